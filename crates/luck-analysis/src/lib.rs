@@ -1,0 +1,1 @@
+//! runs, odds and seed searches

@@ -1,0 +1,1 @@
+//! readers for the files that users bring

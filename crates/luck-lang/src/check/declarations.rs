@@ -1,0 +1,197 @@
+//! The top level of a model: names, params, functions, and the model that they make.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Checker, Frame, Scope, Setting, Signature, Slot, TypeName, Want, every};
+use crate::hir::{Expr, Function, Kind};
+use crate::syntax::ast::{self, FunctionKind, GlobalKind, Name};
+use crate::{Diagnostic, Diagnostics, Document, Enum, Gap, Int, Interval, Model, Scalar, Setup, Type, limits};
+
+/// Checks a model with the params that a user chose.
+pub(crate) fn model(document: &Document, setup: &Setup) -> Result<Model, Diagnostics> {
+    let mut checker = Checker::new(document, Scope::default());
+    checker.declare();
+    if let Some(variant) = &setup.variant {
+        checker.pick_variant(variant, Diagnostic::new(format!("there is no variant `{variant}`")));
+    }
+    for (name, text) in &setup.params {
+        checker.set(name, Setting::Given(text), Diagnostic::new(format!("there is no param `{name}`")));
+    }
+    checker.finish(document)
+}
+
+impl<'a> Checker<'a> {
+    /// Enters every top-level name. Values, types, functions and actions each have their own names.
+    pub(super) fn declare(&mut self) {
+        let file = self.file;
+        let enums = file.enums.iter().enumerate().map(|(index, of)| (&of.name, TypeName::Enum(index)));
+        let structs = file.structs.iter().enumerate().map(|(index, (name, _))| (name, TypeName::Struct(index)));
+        let functions = |actions: bool| {
+            let all = file.functions.iter().zip(0..);
+            all.filter(move |(function, _)| (function.kind == FunctionKind::Action) == actions)
+                .map(|(function, index)| (&function.name, index))
+        };
+        self.scope.type_names = self.distinct(enums.chain(structs));
+        self.scope.value_names = self.distinct(file.globals.iter().map(|global| &global.name).zip(0..));
+        self.scope.function_names = self.distinct(functions(false));
+        self.scope.action_names = self.distinct(functions(true));
+        self.scope.globals = vec![Slot::Waiting; file.globals.len()];
+        self.scope.structs = vec![Slot::Waiting; file.structs.len()];
+        for (index, of) in file.enums.iter().enumerate() {
+            for (member, number) in self.distinct(of.members.iter().map(|(name, _)| name).zip(0..)) {
+                self.scope.members.entry(member).or_default().push((index, number));
+            }
+            let members = of.members.iter().map(|(name, _)| name.text.clone()).collect();
+            self.scope.enums.push(Arc::new(Enum { name: of.name.text.clone(), members }));
+        }
+        self.distinct(file.variants.iter().map(|variant| (&variant.name, ())));
+        for variant in &file.variants {
+            self.set_written(&variant.params);
+        }
+        self.settings.clear();
+    }
+
+    /// A table of names, with an error for each that comes twice.
+    pub(super) fn distinct<'n, T>(&mut self, names: impl Iterator<Item = (&'n Name, T)>) -> FxHashMap<String, T> {
+        let mut table = FxHashMap::default();
+        for (name, meaning) in names {
+            match table.entry(name.text.clone()) {
+                Entry::Vacant(entry) => drop(entry.insert(meaning)),
+                Entry::Occupied(_) => self.report(self.error(name.span, format!("`{}` is given twice", name.text))),
+            }
+        }
+        table
+    }
+
+    pub(super) fn pick_variant(&mut self, name: &str, missing: Diagnostic) {
+        let variants = &self.file.variants;
+        match variants.iter().find(|variant| variant.name.text == name) {
+            Some(variant) => self.set_written(&variant.params),
+            None if variants.is_empty() => self.report(missing.note("this model has no variants")),
+            None => self.report(self.unknown(missing, name, variants.iter().map(|variant| &*variant.name.text))),
+        }
+    }
+
+    pub(super) fn set_written(&mut self, settings: &'a [(Name, ast::Expr)]) {
+        self.distinct(settings.iter().map(|(name, _)| (name, ())));
+        for (name, value) in settings {
+            let missing = self.error(name.span, format!("there is no param `{}`", name.text));
+            self.set(&name.text, Setting::Written(value), missing);
+        }
+    }
+
+    fn set(&mut self, name: &str, setting: Setting<'a>, missing: Diagnostic) {
+        let globals = &self.file.globals;
+        let mut params = globals.iter().filter(|global| global.kind == GlobalKind::Param).peekable();
+        match self.scope.value_names.get(name).map(|&index| (index, globals[index].kind)) {
+            Some((index, GlobalKind::Param)) => drop(self.settings.insert(index, setting)),
+            Some((_, GlobalKind::Seed)) => self.report(missing.help(format!("it is a seed: try `--seed {name}=...`"))),
+            Some(_) => self.report(missing.help("only what is declared with `param` can be set")),
+            None if params.peek().is_none() => self.report(missing.note("this model has no params")),
+            None => self.report(self.unknown(missing, name, params.map(|global| &*global.name.text))),
+        }
+    }
+
+    pub(super) fn finish(mut self, document: &Document) -> Result<Model, Diagnostics> {
+        let model = self.assemble(document);
+        Diagnostics::or(self.errors, model)
+    }
+
+    fn assemble(&mut self, document: &Document) -> Option<Model> {
+        let file = self.file;
+        every(file.structs.iter().enumerate(), |(index, (name, _))| self.structure(index, name.span));
+        every(file.globals.iter().enumerate(), |(index, global)| self.global(index, global.name.span));
+        self.check_state_size();
+        self.output = file.output.as_ref().map_or(Some(Type::Unit), |ty| self.output_type(ty));
+        let worths = every(&file.enums, |of| every(&of.members, |(_, worth)| self.worth(worth.as_ref())));
+        let gap = file.gap.as_ref().map_or(Some(Gap::Ticks(0, 0)), |gap| self.gap(gap));
+        let seeds = self.seeds();
+
+        let heads: Vec<_> = file.functions.iter().map(|function| self.head(function)).collect();
+        let signature = |head: &Function| Signature {
+            params: head.locals[..head.arity].iter().map(|local| local.ty.clone()).collect(),
+            returns: head.returns.clone(),
+        };
+        self.scope.signatures = heads.iter().map(|head| head.as_ref().map(|(head, _)| signature(head))).collect();
+        let functions = every(file.functions.iter().zip(heads), |(written, head)| self.body(written, head?));
+        let initialisers = self.initialisers();
+        let acts = |kind| !matches!(kind, FunctionKind::Plain | FunctionKind::Random);
+        if self.errors.is_empty() && !file.functions.iter().any(|function| acts(function.kind)) {
+            let error = Diagnostic::new(format!("{} has no event, so nothing ever happens", self.source.name));
+            self.report(error.help("the least model is `output u8; event draw { emit 4; }`"));
+        }
+
+        let (functions, output) = (functions?, self.output.clone()?);
+        let initialisers = self.check_graph(&functions, initialisers?)?;
+        for function in functions.iter().chain(&initialisers) {
+            self.check_widths(function);
+        }
+        let is_output = |of: &Arc<Enum>| output == Scalar::Enum(Arc::clone(of)).into();
+        let worths = self.scope.enums.iter().zip(worths?).find(|(of, _)| is_output(of)).map(|(_, worths)| worths);
+        Some(Model {
+            params: self.params()?,
+            seeds: seeds?,
+            gap: gap?,
+            worths: worths.unwrap_or_default(),
+            document: document.clone(),
+            scope: std::mem::take(&mut self.scope),
+            output,
+            functions,
+            initialisers,
+        })
+    }
+
+    fn output_type(&mut self, written: &ast::Type) -> Option<Type> {
+        let ty = self.ty(written)?;
+        let has_floats = ty.columns().iter().any(|(scalar, _)| matches!(scalar, Scalar::Float(_)));
+        if has_floats || matches!(ty, Type::Array(..)) || ty.cells() > limits::FIELDS {
+            let error = self.error(written.span, format!("`{ty}` cannot be an output"));
+            return self.fail(error.help("an output is an enum, an integer, a bool, or a small record of those"));
+        }
+        Some(ty)
+    }
+
+    fn worth(&mut self, written: Option<&ast::Expr>) -> Option<Int> {
+        let ty = Type::exact(Interval::signed(limits::BITS));
+        written.map_or(Some(Int::ZERO), |worth| self.constant(worth, Want::Exactly(&ty))?.number())
+    }
+
+    /// A function without its body, and the frame in which to check that.
+    fn head(&mut self, written: &ast::Function) -> Option<(Function, Frame)> {
+        self.apart(self.model_source, Frame::default(), |checker| {
+            let types = every(&written.params, |(_, ty)| checker.ty(ty))?;
+            let mut seen = FxHashSet::default();
+            for ((name, _), ty) in written.params.iter().zip(types) {
+                if !seen.insert(&name.text) {
+                    checker.report(checker.error(name.span, format!("`{}` is given twice", name.text)));
+                }
+                checker.bind(&name.text, Some(ty), false);
+            }
+            let (returns, bounds) = written.returns.as_ref().map_or(Some((Type::Unit, None)), |ty| checker.die(ty))?;
+            let (kind, span, arity) = (written.kind, written.name.span, written.params.len());
+            let head =
+                Function { kind, span, arity, locals: checker.frame.locals.clone(), returns, bounds, body: None };
+            Some((head, std::mem::take(&mut checker.frame)))
+        })
+    }
+
+    fn body(&mut self, written: &ast::Function, (head, frame): (Function, Frame)) -> Option<Function> {
+        let Some(block) = &written.body else { return Some(head) };
+        let frame = Frame { kind: Some(head.kind), returns: Some(head.returns.clone()), ..frame };
+        self.apart(self.model_source, frame, |checker| {
+            let cost = every(&written.cost, |cost| checker.spend(cost));
+            let gives = head.returns != Type::Unit;
+            let mut body = checker.block(block, if gives { Want::Exactly(&head.returns) } else { Want::Nothing })?;
+            if gives && body.ty == Type::Unit {
+                let error = checker.error(head.span, format!("`{}` can end without a `return`", written.name.text));
+                return checker.fail(error.note(format!("it has to give a value of type `{}`", head.returns)));
+            }
+            let (ty, span) = (body.ty.clone(), body.span);
+            body = Expr::new(Kind::Block(cost?.into_iter().chain([body]).collect()), ty, span);
+            Some(Function { body: Some(body), locals: std::mem::take(&mut checker.frame.locals), ..head })
+        })
+    }
+}

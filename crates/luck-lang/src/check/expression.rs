@@ -1,0 +1,288 @@
+//! Names, calls, arrays, records and `if`.
+
+use std::iter;
+use std::sync::Arc;
+
+use super::convert::describe;
+use super::{Checker, TypeName, Want, every};
+use crate::hir::{Columns, Expr, Kind};
+use crate::syntax::ast::{self, ExprKind, FunctionKind, GlobalKind, Name};
+use crate::{Float, Int, Record, Scalar, Span, Type, did_you_mean};
+
+impl Checker<'_> {
+    pub(super) fn expr(&mut self, written: &ast::Expr, want: Want) -> Option<Expr> {
+        let value = self.deeper(written.span, |checker| checker.unconverted(written, want))?;
+        match want {
+            Want::Exactly(ty) => {
+                let must_fit = self.frame.kind.is_none() || self.is_written_constant(written);
+                self.coerce(value, ty, must_fit)
+            }
+            Want::Anything | Want::Like(_) if value.ty == Type::Unit => {
+                self.fail(self.error(value.span, "this gives no value"))
+            }
+            _ => Some(value),
+        }
+    }
+
+    /// Whether this is a literal or the name of a `const`, which nobody writes in order to wrap it.
+    fn is_written_constant(&self, written: &ast::Expr) -> bool {
+        match &written.kind {
+            ExprKind::Name(name) => {
+                self.scope.value_names.get(name).is_some_and(|&at| self.file.globals[at].kind == GlobalKind::Const)
+            }
+            other => matches!(other, ExprKind::Int(_)),
+        }
+    }
+
+    fn unconverted(&mut self, written: &ast::Expr, want: Want) -> Option<Expr> {
+        let span = written.span;
+        match &written.kind {
+            ExprKind::Int(value) => Some(Expr::int(*value, span)),
+            ExprKind::Bool(value) => Some(Expr::bool(*value, span)),
+            ExprKind::Float(digits) => self.float_literal(digits, want, span),
+            ExprKind::Name(name) => self.name(name, want, span),
+            ExprKind::Negate(operand) => self.negate(operand, want, span),
+            ExprKind::Not(operand) => self.not(operand, span),
+            ExprKind::Binary(op, left, right) => self.binary(*op, [left, right], want, span),
+            ExprKind::InArray(item, array) => self.in_array(item, array, span),
+            ExprKind::InRange(item, range) => self.in_range(item, range, span),
+            ExprKind::Call(name, arguments) => self.call(name, arguments, want, span),
+            ExprKind::Index(array, index) => self.index(array, index, span),
+            ExprKind::Field(record, name) => self.field(record, name, span),
+            ExprKind::Array(elements) => self.array(elements, want, span),
+            ExprKind::Repeat(element, length) => self.repeat(element, length, want, span),
+            ExprKind::Record(None, fields) => self.record(fields, want, span),
+            ExprKind::Record(Some(name), fields) => {
+                let ty = self.named_type(&name.text, name.span)?;
+                let value = self.record(fields, Want::Exactly(&ty), span)?;
+                self.coerce(value, &ty, false)
+            }
+            ExprKind::If(arms, otherwise) => self.conditional(arms, otherwise.as_ref(), want.loosened(), span),
+        }
+    }
+
+    fn float_literal(&mut self, digits: &str, want: Want, span: Span) -> Option<Expr> {
+        let float = want.ty().and_then(Type::float).unwrap_or(Float::F64);
+        let value = if float == Float::F32 { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
+        match value.ok().filter(|value| value.is_finite()) {
+            Some(value) => Some(Expr::new(Kind::Number(float.encode(value).into()), Scalar::Float(float).into(), span)),
+            None => self.fail(self.error(span, format!("this number does not fit `f{}`", float.bits()))),
+        }
+    }
+
+    fn name(&mut self, name: &str, want: Want, span: Span) -> Option<Expr> {
+        if let Some(binding) = self.binding(name) {
+            let local = binding?;
+            return Some(Expr::new(Kind::Local(local), self.frame.locals[local].ty.clone(), span));
+        }
+        let members = self.scope.members.get(name).cloned().unwrap_or_default();
+        let is_wanted = |of: usize| match want.ty() {
+            Some(Type::Scalar(Scalar::Enum(wanted))) => Arc::ptr_eq(wanted, &self.scope.enums[of]),
+            _ => false,
+        };
+        let wanted = members.iter().copied().find(|&(of, _)| is_wanted(of));
+        if let Some(&index) = self.scope.value_names.get(name) {
+            let global = self.global(index, span)?;
+            if wanted.is_none() || want.ty() == Some(&global.ty) {
+                return Some(global);
+            }
+        }
+        match (wanted, members.as_slice()) {
+            (Some(member), _) | (None, &[member]) => Some(self.member(member, span)),
+            (None, [(of, _), ..]) => {
+                let error = self.error(span, format!("`{name}` is a member of more than one enum"));
+                self.fail(error.help(format!("say which, as in `{}.{name}`", self.scope.enums[*of].name)))
+            }
+            (None, []) => {
+                let locals = self.frame.bindings.iter().filter(|(_, stack)| !stack.is_empty()).map(|(name, _)| name);
+                let known = locals.chain(self.scope.value_names.keys()).chain(self.scope.members.keys());
+                let call =
+                    self.scope.function_names.contains_key(name).then(|| format!("to call it, write `{name}()`"));
+                let hex = Int::from_str_radix(name, 16).ok().map(|_| format!("hexadecimal is written `0x{name}`"));
+                let error = self.error(span, format!("there is no `{name}` here")).or_help(call);
+                let error = error.or_help(did_you_mean(name, known.map(String::as_str)));
+                self.fail(error.or_help(hex.filter(|_| name.len() > 1)))
+            }
+        }
+    }
+
+    fn member(&self, (of, number): (usize, usize), span: Span) -> Expr {
+        Expr::new(Kind::Number((number as u64).into()), Scalar::Enum(Arc::clone(&self.scope.enums[of])).into(), span)
+    }
+
+    fn call(&mut self, name: &Name, arguments: &[ast::Expr], want: Want, span: Span) -> Option<Expr> {
+        let Some(&function) = self.scope.function_names.get(&name.text) else {
+            return self.built_in(name, arguments, want, span);
+        };
+        if self.frame.kind.is_none() {
+            let error = self.error(span, "this has to be a constant, so it cannot call a function");
+            return self.fail(error.help("a `state` may be computed by one"));
+        }
+        if self.file.functions[function].kind == FunctionKind::Start {
+            return self.fail(self.error(span, "`start` runs once, by itself, and cannot be called"));
+        }
+        let (arguments, returns) = self.arguments(function, arguments, span)?;
+        Some(Expr::new(Kind::Call(function, arguments), returns, span))
+    }
+
+    /// The arguments of a call to one of the model's functions, and the type that it returns.
+    pub(super) fn arguments(
+        &mut self,
+        function: usize,
+        written: &[ast::Expr],
+        span: Span,
+    ) -> Option<(Vec<Expr>, Type)> {
+        let signature = self.scope.signatures[function].clone()?;
+        let declared = &self.file.functions[function];
+        if written.len() != signature.params.len() {
+            let params = declared.params.iter().zip(&signature.params);
+            let params: Vec<_> = params.map(|((name, _), ty)| format!("{}: {ty}", name.text)).collect();
+            let error = self.wrong_count(&declared.name.text, params.len(), written.len(), span);
+            return self.fail(error.note(format!("it is `{}({})`", declared.name.text, params.join(", "))));
+        }
+        let arguments = every(written.iter().zip(&signature.params), |(value, ty)| self.expr(value, Want::Exactly(ty)));
+        Some((arguments?, signature.returns))
+    }
+
+    fn index(&mut self, array: &ast::Expr, index: &ast::Expr, span: Span) -> Option<Expr> {
+        let (array, index) = (self.expr(array, Want::Anything), self.expr(index, Want::Anything));
+        let (array, index) = (array?, self.require_integer(index?)?);
+        let Type::Array(element, length) = array.ty.clone() else {
+            return self.fail(self.error(array.span, format!("expected an array, found {}", describe(&array.ty))));
+        };
+        let element = Type::clone(&element);
+        if let (Some(columns), Some(at)) = (array.columns(), index.number())
+            && (0..length).contains(&usize::try_from(at).unwrap_or(length))
+        {
+            self.afford(&element, span)?;
+            let part =
+                |cells: &Arc<[Int]>| cells[cells.len() / length * at.as_usize()..][..cells.len() / length].into();
+            return Some(Expr::constant(columns.iter().map(part).collect(), element, span));
+        }
+        Some(Expr::new(Kind::Index(Box::new([array, index])), element, span))
+    }
+
+    fn field(&mut self, record: &ast::Expr, name: &Name, span: Span) -> Option<Expr> {
+        if let ExprKind::Name(prefix) = &record.kind
+            && let Some(&TypeName::Enum(of)) = self.scope.type_names.get(prefix)
+            && self.binding(prefix).is_none()
+        {
+            let members = &self.scope.enums[of].members;
+            let Some(number) = members.iter().position(|member| *member == name.text) else {
+                let error = self.error(name.span, format!("`{prefix}` has no member `{}`", name.text));
+                return self.fail(self.unknown(error, &name.text, members.iter().map(String::as_str)));
+            };
+            return Some(self.member((of, number), span));
+        }
+        let value = self.expr(record, Want::Anything)?;
+        let Type::Record(record) = value.ty.clone() else {
+            return self.fail(self.error(value.span, format!("expected a record, found {}", describe(&value.ty))));
+        };
+        let index = self.find_field(&record, name)?;
+        let ty = record.fields[index].1.clone();
+        Some(match value.columns() {
+            Some(columns) => Expr::constant(columns[record.columns_of(index)].to_vec(), ty, span),
+            None => Expr::new(Kind::Field(Box::new(value), index), ty, span),
+        })
+    }
+
+    fn find_field(&mut self, record: &Record, name: &Name) -> Option<usize> {
+        record.find(&name.text).or_else(|| {
+            let error = self.error(name.span, format!("there is no field `{}`", name.text));
+            self.fail(self.unknown(error, &name.text, record.fields.iter().map(|(field, _)| field.as_str())))
+        })
+    }
+
+    fn array(&mut self, written: &[ast::Expr], want: Want, span: Span) -> Option<Expr> {
+        if written.is_empty() {
+            return self.fail(self.error(span, "an array needs at least one element"));
+        }
+        if let Want::Exactly(Type::Array(_, length)) = want
+            && *length != written.len()
+        {
+            return self.fail(self.error(span, format!("expected {length} elements, found {}", written.len())));
+        }
+        let elements = every(written, |element| self.expr(element, element_of(want)))?;
+        let (elements, element) = self.unify(elements)?;
+        let ty = self.within_limits(Type::Array(Arc::new(element), written.len()), span)?;
+        match elements.iter().map(Expr::columns).collect::<Option<Vec<_>>>() {
+            Some(parts) => self.table(parts.iter(), ty, span),
+            None => Some(Expr::new(Kind::Array(elements), ty, span)),
+        }
+    }
+
+    fn repeat(&mut self, element: &ast::Expr, length: &ast::Expr, want: Want, span: Span) -> Option<Expr> {
+        let (element, length) = (self.expr(element, element_of(want)), self.length(length));
+        let (element, length) = (element?, length?);
+        let ty = self.within_limits(Type::Array(Arc::new(element.ty.clone()), length), span)?;
+        match element.columns() {
+            Some(part) => self.table(iter::repeat_n(&part, length), ty, span),
+            None => Some(Expr::new(Kind::Repeat(Box::new(element)), ty, span)),
+        }
+    }
+
+    /// The constant array with these elements.
+    fn table<'c>(&mut self, parts: impl Iterator<Item = &'c Columns> + Clone, ty: Type, span: Span) -> Option<Expr> {
+        self.afford(&ty, span)?;
+        let column = |index: usize| parts.clone().flat_map(|part| part[index].iter().copied()).collect();
+        Some(Expr::constant((0..ty.columns().len()).map(column).collect(), ty, span))
+    }
+
+    fn record(&mut self, written: &[(Name, ast::Expr)], want: Want, span: Span) -> Option<Expr> {
+        self.distinct(written.iter().map(|(name, _)| (name, ())));
+        let wanted = match want.ty() {
+            Some(Type::Record(record)) => Some(record),
+            _ => None,
+        };
+        let values = every(written, |(name, value)| match wanted {
+            Some(record) => {
+                let index = self.find_field(record, name)?;
+                self.expr(value, want.part(Some(&record.fields[index].1)))
+            }
+            None => self.expr(value, Want::Anything),
+        })?;
+        let fields = written.iter().zip(&values).map(|((name, _), value)| (name.text.clone(), value.ty.clone()));
+        let record = Record { name: None, fields: fields.collect() };
+        if let Some((name, _)) =
+            wanted.and_then(|wanted| wanted.fields.iter().find(|(name, _)| record.find(name).is_none()))
+        {
+            return self.fail(self.error(span, format!("the field `{name}` is missing")));
+        }
+        if let Some(never) = values.iter().find(|value| value.ty == Type::Never) {
+            return self.fail(self.error(never.span, "this gives no value"));
+        }
+        let ty = self.within_limits(Type::Record(Arc::new(record)), span)?;
+        Some(match values.iter().map(Expr::columns).collect::<Option<Vec<_>>>() {
+            Some(parts) => Expr::constant(parts.concat(), ty, span),
+            None => Expr::new(Kind::Record(values), ty, span),
+        })
+    }
+
+    fn conditional(
+        &mut self,
+        arms: &[(ast::Expr, ast::Block)],
+        otherwise: Option<&ast::Block>,
+        want: Want,
+        span: Span,
+    ) -> Option<Expr> {
+        let want = if otherwise.is_some() { want } else { Want::Nothing };
+        let conditions = every(arms, |(condition, _)| self.expr(condition, Want::Exactly(&Type::BOOL)));
+        let mut bodies = every(arms.iter().map(|(_, body)| body).chain(otherwise), |body| self.block(body, want))?;
+        bodies.resize(arms.len() + 1, Expr::nothing(span));
+        let (conditions, (mut bodies, ty)) = (conditions?, self.unify(bodies)?);
+        let taken = conditions.iter().position(|condition| condition.number() != Some(Int::ZERO));
+        let is_certain = taken.is_none_or(|arm| conditions[arm].number().is_some());
+        if is_certain && bodies[taken.unwrap_or(arms.len())].columns().is_some() {
+            return Some(Expr { span, ..bodies.swap_remove(taken.unwrap_or(arms.len())) });
+        }
+        let otherwise = Box::new(bodies.pop()?);
+        Some(Expr::new(Kind::If(conditions.into_iter().zip(bodies).map(Into::into).collect(), otherwise), ty, span))
+    }
+}
+
+fn element_of(want: Want) -> Want {
+    want.part(match want.ty() {
+        Some(Type::Array(element, _)) => Some(element),
+        _ => None,
+    })
+}

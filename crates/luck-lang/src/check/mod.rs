@@ -1,0 +1,206 @@
+//! Syntax tree to checked tree.
+//!
+//! Declarations may come in any order, so each global and each struct is resolved when it is first
+//! used. A method that returns `None` has recorded why, or met something that had already failed.
+
+mod builtins;
+mod convert;
+mod declarations;
+mod expression;
+mod globals;
+mod graph;
+mod operators;
+mod play;
+mod statement;
+mod types;
+mod widths;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use declarations::model;
+pub(crate) use play::{play, test};
+
+use crate::hir::{Expr, Variable};
+use crate::syntax::ast::{self, FunctionKind};
+use crate::{Diagnostic, Document, Enum, Source, Span, Type, did_you_mean, limits};
+
+/// How far the resolving of a declaration has come.
+#[derive(Clone, Debug)]
+enum Slot<T> {
+    Waiting,
+    Busy,
+    Done(Option<T>),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum TypeName {
+    Enum(usize),
+    Struct(usize),
+}
+
+/// What a caller must know of a function.
+#[derive(Clone, Debug)]
+struct Signature {
+    params: Vec<Type>,
+    returns: Type,
+}
+
+/// Everything that a model's top level declares. The vectors run beside those of [`ast::File`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    value_names: FxHashMap<String, usize>,
+    type_names: FxHashMap<String, TypeName>,
+    function_names: FxHashMap<String, usize>,
+    action_names: FxHashMap<String, usize>,
+    /// For each name, the enums that have such a member, and its number there.
+    members: FxHashMap<String, Vec<(usize, usize)>>,
+    enums: Vec<Arc<Enum>>,
+    structs: Vec<Slot<Type>>,
+    /// What each global reads as: a constant, or one of `variables`.
+    globals: Vec<Slot<Expr>>,
+    signatures: Vec<Option<Signature>>,
+    pub variables: Vec<Variable>,
+}
+
+/// Where a param's value comes from when it is not the default.
+#[derive(Clone, Copy)]
+enum Setting<'a> {
+    Written(&'a ast::Expr),
+    Given(&'a Arc<Source>),
+}
+
+/// What the place where an expression stands asks of it.
+#[derive(Clone, Copy)]
+enum Want<'t> {
+    Anything,
+    /// No value at all.
+    Nothing,
+    /// A hint, which settles float literals and members that two enums share.
+    Like(&'t Type),
+    /// The value is converted to this type.
+    Exactly(&'t Type),
+}
+
+impl<'t> Want<'t> {
+    fn ty(self) -> Option<&'t Type> {
+        match self {
+            Want::Like(ty) | Want::Exactly(ty) => Some(ty),
+            Want::Anything | Want::Nothing => None,
+        }
+    }
+
+    /// The same wish for a part of the value, or for another type.
+    fn part(self, ty: Option<&'t Type>) -> Want<'t> {
+        match self {
+            Want::Exactly(_) => ty.map_or(Want::Anything, Want::Exactly),
+            _ => ty.map_or(Want::Anything, Want::Like),
+        }
+    }
+
+    fn loosened(self) -> Want<'t> {
+        self.ty().map_or(self, Want::Like)
+    }
+}
+
+/// The function being checked. A constant has a frame with no `kind`.
+#[derive(Default)]
+struct Frame {
+    kind: Option<FunctionKind>,
+    returns: Option<Type>,
+    locals: Vec<Variable>,
+    /// Innermost last. A local whose declaration failed is `None`.
+    bindings: FxHashMap<String, Vec<Option<usize>>>,
+    declared: Vec<String>,
+    /// For each enclosing loop, whether it has a `break`.
+    loops: Vec<bool>,
+}
+
+struct Checker<'a> {
+    file: &'a ast::File,
+    model_source: &'a Arc<Source>,
+    /// The text that spans now refer to: the model, or the value of a flag.
+    source: Arc<Source>,
+    scope: Scope,
+    settings: FxHashMap<usize, Setting<'a>>,
+    /// `None` once an error about the output has been reported.
+    output: Option<Type>,
+    frame: Frame,
+    depth: usize,
+    constant_cells: usize,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(document: &'a Document, scope: Scope) -> Self {
+        Self {
+            file: &document.file,
+            model_source: &document.source,
+            source: Arc::clone(&document.source),
+            scope,
+            settings: FxHashMap::default(),
+            output: Some(Type::Unit),
+            frame: Frame::default(),
+            depth: 0,
+            constant_cells: 0,
+            errors: Vec::new(),
+        }
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        self.source.at(span).error(message)
+    }
+
+    fn report(&mut self, error: Diagnostic) {
+        if self.errors.len() < limits::ERRORS {
+            self.errors.push(error);
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report(error);
+        None
+    }
+
+    /// An error for a name that is not among `known`, with the nearest that is, or else the list.
+    fn unknown<'k>(&self, mut error: Diagnostic, name: &str, known: impl Iterator<Item = &'k str>) -> Diagnostic {
+        if self.errors.len() < limits::ERRORS {
+            let known: Vec<_> = known.collect();
+            error = error.or_help(did_you_mean(name, known.iter().copied()));
+            if (1..=12).contains(&known.len()) {
+                error = error.help(format!("the choices are {}", known.join(", ")));
+            }
+        }
+        error
+    }
+
+    /// Runs `work` in a fresh frame, on spans of `source`.
+    fn apart<T>(&mut self, source: &Arc<Source>, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> T {
+        let source = std::mem::replace(&mut self.source, Arc::clone(source));
+        let frame = std::mem::replace(&mut self.frame, frame);
+        let value = work(self);
+        (self.source, self.frame) = (source, frame);
+        value
+    }
+
+    /// Runs a step that may recur without bound through other declarations.
+    fn deeper<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.errors.len() >= limits::ERRORS {
+            return None;
+        }
+        if self.depth >= limits::DEPTH {
+            return self.fail(self.error(span, "too many declarations depend on one another in a row"));
+        }
+        self.depth += 1;
+        let value = work(self);
+        self.depth -= 1;
+        value
+    }
+}
+
+/// Runs `check` on every item, so that each gets its errors reported, and succeeds if all do.
+fn every<T, U>(items: impl IntoIterator<Item = T>, check: impl FnMut(T) -> Option<U>) -> Option<Vec<U>> {
+    let results: Vec<_> = items.into_iter().map(check).collect();
+    results.into_iter().collect()
+}

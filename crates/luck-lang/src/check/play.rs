@@ -1,0 +1,179 @@
+//! Seeds, gaps and events, from flags or from a `test`.
+
+use std::sync::Arc;
+
+use super::{Checker, Frame, Scope, Want, every};
+use crate::hir::Expr;
+use crate::syntax::Parser;
+use crate::syntax::ast::{self, Choice, ExprKind, FunctionKind, Name};
+use crate::{Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice};
+use crate::{Source, Span, Step, Test, Type, limits};
+
+/// Reads the flags that say how a model is played.
+pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> {
+    let mut checker = Checker::new(&model.document, model.scope.clone());
+    let mut play = checker.default_play(model);
+    for source in &text.seeds {
+        checker.flag(source, Parser::seed_setting, |checker, (name, choice)| {
+            checker.choose_seed(model, name.as_ref(), &choice, &mut play)
+        });
+    }
+    if let Some(source) = &text.gap {
+        play.gap = checker.flag(source, Parser::choice, |checker, gap| checker.gap(&gap)).unwrap_or(play.gap);
+    }
+    if let Some(source) = &text.gaps {
+        let gaps = |checker: &mut Checker, gaps: Vec<_>| every(&gaps, |gap| checker.gap(gap));
+        play.gaps = checker.flag(source, |parser| parser.series(Parser::choice), gaps).unwrap_or_default();
+    }
+    if let Some(source) = &text.event {
+        play.steps.extend(checker.flag(source, Parser::expression, |checker, event| checker.step(&event)));
+    }
+    if let Some(source) = &text.events {
+        let steps = |checker: &mut Checker, steps: Vec<_>| every(&steps, |step| checker.step(step));
+        play.steps = checker.flag(source, |parser| parser.series(Parser::expression), steps).unwrap_or_default();
+        play.is_series = true;
+    }
+    checker.finish_play(play)
+}
+
+/// Prepares a `test`.
+pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagnostics> {
+    let mut checker = Checker::new(document, Scope::default());
+    checker.declare();
+    if let Some(Name { text, span }) = &test.variant {
+        checker.pick_variant(text, checker.error(*span, format!("there is no variant `{text}`")));
+    }
+    checker.set_written(&test.params);
+    let model = checker.finish(document)?;
+
+    let mut checker = Checker::new(document, model.scope.clone());
+    let mut play = checker.default_play(&model);
+    every(&test.seeds, |(name, choice)| checker.choose_seed(&model, Some(name), choice, &mut play));
+    play.gap = test.gap.as_ref().and_then(|gap| checker.gap(gap)).unwrap_or(play.gap);
+    play.gaps = every(&test.gaps, |gap| checker.gap(gap)).unwrap_or_default();
+    play.is_series = !test.events.is_empty();
+    play.steps = every(test.events.iter().chain(&test.event), |step| checker.step(step)).unwrap_or_default();
+    if let (Some(event), true) = (&test.event, play.is_series) {
+        checker.report(checker.error(event.span, "a test has `event` or `events`, not both"));
+    }
+    let noise = every(&test.noise, |draw| checker.constant(draw, Want::Anything).and_then(|draw| checker.noise(draw)));
+    let play = checker.finish_play(play)?;
+    let (location, expect) = (document.source.at(test.span), document.source.at(test.expect.unwrap_or_default()));
+    Ok(Test { name: test.name.clone(), location, model, play, noise: noise.unwrap_or_default(), expect })
+}
+
+impl Checker<'_> {
+    /// Parses the value of a flag with `rule`, and hands the result to `check`.
+    fn flag<'s, T, U>(
+        &mut self,
+        source: &'s Arc<Source>,
+        rule: impl FnOnce(&mut Parser<'s>) -> Option<T>,
+        check: impl FnOnce(&mut Self, T) -> Option<U>,
+    ) -> Option<U> {
+        let written = Parser::parse(source, rule).map_err(|errors| self.errors.extend(errors.0)).ok()?;
+        self.apart(source, Frame::default(), |checker| check(checker, written))
+    }
+
+    fn default_play(&self, model: &Model) -> Play {
+        let seeds = vec![None; model.seeds.len()];
+        Play { seeds, gaps: Vec::new(), gap: model.gap, steps: Vec::new(), is_series: false }
+    }
+
+    fn finish_play(mut self, mut play: Play) -> Result<Play, Diagnostics> {
+        let default = self.file.functions.iter().position(|function| function.kind == FunctionKind::Event);
+        if let Some(function) = default.filter(|_| play.steps.is_empty() && self.errors.is_empty()) {
+            let event = &self.file.functions[function];
+            if !event.params.is_empty() {
+                let error = self.error(event.name.span, format!("the event `{}` takes arguments", event.name.text));
+                self.report(error.help(format!("give them, as in `--event '{}(1)'`", event.name.text)));
+            }
+            play.steps.push(Step { text: event.name.text.clone(), is_action: false, function, arguments: Vec::new() });
+        }
+        let events = play.steps.iter().filter(|step| !step.is_action).count();
+        if self.errors.is_empty() && play.gaps.len() > events && (play.is_series || events == 0) {
+            self.report(Diagnostic::new(format!("there are more gaps than events: {} and {events}", play.gaps.len())));
+        }
+        Diagnostics::or(self.errors, Some(play))
+    }
+
+    fn choose_seed(&mut self, model: &Model, name: Option<&Name>, choice: &Choice, play: &mut Play) -> Option<()> {
+        let names = || model.seeds.iter().map(|seed| seed.name.as_str());
+        let whole = self.source.whole();
+        let index = match name {
+            _ if model.seeds.is_empty() => {
+                let place = name.map_or(whole, |name| self.source.at(name.span));
+                return self.fail(place.error("this model has no seed"));
+            }
+            Some(name) => names().position(|known| known == name.text).or_else(|| {
+                let error = self.error(name.span, format!("there is no seed `{}`", name.text));
+                self.fail(self.unknown(error, &name.text, names()))
+            })?,
+            None if matches!(choice, Choice::Any) => {
+                play.seeds = model.seeds.iter().map(|seed| Some(SeedChoice::Within(seed.domain))).collect();
+                return Some(());
+            }
+            None if model.seeds.len() == 1 => 0,
+            None => {
+                let help = format!("say which, as in `--seed {}={}`", model.seeds[0].name, whole.text());
+                let names: Vec<_> = names().collect();
+                return self
+                    .fail(whole.error(format!("this model has several seeds: {}", names.join(", "))).help(help));
+            }
+        };
+        let chosen = self.seed_choice(choice, &model.seeds[index])?;
+        if play.seeds[index].replace(chosen).is_some() {
+            let place = name.map_or(whole, |name| self.source.at(name.span));
+            return self.fail(place.error(format!("seed `{}` is given twice", model.seeds[index].name)));
+        }
+        Some(())
+    }
+
+    fn seed_choice(&mut self, choice: &Choice, seed: &Seed) -> Option<SeedChoice> {
+        Some(match choice {
+            Choice::One(value) => SeedChoice::Exactly(self.seed_cells(value, seed)?),
+            Choice::Within(range) => SeedChoice::Within(self.seed_range(range, seed)?),
+            Choice::Any => SeedChoice::Within(seed.domain),
+        })
+    }
+
+    pub(super) fn gap(&mut self, choice: &Choice) -> Option<Gap> {
+        let (ticks, span) = match choice {
+            Choice::Any => return Some(Gap::Any),
+            Choice::Within(range) => (self.constant_range(range)?, range.span()),
+            Choice::One(value) => {
+                let ticks = self.constant(value, Want::Anything)?;
+                (self.require_integer(ticks)?.range(), value.span)
+            }
+        };
+        if !Interval::new(0, limits::GAP).covers(ticks) {
+            return self.fail(self.error(span, format!("a gap is from 0 to {} ticks", limits::GAP)));
+        }
+        if ticks.hi > 0 && !self.file.functions.iter().any(|function| function.kind == FunctionKind::Tick) {
+            return self.fail(self.error(span, "this model has no `tick`, so time cannot pass in it"));
+        }
+        Some(Gap::Ticks(ticks.lo.as_u64(), ticks.hi.as_u64()))
+    }
+
+    fn step(&mut self, written: &ast::Expr) -> Option<Step> {
+        let (name, arguments, span): (_, &[_], Span) = match &written.kind {
+            ExprKind::Name(name) => (name, &[], written.span),
+            ExprKind::Call(name, arguments) => (&name.text, arguments, name.span),
+            _ => return self.fail(self.error(written.span, "expected an event, such as `spawn` or `look(15)`")),
+        };
+        let functions = &self.file.functions;
+        let event = self.scope.function_names.get(name).filter(|&&index| functions[index].kind == FunctionKind::Event);
+        let Some(&function) = event.or(self.scope.action_names.get(name)) else {
+            let steps = functions.iter().filter(|step| matches!(step.kind, FunctionKind::Event | FunctionKind::Action));
+            let error = self.error(span, format!("there is no event `{name}`"));
+            return self.fail(self.unknown(error, name, steps.map(|step| step.name.text.as_str())));
+        };
+        let is_action = event.is_none();
+        let arguments = self.arguments(function, arguments, written.span)?.0;
+        let arguments = every(arguments, |argument| self.require_constant(argument))?;
+        Some(Step { text: self.source.at(written.span).text().to_owned(), is_action, function, arguments })
+    }
+
+    fn noise(&mut self, draw: Expr) -> Option<Int> {
+        if draw.ty == Type::BOOL { draw.number() } else { self.require_integer(draw)?.number() }
+    }
+}

@@ -1,0 +1,40 @@
+//! The model language: text in, checked IR out.
+//!
+//! This crate is internal to Lucksmith and makes no promise of stability.
+//!
+//! A model goes through four stages:
+//!
+//! 1. [`Document::parse`] turns text into a syntax tree.
+//! 2. [`Document::check`] fixes the params, resolves names and types, and gives a [`Model`].
+//! 3. [`Model::lower`] inlines the model into one [`ir::Program`] that plays a whole game.
+//! 4. [`passes`] work out value ranges and live bits, and simplify the program.
+
+mod check;
+mod diagnostic;
+mod hir;
+pub mod ir;
+pub mod limits;
+mod lower;
+mod model;
+mod number;
+pub mod passes;
+mod play;
+mod syntax;
+mod types;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
+pub use lower::Dice;
+pub use model::{Document, Entry, Model, Param, Seed, Setup, Test};
+pub use number::{Float, FloatOp, Int, Interval, Op};
+pub use play::{Gap, Play, PlayText, SeedChoice, Step};
+pub use types::{Enum, Record, Scalar, Type, Value};
+
+/// Runs `work` on a stack that holds the deepest model that [`limits`] allows, in any build
+/// profile and whatever thread the caller is on.
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(128 << 20).spawn_scoped(scope, work);
+        let outcome = thread.expect("the system starts a thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,29 @@
+//! The sizes past which a model is refused. `docs/language.md` states them for users.
+
+/// Bytes of model text.
+pub const SOURCE_BYTES: usize = 1 << 20;
+/// Brackets and blocks within one another, calls within calls, and types within types.
+pub const NESTING: usize = 128;
+/// Operators in one unbroken chain, such as `a + b + c`.
+pub const CHAIN: usize = 1024;
+/// Bytes of seeds and state together.
+pub const STATE_BYTES: usize = 64 << 10;
+/// Scalars in a value of one type.
+pub const CELLS: usize = 1 << 18;
+/// Scalars in all constants together, and in all variables together.
+pub const TOTAL_CELLS: usize = 1 << 21;
+/// Fields in a record, counting those of the records within it.
+pub const FIELDS: usize = 256;
+/// Operations in a game once every call is inlined.
+pub const INSTRUCTIONS: usize = 100_000;
+/// Bits of a value that may reach its destination.
+pub const BITS: u32 = 128;
+/// Ticks in one gap.
+pub const GAP: u64 = 1 << 24;
+/// Loop rounds, ticks and events that may pass between two outputs.
+pub const LAPS: u64 = 1 << 26;
+/// Errors reported in one run.
+pub const ERRORS: usize = 20;
+
+/// Frames of recursion in the checker and the lowering, which all the limits above feed.
+pub(crate) const DEPTH: usize = 8192;

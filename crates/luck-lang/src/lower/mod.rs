@@ -1,0 +1,100 @@
+//! Checked tree to IR. Every call is inlined, and the game's own loop is written out around them.
+
+mod control;
+mod expression;
+mod game;
+mod storage;
+
+use rustc_hash::FxHashMap;
+use storage::Parts;
+
+use crate::hir::Function;
+use crate::ir::{Array, BlockId, Builder, Exit, Fault, FaultKind, Operand, Program};
+use crate::{Diagnostic, Location, Model, Play, Span, limits, with_deep_stack};
+
+/// What a `random fn` with a body does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dice {
+    /// It runs its body.
+    Real,
+    /// It is a fresh uniform draw.
+    Ideal,
+}
+
+impl Model {
+    /// The program that plays a whole game. Its inputs are the model's seeds.
+    pub fn lower(&self, play: &Play, dice: Dice) -> Result<Program, Diagnostic> {
+        with_deep_stack(|| {
+            let mut lowering = Lowering {
+                model: self,
+                dice,
+                code: Builder::default(),
+                globals: Vec::new(),
+                tables: FxHashMap::default(),
+                frames: Vec::new(),
+                current: None,
+                cells: 0,
+                depth: 0,
+            };
+            lowering.game(play)?;
+            Ok(lowering.code.program)
+        })
+    }
+}
+
+pub(crate) fn too_large(place: Location) -> Diagnostic {
+    let error = place.error("this is too large once every call is inlined");
+    error.note(format!("the limit is {} operations and {} variables", limits::INSTRUCTIONS, limits::TOTAL_CELLS))
+}
+
+type Lowered<T = ()> = Result<T, Diagnostic>;
+
+/// A call that is being inlined.
+struct Frame<'a> {
+    function: &'a Function,
+    locals: Vec<Parts>,
+    result: Parts,
+    after: BlockId,
+    /// For each enclosing loop, where `continue` and `break` go.
+    loops: Vec<[BlockId; 2]>,
+}
+
+struct Lowering<'a> {
+    model: &'a Model,
+    dice: Dice,
+    code: Builder,
+    globals: Vec<Parts>,
+    /// By the address of their cells.
+    tables: FxHashMap<usize, Array>,
+    frames: Vec<Frame<'a>>,
+    /// The old value of the target of a compound assignment.
+    current: Option<Operand>,
+    cells: usize,
+    depth: usize,
+}
+
+impl<'a> Lowering<'a> {
+    fn frame(&mut self) -> &mut Frame<'a> {
+        self.frames.last_mut().expect("expressions stand in functions")
+    }
+
+    /// Runs a step, unless the program has grown past the limits.
+    fn bounded<T>(&mut self, span: Span, step: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        if self.code.written() > limits::INSTRUCTIONS || self.cells > limits::TOTAL_CELLS || self.depth > limits::DEPTH
+        {
+            let outermost = self.frames.first().map_or(span, |frame| frame.function.span);
+            return Err(too_large(self.model.document.source.at(outermost)));
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Goes on if `condition` holds, and otherwise fails.
+    fn ensure(&mut self, condition: Operand, kind: &FaultKind, value: Operand, span: Span) {
+        let failure = self.code.block();
+        self.code.program[failure].exit = Exit::Fault(Fault { kind: kind.clone(), span, value });
+        self.code.guard(condition, failure);
+    }
+}

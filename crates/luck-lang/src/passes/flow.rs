@@ -1,0 +1,50 @@
+//! Tidies the graph of blocks.
+
+use crate::ir::{Block, BlockId, Exit, Program};
+
+/// Skips empty blocks, joins those that always run in a row, drops those that cannot be reached,
+/// and numbers the rest in [`Program::order`].
+pub(super) fn tidy(program: &mut Program) {
+    for id in program.order().into_iter().rev() {
+        let mut exit = program[id].exit.clone();
+        exit.retarget(|target| destination(program, target));
+        program[id].exit = match exit {
+            Exit::Branch(_, [yes, no]) if yes == no => Exit::Jump(yes),
+            Exit::Wait { tick, next } if tick == id && program[id].insts.is_empty() => Exit::Jump(next),
+            exit => exit,
+        };
+    }
+
+    let order = program.order();
+    let mut arrivals = vec![0; program.blocks.len()];
+    arrivals[program.entry.0] = 1;
+    order.iter().flat_map(|&id| program[id].exit.targets()).for_each(|target| arrivals[target.0] += 1);
+    for &id in &order {
+        while let Exit::Jump(next) = program[id].exit
+            && arrivals[next.0] == 1
+        {
+            let Block { insts, exit } = take(program, next);
+            program[id].insts.extend(insts);
+            program[id].exit = exit;
+        }
+    }
+
+    let order = program.order();
+    let mut numbers = vec![BlockId(0); program.blocks.len()];
+    order.iter().enumerate().for_each(|(number, id)| numbers[id.0] = BlockId(number));
+    program.blocks = order.into_iter().map(|id| take(program, id)).collect();
+    program.blocks.iter_mut().for_each(|block| block.exit.retarget(|target| numbers[target.0]));
+    program.entry = BlockId(0);
+}
+
+fn take(program: &mut Program, id: BlockId) -> Block {
+    std::mem::replace(&mut program[id], Block { insts: Vec::new(), exit: Exit::Stop })
+}
+
+/// The first block from `id` on that does something. Every loop counts laps, so there is one.
+fn destination(program: &Program, mut id: BlockId) -> BlockId {
+    while let (Exit::Jump(next), true) = (&program[id].exit, program[id].insts.is_empty()) {
+        id = *next;
+    }
+    id
+}

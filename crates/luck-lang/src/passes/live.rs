@@ -1,0 +1,216 @@
+//! Live bits: for each block, the bits of each register that can reach an output, a draw, a branch
+//! or an error.
+//!
+//! Whatever is in the other bits, the program does the same. So searches need not try them, and
+//! chains can merge states that differ only there.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::{Known, Ranges};
+use crate::ir::{Array, Block, BlockId, Exit, Inst, Operand, Program, Reg, Rvalue};
+use crate::number::{low_mask, magnitude_bits};
+use crate::{Int, Interval, Op};
+
+/// Registers in order, each with a mask of its live bits. A negative mask has all high bits set.
+pub type Masks = Vec<(Reg, Int)>;
+
+const ALL: Int = Int::MINUS_ONE;
+
+/// The live bits of a whole program.
+#[derive(Debug)]
+pub struct LiveBits {
+    entries: Vec<Masks>,
+    /// For each instruction, the live bits of what it writes.
+    results: Vec<Vec<Int>>,
+}
+
+/// The ranges of an instruction's first two operands, and of what it writes.
+type Around = [Interval; 3];
+
+impl LiveBits {
+    /// Works out the live bits. Ranges sharpen them where a shift count or an index varies.
+    pub fn of(program: &Program, ranges: Option<&Ranges>) -> Self {
+        let order = program.order();
+        let mut sources = vec![Vec::new(); program.blocks.len()];
+        let mut arounds = vec![Vec::new(); program.blocks.len()];
+        let mut known = Known::new(program);
+        for (index, &block) in order.iter().enumerate() {
+            program[block].exit.targets().for_each(|target| sources[target.0].push(index));
+            if ranges.is_some_and(|ranges| ranges.enter(block, &mut known)) {
+                arounds[block.0] = program[block].insts.iter().map(|inst| around(inst, &mut known)).collect();
+            }
+        }
+        let results = program.blocks.iter().map(|block| vec![Int::ZERO; block.insts.len()]).collect();
+        let mut live = Self { entries: vec![Vec::new(); program.blocks.len()], results };
+        let mut waiting: BTreeSet<_> = (0..order.len()).collect();
+        let mut demand = Demand::default();
+        while let Some(index) = waiting.pop_last() {
+            let id = order[index];
+            live.through(id, &program[id], &arounds[id.0], &mut demand);
+            let with_sign = |(reg, mask)| (reg, ranges.map_or(mask, |ranges| with_sign(mask, ranges.at(id, reg))));
+            let mut entry: Masks = demand.0.drain().map(with_sign).collect();
+            entry.sort_unstable_by_key(|(reg, _)| *reg);
+            if entry != live.entries[id.0] {
+                live.entries[id.0] = entry;
+                waiting.extend(&sources[id.0]);
+            }
+        }
+        live
+    }
+
+    /// Leaves in `demand` what a block needs on entry.
+    fn through(&mut self, id: BlockId, block: &Block, arounds: &[Around], demand: &mut Demand) {
+        for target in block.exit.targets() {
+            self.at(target).iter().for_each(|&(reg, mask)| demand.add(reg.into(), mask));
+        }
+        if let Exit::Draw(draw) = &block.exit {
+            demand.take(draw.into);
+        }
+        block.exit.operands().iter().for_each(|&operand| demand.add(operand, ALL));
+        for (index, inst) in block.insts.iter().enumerate().rev() {
+            self.results[id.0][index] = demand.step_back(inst, arounds.get(index));
+        }
+    }
+
+    /// The live registers on entry to a block.
+    pub fn at(&self, block: BlockId) -> &Masks {
+        &self.entries[block.0]
+    }
+
+    /// The live bits of one register on entry to a block.
+    pub fn mask(&self, block: BlockId, reg: Reg) -> Int {
+        let entry = self.at(block);
+        entry.binary_search_by_key(&reg, |(reg, _)| *reg).map_or(Int::ZERO, |index| entry[index].1)
+    }
+
+    /// For each instruction of a block, the live bits of what it writes. An instruction with any
+    /// other effect has them all.
+    pub fn results(&self, block: BlockId) -> &[Int] {
+        &self.results[block.0]
+    }
+}
+
+fn around(inst: &Inst, known: &mut Known) -> Around {
+    let unused = Operand::int(0);
+    let (a, b, written) = match *inst {
+        Inst::Set(reg, Rvalue::Op(_, a, b)) => (a, b, reg.into()),
+        Inst::Set(reg, Rvalue::Copy(a) | Rvalue::Load(_, a)) => (a, unused, reg.into()),
+        Inst::Store(_, index, value) => (index, value, value),
+        _ => (unused, unused, unused),
+    };
+    let (a, b) = (known.of(a), known.of(b));
+    known.step(inst);
+    [a, b, known.of(written)]
+}
+
+/// The high bits of a value that may be negative are all its sign, so they live or die together.
+/// An engine that keeps only the low bits relies on that.
+fn with_sign(mask: Int, range: Interval) -> Int {
+    let sign = !low_mask(range.width().max(1) - 1);
+    if range.is_signed() && mask & sign != 0 { mask | sign } else { mask }
+}
+
+#[derive(Default)]
+struct Demand(FxHashMap<Reg, Int>);
+
+impl Demand {
+    fn add(&mut self, operand: Operand, mask: Int) {
+        if let (Operand::Reg(reg), true) = (operand, mask != 0) {
+            *self.0.entry(reg).or_default() |= mask;
+        }
+    }
+
+    fn take(&mut self, reg: Reg) -> Int {
+        self.0.remove(&reg).unwrap_or_default()
+    }
+
+    /// Moves to before an instruction, and gives the live bits of what it writes.
+    fn step_back(&mut self, inst: &Inst, around: Option<&Around>) -> Int {
+        let range = |operand: Operand, index: usize| match operand {
+            Operand::Const(value) => Interval::point(value),
+            Operand::Reg(_) => around.map_or(Interval::ALL, |around| around[index]),
+        };
+        match *inst {
+            Inst::Set(reg, ref value) => {
+                let mask = with_sign(self.take(reg), range(reg.into(), 2));
+                match *value {
+                    _ if mask == 0 => {}
+                    Rvalue::Copy(from) => self.add(from, mask),
+                    Rvalue::Op(op, a, b) => {
+                        let masks = operand_masks(op, mask, range(a, 0), range(b, 1));
+                        self.add(a, masks[0]);
+                        self.add(b, masks[1]);
+                    }
+                    Rvalue::Load(ref array, index) => {
+                        array.regs(range(index, 0)).for_each(|reg| self.add(reg.into(), mask));
+                        self.add(index, ALL);
+                    }
+                }
+                mask
+            }
+            Inst::Store(ref array, index, value) => {
+                let replaces = matches!(array, Array::Regs(..)) && index.constant().is_some();
+                let mut mask = Int::ZERO;
+                for reg in array.regs(range(index, 0)) {
+                    mask |= if replaces { self.take(reg) } else { self.0.get(&reg).copied().unwrap_or_default() };
+                }
+                self.add(value, mask);
+                self.add(index, if mask == 0 { mask } else { ALL });
+                mask
+            }
+            Inst::Fill(bank, value) => {
+                let mask = self.take(bank);
+                self.add(value, mask);
+                mask
+            }
+            Inst::Emit(_) | Inst::Lap(_) | Inst::Reach(_) => {
+                inst.reads().into_iter().for_each(|reg| self.add(reg.into(), ALL));
+                ALL
+            }
+        }
+    }
+}
+
+/// The bits of each operand on which the bits `mask` of the result depend.
+///
+/// A range may narrow what is needed of one operand only if the other is needed in full: a range
+/// says nothing about bits that are dead.
+fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
+    // Carries only move upwards.
+    let and_below = |mask: Int| if mask < 0 { ALL } else { low_mask(magnitude_bits(mask)) };
+    let may_be_set = |x: Interval| x.single().unwrap_or(if x.is_signed() { ALL } else { low_mask(x.width()) });
+    let counts = || b.meet(Interval::unsigned(8)).into_iter().flat_map(Interval::values).map(|count| count.as_u32());
+    match op {
+        Op::Add | Op::Sub => [and_below(mask); 2],
+        Op::Mul if b.single().is_some() => [and_below(mask >> b.lo.trailing_zeros().min(Int::BITS - 1)), ALL],
+        Op::Mul => [and_below(mask); 2],
+        Op::And if a.single().is_some() => [mask, mask & may_be_set(a)],
+        Op::And => [mask & may_be_set(b), mask],
+        Op::Or => [mask & !b.single().unwrap_or_default(), mask],
+        Op::Xor => [mask; 2],
+        Op::Shl if b == Interval::ALL => [and_below(mask), ALL],
+        Op::Shl => [counts().fold(Int::ZERO, |all, count| all | mask >> count), ALL],
+        Op::Shr if !b.is_signed() && b.hi < i128::from(Int::BITS.saturating_sub(magnitude_bits(mask) + 1)) => {
+            [counts().fold(Int::ZERO, |all, count| all | mask << count), ALL]
+        }
+        Op::Shr => [ALL << mask.trailing_zeros(), ALL],
+        Op::Signed(bits) => [mask & low_mask(bits) | Int::from(mask >> bits != 0) << (bits - 1), Int::ZERO],
+        _ => [ALL; 2],
+    }
+}
+
+/// Removes the instructions and the draws that nothing depends on.
+pub(super) fn remove_dead(program: &mut Program) {
+    let live = LiveBits::of(program, None);
+    for id in program.order() {
+        let mut results = live.results(id).iter();
+        program[id].insts.retain(|_| results.next() != Some(&Int::ZERO));
+        if let Exit::Draw(draw) = &program[id].exit
+            && live.mask(draw.next, draw.into) == 0
+        {
+            program[id].exit = Exit::Jump(draw.next);
+        }
+    }
+}

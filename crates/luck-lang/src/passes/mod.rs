@@ -1,0 +1,59 @@
+//! What can be learnt about a program without running it, and the rewrites that follow.
+//!
+//! Every rewrite keeps what a program emits, draws and fails with, and how many laps it takes.
+//! The one exception is that a draw which nothing depends on is dropped.
+
+mod flow;
+mod fold;
+mod live;
+mod ranges;
+mod unroll;
+
+pub use live::{LiveBits, Masks};
+pub use ranges::{Known, Ranges};
+pub use unroll::unroll;
+
+use crate::ir::Program;
+
+/// A program's ranges and live bits, each as sharp as the other can make it.
+#[derive(Debug)]
+pub struct Facts {
+    /// What each register can hold.
+    pub ranges: Ranges,
+    /// Which of its bits can matter.
+    pub live: LiveBits,
+}
+
+impl Facts {
+    /// Analyses a program.
+    pub fn of(program: &Program) -> Self {
+        let ranges = Ranges::of(program);
+        Self { live: LiveBits::of(program, Some(&ranges)), ranges }
+    }
+}
+
+/// Unrolls the short loops of a program, and simplifies it.
+pub fn optimise(program: &mut Program) {
+    /// Operations that unrolling may add. Past that, loops are left as they are.
+    const GROWTH: usize = 20_000;
+    flow::tidy(program);
+    unroll(program, program.size() + GROWTH, |_, _| true);
+    simplify(program);
+}
+
+/// Folds what the ranges decide, and removes what is dead or cannot be reached.
+pub fn simplify(program: &mut Program) {
+    /// Each round feeds the next, but nearly all the gain comes in the first few.
+    const ROUNDS: usize = 8;
+    flow::tidy(program);
+    for _ in 0..ROUNDS {
+        let before = program.blocks.clone();
+        let ranges = Ranges::of(program);
+        fold::fold(program, &ranges);
+        live::remove_dead(program);
+        flow::tidy(program);
+        if program.blocks == before {
+            break;
+        }
+    }
+}

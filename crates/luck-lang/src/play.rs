@@ -1,0 +1,100 @@
+//! How a game is played: its seeds, its gaps and its events.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::hir::Expr;
+use crate::{Int, Interval, Source};
+
+/// A [`Play`] as the user wrote it. Whatever is left out is as the model declares it.
+#[derive(Clone, Debug, Default)]
+pub struct PlayText {
+    /// Each is `NAME=CHOICE`, or a choice alone for a model's only seed.
+    pub seeds: Vec<Arc<Source>>,
+    /// The gap before every event.
+    pub gap: Option<Arc<Source>>,
+    /// The gaps before the first events.
+    pub gaps: Option<Arc<Source>>,
+    /// The event to play again and again.
+    pub event: Option<Arc<Source>>,
+    /// A series of events and actions.
+    pub events: Option<Arc<Source>>,
+}
+
+/// What the user said of a seed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SeedChoice {
+    /// It has these cells.
+    Exactly(Vec<Int>),
+    /// Each cell is in this range.
+    Within(Interval),
+}
+
+/// The ticks that pass before an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// From the first number to the second, each as likely.
+    Ticks(u64, u64),
+    /// The state lands on a random point of the loop that `tick` leads it into.
+    Any,
+}
+
+impl Gap {
+    /// Whether it is one number.
+    pub fn is_known(self) -> bool {
+        matches!(self, Gap::Ticks(least, most) if least == most)
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Gap::Ticks(least, most) if least == most => least.fmt(f),
+            Gap::Ticks(least, most) => write!(f, "{least}..{most}"),
+            Gap::Any => f.write_str("any"),
+        }
+    }
+}
+
+/// An event or an action, with its arguments.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// As it was written, such as `look(15)`.
+    pub text: String,
+    /// No gap passes before an action.
+    pub is_action: bool,
+    pub(crate) function: usize,
+    pub(crate) arguments: Vec<Expr>,
+}
+
+/// One way to play a model.
+#[derive(Clone, Debug)]
+pub struct Play {
+    /// For each of the model's seeds, what the user said of it.
+    pub seeds: Vec<Option<SeedChoice>>,
+    /// The gaps before the first events.
+    pub gaps: Vec<Gap>,
+    /// The gap before each event after those.
+    pub gap: Gap,
+    /// What is played, round and round. With none, the game ends after `start`.
+    pub steps: Vec<Step>,
+    /// Whether the steps were given as a series, which has an end.
+    pub is_series: bool,
+}
+
+impl Play {
+    /// The number of steps after which a run ends, unless a number of outputs was asked for.
+    pub fn length(&self) -> Option<usize> {
+        if self.is_series { Some(self.steps.len()) } else { Some(self.gaps.len()).filter(|&gaps| gaps > 0) }
+    }
+
+    /// The gap before each of the first steps: as many as it takes to use up [`Play::gaps`].
+    pub(crate) fn opening(&self) -> Vec<Gap> {
+        let mut gaps = self.gaps.iter().copied().peekable();
+        let before = |step: &Step| {
+            gaps.peek()?;
+            if step.is_action { Some(Gap::Ticks(0, 0)) } else { gaps.next() }
+        };
+        self.steps.iter().cycle().map_while(before).collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! The declarations that make up a model.
+
+use super::Parser;
+use super::ast::{Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name, Test, Variant};
+use super::lexer::{Kind, Token};
+use crate::{Span, did_you_mean};
+
+const DECLARATIONS: [&str; 18] = [
+    "game", "enum", "output", "const", "struct", "param", "variant", "seed", "state", "fn", "random", "tick", "gap",
+    "start", "event", "action", "assume", "test",
+];
+const TEST_LINES: [&str; 9] = ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "expect"];
+
+impl Parser<'_> {
+    pub(crate) fn file(&mut self) -> Option<File> {
+        let mut file = File::default();
+        while !self.is_done() {
+            let first = self.at;
+            if !self.eat(";") && self.declaration(&mut file).is_none() {
+                self.recover(first);
+                // A stray `}` has been reported, or belongs to the declaration that failed.
+                self.eat("}");
+            }
+        }
+        Some(file)
+    }
+
+    /// Takes one of `keywords`, or explains what was wanted.
+    fn keyword(&mut self, keywords: &[&str], what: &str) -> Option<(String, Span, String)> {
+        let Token { kind, text, span, .. } = *self.peek(0);
+        if keywords.contains(&text) {
+            return Some((text.to_owned(), span, self.advance().doc));
+        }
+        if kind != Kind::Word {
+            return self.expected(what);
+        }
+        let error = self.error(span, format!("expected {what}, found `{text}`"));
+        let error = error.or_help(did_you_mean(text, keywords.iter().copied()));
+        self.fail(error.help(format!("it starts with one of: {}", keywords.join(", "))))
+    }
+
+    fn once<T>(&mut self, slot: &mut Option<T>, value: T, keyword: &str, span: Span) {
+        if slot.replace(value).is_some() {
+            self.report(self.error(span, format!("`{keyword}` is given twice")));
+        }
+    }
+
+    fn declaration(&mut self, file: &mut File) -> Option<()> {
+        let (keyword, span, doc) = self.keyword(&DECLARATIONS, "a declaration")?;
+        match keyword.as_str() {
+            "game" => {
+                let title = self.string()?.0;
+                self.once(&mut file.title, title, "game", span);
+                file.doc = doc;
+            }
+            "output" => {
+                let ty = self.ty()?;
+                self.once(&mut file.output, ty, "output", span);
+            }
+            "gap" => {
+                let gap = self.choice()?;
+                self.once(&mut file.gap, gap, "gap", span);
+            }
+            "assume" => file.assumptions.push(self.string()?.0),
+            "const" => file.globals.push(self.global(GlobalKind::Const, doc)?),
+            "param" => file.globals.push(self.global(GlobalKind::Param, doc)?),
+            "seed" => file.globals.push(self.global(GlobalKind::Seed, doc)?),
+            "state" => file.globals.push(self.global(GlobalKind::State, doc)?),
+            _ => return self.braced_declaration(file, Name { text: keyword, span }, doc),
+        }
+        self.semicolon()
+    }
+
+    fn braced_declaration(&mut self, file: &mut File, keyword: Name, doc: String) -> Option<()> {
+        match keyword.text.as_str() {
+            "enum" => file.enums.push(self.enumeration()?),
+            "struct" => {
+                let name = self.name()?;
+                if !self.is("{") {
+                    return self.expected("`{`");
+                }
+                file.structs.push((name, self.ty()?));
+            }
+            "variant" => file.variants.push(self.variant(doc)?),
+            "test" => file.tests.push(self.test()?),
+            _ => file.functions.push(self.function(keyword, doc)?),
+        }
+        Some(())
+    }
+
+    fn enumeration(&mut self) -> Option<Enum> {
+        let name = self.name()?;
+        let members = self.list(["{", "}"], |parser| {
+            let member = parser.name()?;
+            Some((member, if parser.eat("worth") { Some(parser.expression()?) } else { None }))
+        })?;
+        if members.is_empty() {
+            self.report(self.error(name.span, "an enum needs at least one member"));
+        }
+        Some(Enum { name, members })
+    }
+
+    fn global(&mut self, kind: GlobalKind, doc: String) -> Option<Global> {
+        let name = self.name()?;
+        let ty = if kind == GlobalKind::Const && !self.is(":") {
+            None
+        } else {
+            self.expect(":")?;
+            Some(self.ty()?)
+        };
+        let within = if kind == GlobalKind::Seed && self.eat("in") { Some(self.range()?) } else { None };
+        let needs_value = matches!(kind, GlobalKind::Const | GlobalKind::Param);
+        let value = if needs_value || self.is("=") { Some(self.assigned()?) } else { None };
+        Some(Global { kind, name, doc, ty, within, value })
+    }
+
+    fn function(&mut self, keyword: Name, doc: String) -> Option<Function> {
+        let kind = match keyword.text.as_str() {
+            "random" => self.expect("fn").map(|()| FunctionKind::Random)?,
+            "fn" => FunctionKind::Plain,
+            "tick" => FunctionKind::Tick,
+            "start" => FunctionKind::Start,
+            "event" => FunctionKind::Event,
+            _ => FunctionKind::Action,
+        };
+        let is_fn = matches!(kind, FunctionKind::Plain | FunctionKind::Random);
+        let is_named = !matches!(kind, FunctionKind::Tick | FunctionKind::Start);
+        let name = if is_named { self.name()? } else { keyword };
+        let has_params = is_fn || is_named && self.is("(");
+        let params = if has_params { self.list(["(", ")"], Self::typed_name)? } else { Vec::new() };
+        let returns = if is_fn && self.eat("->") { Some(self.ty()?) } else { None };
+        let cost = if kind == FunctionKind::Action && self.eat("cost") { Some(self.expression()?) } else { None };
+        let body = if kind == FunctionKind::Random && self.eat(";") { None } else { Some(self.block()?) };
+        Some(Function { kind, name, doc, params, returns, cost, body })
+    }
+
+    /// A variant's name may hold digits, hyphens and dots: it is all the tokens that touch.
+    fn variant_name(&mut self) -> Option<Name> {
+        let start = self.peek(0).span;
+        let mut text = String::new();
+        while (matches!(self.peek(0).kind, Kind::Word | Kind::Number) || self.is("-") || self.is("."))
+            && self.peek(0).span.start == start.start + text.len()
+        {
+            text.push_str(self.advance().text);
+        }
+        if text.is_empty() { self.expected("a name") } else { Some(Name { text, span: self.since(start) }) }
+    }
+
+    fn setting(&mut self) -> Option<(Name, Expr)> {
+        Some((self.name()?, self.assigned()?))
+    }
+
+    fn variant(&mut self, doc: String) -> Option<Variant> {
+        let name = self.variant_name()?;
+        let mut params = Vec::new();
+        self.expect("{")?;
+        while !self.eat("}") {
+            params.push(self.setting()?);
+            self.semicolon()?;
+        }
+        Some(Variant { name, doc, params })
+    }
+
+    fn test(&mut self) -> Option<Test> {
+        let (name, span) = self.string()?;
+        let mut test = Test { name, span, ..Test::default() };
+        self.expect("{")?;
+        while !self.eat("}") {
+            let (keyword, span, _) = self.keyword(&TEST_LINES, "a line of a test")?;
+            match keyword.as_str() {
+                "param" => test.params.push(self.setting()?),
+                "gaps" => test.gaps.extend(self.list(["[", "]"], Self::choice)?),
+                "events" => test.events.extend(self.list(["[", "]"], Self::expression)?),
+                "noise" => test.noise.extend(self.list(["[", "]"], Self::expression)?),
+                "seed" => {
+                    let name = self.name()?;
+                    self.expect("=")?;
+                    test.seeds.push((name, self.choice()?));
+                }
+                "variant" => self.variant_name().map(|name| self.once(&mut test.variant, name, &keyword, span))?,
+                "gap" => self.choice().map(|gap| self.once(&mut test.gap, gap, &keyword, span))?,
+                "event" => self.expression().map(|event| self.once(&mut test.event, event, &keyword, span))?,
+                _ => self.string().map(|(_, text)| self.once(&mut test.expect, text, &keyword, span))?,
+            }
+            self.semicolon()?;
+        }
+        if test.expect.is_none() {
+            self.report(self.error(span, "this test expects nothing").help("add a line such as `expect \"LTO\";`"));
+        }
+        Some(test)
+    }
+}

@@ -1,0 +1,10 @@
+//! Text to syntax tree. The parser is written by hand, for the sake of its messages.
+
+pub(crate) mod ast;
+mod declaration;
+mod expression;
+mod lexer;
+mod parser;
+mod statement;
+
+pub(crate) use parser::Parser;
