@@ -1,1 +1,29 @@
-//! x
+//! A workbench for video-game randomness: describe a randomizer once, and ask about it.
+//!
+//! Open a [`Game`], say how it is played, and ask a question. Each answer is a plain [`report`]
+//! that says how sure it is, and that serialises to the JSON of the command line.
+//!
+//! ```
+//! use lucksmith::{FindOptions, Game, OddsOptions, Text, Work};
+//!
+//! let odds = Game::open("mspacman-fruit")?.odds(&OddsOptions::default(), &Work::default())?;
+//! assert_eq!(odds.frequencies["Banana"].exact.as_deref(), Some("1/8"));
+//!
+//! let game = Game::open("tetris-tap")?.seed("0..0xFFFFF");
+//! let found = game.find(&Text::new("pieces", "TIJOSTZIJSLZ"), &FindOptions::default(), &Work::default())?;
+//! assert_eq!(found.seeds[0]["lcg"].to_string(), "0x43B7");
+//! # Ok::<(), lucksmith::Error>(())
+//! ```
+
+mod ask;
+mod error;
+mod game;
+mod library;
+pub mod report;
+mod work;
+
+pub use ask::{FindOptions, OddsOptions, RunOptions};
+pub use error::Error;
+pub use game::{Game, Text};
+pub use library::games;
+pub use work::Work;

@@ -1,1 +1,32 @@
-//! runs, odds and seed searches
+//! The questions that can be asked of a model. None of them knows any game.
+//!
+//! This crate is internal to Lucksmith and makes no promise of stability.
+
+mod chain;
+pub mod find;
+mod luck;
+mod numbers;
+pub mod odds;
+mod orbit;
+mod player;
+pub mod run;
+mod seeds;
+mod state;
+
+use luck_engine::{Engine, Monitor};
+
+pub use seeds::Seeds;
+
+/// What an analysis may use.
+#[derive(Clone, Debug)]
+pub struct Resources {
+    /// At least 1.
+    pub threads: usize,
+    /// The engine for sweeps.
+    pub engine: Engine,
+    /// Shows progress, and stops the work.
+    pub monitor: Monitor,
+}
+
+/// The cells of one output.
+pub type Output = Vec<luck_lang::Int>;

@@ -1,1 +1,21 @@
-//! the interpreter and the vector engines
+//! Runs programs: one game at a time on the [`Interpreter`], or millions in a [`Sweep`].
+//!
+//! This crate is internal to Lucksmith and makes no promise of stability.
+//!
+//! The interpreter defines what a program means. The other engines may decline a program, or hand
+//! a seed back to the interpreter, but they never disagree with it.
+
+mod engine;
+mod interpreter;
+mod kernel;
+mod lanes;
+mod monitor;
+mod sweep;
+mod threads;
+mod watchdog;
+
+pub use engine::{Engine, Isa};
+pub use interpreter::{Failure, Interpreter, Pause};
+pub use monitor::{Monitor, Stopped};
+pub use sweep::{Findings, Sweep, Sweeper, Verdict};
+pub use threads::in_chunks;

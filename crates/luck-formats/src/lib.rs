@@ -1,1 +1,8 @@
-//! readers for the files that users bring
+//! Reads the files that users bring, as they saved them.
+//!
+//! This crate is internal to Lucksmith and makes no promise of stability.
+
+mod recording;
+pub mod text;
+
+pub use recording::Recording;

@@ -19,6 +19,7 @@ mod model;
 mod number;
 pub mod passes;
 mod play;
+mod sight;
 mod syntax;
 mod types;
 
@@ -27,6 +28,7 @@ pub use lower::Dice;
 pub use model::{Document, Entry, Model, Param, Seed, Setup, Test};
 pub use number::{Float, FloatOp, Int, Interval, Op};
 pub use play::{Gap, Play, PlayText, SeedChoice, Step};
+pub use sight::Sight;
 pub use types::{Enum, Record, Scalar, Type, Value};
 
 /// Runs `work` on a stack that holds the deepest model that [`limits`] allows, in any build

@@ -90,7 +90,7 @@ impl Record {
     }
 
     /// The columns that hold one field.
-    pub(crate) fn columns_of(&self, field: usize) -> std::ops::Range<usize> {
+    pub fn columns_of(&self, field: usize) -> std::ops::Range<usize> {
         let first = self.fields[..field].iter().map(|(_, ty)| ty.columns().len()).sum();
         first..first + self.fields[field].1.columns().len()
     }

@@ -1,0 +1,18 @@
+//! Embeds every model in `games/`, so that to add a game is to add a file.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=games");
+    let mut names = Vec::new();
+    for entry in fs::read_dir("games")? {
+        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".luck").map(str::to_owned));
+    }
+    names.sort();
+    let row = |name: &String| {
+        format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/games/{name}.luck\"))),")
+    };
+    let rows: String = names.iter().map(row).collect();
+    fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("games.rs"), format!("&[{rows}]"))
+}

@@ -1,0 +1,244 @@
+//! Numbers the classes of seeds.
+//!
+//! The live bits of a cell, pushed together, are its *pattern*. The patterns that its range allows
+//! are counted off as one digit of the index, and the first seed has the highest digit. A signed
+//! cell is raised by half its range first, so that patterns are in the order of values.
+
+use std::sync::Arc;
+
+use dashu::integer::UBig;
+use luck_lang::ir::{Builder, Operand, Program};
+use luck_lang::passes::Facts;
+use luck_lang::{Diagnostic, Int, Interval, Model, Op};
+use rustc_hash::FxHashMap;
+
+use super::KnownBits;
+use crate::Seeds;
+use crate::numbers::unsigned;
+use crate::seeds::Domains;
+
+/// The classes of all the seeds of a model.
+#[derive(Debug)]
+pub(super) struct Space {
+    /// For each cell of each seed: its patterns, and the worth of its digit in the index.
+    cells: Vec<Vec<(Arc<Patterns>, u128)>>,
+    /// The cells that have several patterns, lowest digit first.
+    digits: Vec<Arc<Patterns>>,
+    /// How many seeds the other cells make of each class.
+    common_weight: UBig,
+    classes: u128,
+}
+
+/// For each digit, the bits that are set in any of some patterns, and those that are clear in any.
+pub(super) type Agreement = Vec<[u128; 2]>;
+
+#[derive(Debug)]
+struct Patterns {
+    range: Interval,
+    raise: Int,
+    live: Int,
+    /// The raised range, as blocks that each start at a multiple of their size, with its logarithm.
+    blocks: Vec<(Int, u32)>,
+    spans: Vec<PatternSpan>,
+    count: Int,
+}
+
+/// Patterns in a row, each of which stands for the same number of values.
+#[derive(Debug)]
+struct PatternSpan {
+    first_digit: Int,
+    patterns: Interval,
+    weight: Int,
+}
+
+fn low_bits(count: u32) -> Int {
+    (Int::ONE << count) - 1
+}
+
+impl Space {
+    pub fn new(model: &Model, game: &Program, domains: &Domains) -> Result<Self, Diagnostic> {
+        let (live, mut shared) = (Facts::of(game).live, FxHashMap::default());
+        let mut space = Self { cells: Vec::new(), digits: Vec::new(), common_weight: UBig::ONE, classes: 1 };
+        let mut bits = 0.0;
+        for ((seed, input), ranges) in model.seeds.iter().zip(&game.inputs).zip(&domains.0).rev() {
+            let mut cells = Vec::new();
+            for (cell, &range) in ranges.iter().enumerate().rev() {
+                let mask = input.cells.regs(Interval::point(cell as u64)).map(|reg| live.mask(game.entry, reg)).sum();
+                let key = (seed.cell.range(), range, mask);
+                let patterns =
+                    Arc::clone(shared.entry(key).or_insert_with(|| Arc::new(Patterns::new(key.0, range, mask))));
+                cells.push((Arc::clone(&patterns), space.classes));
+                bits += patterns.count.as_f64().log2();
+                space.classes = space.classes.saturating_mul(patterns.count.try_into().unwrap_or(u128::MAX));
+                match patterns.count == 1 {
+                    true => space.common_weight *= unsigned(patterns.spans[0].weight),
+                    false => space.digits.push(patterns),
+                }
+            }
+            cells.reverse();
+            space.cells.insert(0, cells);
+        }
+        if space.classes > 1 << 64 {
+            let error = Diagnostic::new(format!("{bits:.0} bits of the seeds matter, which is too many to sweep"));
+            return Err(error.help("fix some of the seeds, or narrow them, with `--seed NAME=A..B`"));
+        }
+        Ok(space)
+    }
+
+    pub fn classes(&self) -> u128 {
+        self.classes
+    }
+
+    pub fn all_seeds(&self) -> UBig {
+        self.cells.iter().flatten().map(|(patterns, _)| unsigned(patterns.range.count())).product()
+    }
+
+    /// Writes the code that sets the seeds from an index, which becomes the program's only input.
+    pub fn decode(&self, code: &mut Builder, index: Operand) {
+        for (input, cells) in std::mem::take(&mut code.program.inputs).into_iter().zip(&self.cells) {
+            for (cell, (patterns, worth)) in cells.iter().enumerate().filter(|(_, (patterns, _))| patterns.live != 0) {
+                let digit =
+                    code.op(Op::Div, if patterns.count == 1 { Operand::int(0) } else { index }, Operand::int(*worth));
+                let digit = code.op(Op::Rem, digit, Operand::Const(patterns.count));
+                let value = patterns.decode(code, digit);
+                code.store(&input.cells, Operand::size(cell), value);
+            }
+        }
+    }
+
+    /// The seeds that stand for a class.
+    pub fn seeds(&self, index: u64) -> Seeds {
+        let value = |(patterns, worth): &(Arc<Patterns>, u128)| {
+            patterns.value(patterns.pattern(Int::from(u128::from(index) / worth) % patterns.count))
+        };
+        Seeds(self.cells.iter().map(|cells| cells.iter().map(value).collect()).collect())
+    }
+
+    /// The number of seeds in some classes, and the bits on which their patterns agree.
+    pub fn survey(&self, indices: &[u64]) -> (UBig, Agreement) {
+        // This runs for every match, so it is done in machine words, a digit at a time.
+        let mut rests: Vec<_> = indices.iter().map(|&index| (index, 0u64)).collect();
+        let mut agreement = Vec::new();
+        for (place, patterns) in self.digits.iter().enumerate() {
+            let spans: Vec<_> =
+                patterns.spans.iter().map(|span| (span.first_digit.as_u64(), span.patterns.lo.as_u128())).collect();
+            let (is_highest, count, mut seen) = (place + 1 == self.digits.len(), patterns.count.as_u64(), [0; 2]);
+            for (rest, kind) in &mut rests {
+                let digit = if is_highest { *rest } else { std::mem::replace(rest, *rest / count) % count };
+                let span = spans.partition_point(|&(first, _)| first <= digit) - 1;
+                let pattern = spans[span].1 + u128::from(digit - spans[span].0);
+                (*kind, seen) = (*kind * spans.len() as u64 + span as u64, [seen[0] | pattern, seen[1] | !pattern]);
+            }
+            agreement.push(seen);
+        }
+        let mut kinds = FxHashMap::<u64, usize>::default();
+        rests.chunk_by(|a, b| a.1 == b.1).for_each(|run| *kinds.entry(run[0].1).or_default() += run.len());
+        let weigh = |(mut kind, classes): (u64, usize)| {
+            let weights = self.digits.iter().rev().map(|patterns| {
+                let spans = patterns.spans.len() as u64;
+                let span = kind % spans;
+                kind /= spans;
+                unsigned(patterns.spans[span as usize].weight)
+            });
+            weights.product::<UBig>() * classes
+        };
+        (kinds.into_iter().map(weigh).sum::<UBig>() * &self.common_weight, agreement)
+    }
+
+    pub fn known(&self, agreement: &Agreement) -> Vec<Vec<KnownBits>> {
+        let mut digits = agreement.iter().rev().map(|seen| seen.map(Int::from));
+        let mut known = |(patterns, _): &(Arc<Patterns>, u128)| {
+            let only = patterns.spans[0].patterns.lo;
+            let [set, clear] = if patterns.count == 1 { [only, !only] } else { digits.next().unwrap_or_default() };
+            let mask = patterns.spread(set ^ clear);
+            KnownBits { live: patterns.live, mask, value: (patterns.spread(set) ^ patterns.raise) & mask }
+        };
+        self.cells.iter().map(|cells| cells.iter().map(&mut known).collect()).collect()
+    }
+}
+
+impl Patterns {
+    fn new(ty: Interval, range: Interval, live: Int) -> Self {
+        let raise = if ty.is_signed() { Int::ONE << (ty.width() - 1) } else { Int::ZERO };
+        // Every bit above a sign is that sign.
+        let live = live & low_bits(ty.width()) | if live >> ty.width() != 0 { raise } else { Int::ZERO };
+        let mut patterns = Self { range, raise, live, blocks: Vec::new(), spans: Vec::new(), count: Int::ZERO };
+        let (mut first, end) = (range.lo + raise, range.hi + raise + 1);
+        while first < end {
+            let size = first.trailing_zeros().min(Int::BITS - 1 - (end - first).leading_zeros());
+            patterns.blocks.push((first, size));
+            first += Int::ONE << size;
+        }
+
+        // A block's patterns are in a row, and share its values equally. The rows of blocks may overlap.
+        let row = |&(first, size): &(Int, u32)| {
+            let (start, varying) = (patterns.gather(first), (live & low_bits(size)).count_ones());
+            (Interval::new(start, start + low_bits(varying)), Int::ONE << (size - varying))
+        };
+        let rows: Vec<_> = patterns.blocks.iter().map(row).collect();
+        let mut cuts: Vec<_> = rows.iter().flat_map(|(row, _)| [row.lo, row.hi + 1]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        for piece in cuts.windows(2).map(|ends| Interval::new(ends[0], ends[1] - 1)) {
+            let weight = rows.iter().filter(|(row, _)| row.covers(piece)).map(|(_, weight)| *weight).sum();
+            match patterns.spans.last_mut() {
+                _ if weight == 0 => continue,
+                Some(last) if last.weight == weight && last.patterns.hi + 1 == piece.lo => last.patterns.hi = piece.hi,
+                _ => patterns.spans.push(PatternSpan { first_digit: patterns.count, patterns: piece, weight }),
+            }
+            patterns.count += piece.count();
+        }
+        patterns
+    }
+
+    /// Each run of live bits: its place in a value, its place in a pattern, and its mask.
+    fn runs(&self) -> impl Iterator<Item = (u32, u32, Int)> {
+        let (mut rest, mut packed) = (self.live, 0);
+        std::iter::from_fn(move || {
+            let place = Some(rest.trailing_zeros()).filter(|_| rest != 0)?;
+            let length = (!(rest >> place)).trailing_zeros();
+            (rest, packed) = (rest & !low_bits(place + length), packed + length);
+            Some((place, packed - length, low_bits(length)))
+        })
+    }
+
+    fn gather(&self, raised: Int) -> Int {
+        self.runs().map(|(place, packed, mask)| (raised >> place & mask) << packed).sum()
+    }
+
+    fn spread(&self, pattern: Int) -> Int {
+        self.runs().map(|(place, packed, mask)| (pattern >> packed & mask) << place).sum()
+    }
+
+    fn pattern(&self, digit: Int) -> Int {
+        let span = &self.spans[self.spans.partition_point(|span| span.first_digit <= digit) - 1];
+        span.patterns.lo + digit - span.first_digit
+    }
+
+    /// The value with a pattern whose dead bits are zero, or if that is out of range, the least that is not.
+    fn value(&self, pattern: Int) -> Int {
+        let raised = self.spread(pattern);
+        let in_block = |&(first, size): &(Int, u32)| {
+            ((first & self.live) >> size == raised >> size).then(|| (first | raised & low_bits(size)) - self.raise)
+        };
+        let plain = Some(raised - (self.raise & self.live)).filter(|&plain| self.range.contains(plain));
+        plain.or_else(|| self.blocks.iter().find_map(in_block)).expect("every pattern comes from a block")
+    }
+
+    /// The code for a digit's value, with its dead bits zero.
+    fn decode(&self, code: &mut Builder, digit: Operand) -> Operand {
+        let mut pattern = code.op(Op::Add, digit, Operand::Const(self.spans[0].patterns.lo));
+        for [before, span] in self.spans.array_windows() {
+            let is_past = code.op(Op::Le, Operand::Const(span.first_digit), digit);
+            let skipped = code.op(Op::Mul, is_past, Operand::Const(span.patterns.lo - before.patterns.hi - 1));
+            pattern = code.op(Op::Add, pattern, skipped);
+        }
+        let mut value = Operand::Const(-(self.raise & self.live));
+        for (place, packed, mask) in self.runs() {
+            let steps = [(Op::Shr, Int::from(packed)), (Op::And, mask), (Op::Shl, Int::from(place))];
+            let run = steps.into_iter().fold(pattern, |bits, (op, by)| code.op(op, bits, Operand::Const(by)));
+            value = code.op(Op::Add, run, value);
+        }
+        value
+    }
+}

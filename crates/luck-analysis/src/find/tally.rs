@@ -1,0 +1,81 @@
+//! What is kept of the matches. Its size does not depend on how many there are.
+
+use dashu::integer::UBig;
+use luck_engine::Findings;
+
+use super::space::{Agreement, Space};
+use crate::luck::scramble;
+
+/// The matches that are kept as a fair sample.
+const SAMPLE: usize = 128;
+
+#[derive(Clone, Debug)]
+pub(super) struct Tally {
+    pub count: UBig,
+    pub classes: u128,
+    pub agreement: Agreement,
+    /// The lowest matches.
+    pub first: Vec<u64>,
+    /// The matches that come lowest when scrambled, which is the same however the work was cut up.
+    pub sample: Vec<u64>,
+    pub furthest: u32,
+    pub faults: UBig,
+    pub first_fault: Option<u64>,
+    pub timeout: Option<u64>,
+}
+
+impl Tally {
+    pub fn new(space: &Space) -> Self {
+        Self::of(space, Findings::default(), 0)
+    }
+
+    pub fn of(space: &Space, findings: Findings, limit: usize) -> Self {
+        let (count, agreement) = space.survey(&findings.accepted);
+        Self {
+            count,
+            agreement,
+            classes: findings.accepted.len() as u128,
+            first: lowest(findings.accepted.iter().copied(), limit, |index| index),
+            sample: lowest(findings.accepted.iter().copied(), SAMPLE, scramble),
+            furthest: findings.furthest,
+            faults: space.survey(&findings.faulted).0,
+            first_fault: findings.faulted.iter().min().copied(),
+            timeout: findings.timeout,
+        }
+    }
+
+    /// Adds the tally of later indices.
+    pub fn absorb(&mut self, later: Tally, limit: usize) {
+        self.count += later.count;
+        self.classes += later.classes;
+        for (own, other) in self.agreement.iter_mut().zip(later.agreement) {
+            *own = [own[0] | other[0], own[1] | other[1]];
+        }
+        self.first.extend(later.first.into_iter().take(limit - self.first.len()));
+        self.sample = lowest(self.sample.iter().copied().chain(later.sample), SAMPLE, scramble);
+        self.furthest = self.furthest.max(later.furthest);
+        self.faults += later.faults;
+        self.first_fault = self.first_fault.or(later.first_fault);
+        self.timeout = self.timeout.or(later.timeout);
+    }
+}
+
+/// The `count` indices with the lowest keys, in their order.
+fn lowest(indices: impl Iterator<Item = u64>, count: usize, key: impl Fn(u64) -> u64) -> Vec<u64> {
+    let (mut kept, mut bound) = (Vec::new(), u64::MAX);
+    let cut = |kept: &mut Vec<u64>| {
+        kept.sort_unstable_by_key(|&index| key(index));
+        kept.truncate(count);
+    };
+    for index in indices.take(if count == 0 { 0 } else { usize::MAX }) {
+        if key(index) <= bound {
+            kept.push(index);
+            if kept.len() == 2 * count {
+                cut(&mut kept);
+                bound = key(kept[count - 1]);
+            }
+        }
+    }
+    cut(&mut kept);
+    kept
+}

@@ -1,0 +1,145 @@
+//! `gap any`: the loop that `tick` leads a state into.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use luck_engine::{Failure, Interpreter, Monitor, Pause};
+use luck_lang::ir::{BlockId, Exit, Operand, Program};
+use luck_lang::passes::LiveBits;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::state::Layout;
+
+/// The most states on all loops and the ways into them, and the most bytes that they may take.
+const STATES: usize = 1 << 20;
+const BYTES: usize = 64 << 20;
+
+/// Why the loop of a state is not known.
+#[derive(Clone, Debug)]
+pub(crate) enum NoOrbit {
+    /// It is too long, or the work was stopped.
+    TooLong,
+    /// The tick draws, emits or ends the game.
+    Eventful,
+    Fault(Box<Failure>),
+}
+
+/// A place where the game waits.
+#[derive(Debug)]
+pub(crate) struct Wait {
+    tick: BlockId,
+    /// The event that follows.
+    pub next: BlockId,
+    /// The live registers that the tick uses, and those that it does not.
+    moving: Layout,
+    pub still: Layout,
+}
+
+/// A loop: where it is, and the numbers of its states.
+#[derive(Clone, Debug)]
+pub(crate) struct Orbit {
+    pub wait: Rc<Wait>,
+    pub states: Range<usize>,
+}
+
+/// The loops that have been walked so far.
+#[derive(Debug)]
+pub(crate) struct Orbits<'p> {
+    program: &'p Program,
+    live: &'p LiveBits,
+    waits: FxHashMap<BlockId, Rc<Wait>>,
+    /// Each state, after the number of its block, with the loop that it ends in.
+    states: IndexMap<Box<[u8]>, usize, FxBuildHasher>,
+    orbits: Vec<Orbit>,
+    bytes: usize,
+    key: Vec<u8>,
+    /// Once a walk has failed, no other is tried.
+    trouble: Option<NoOrbit>,
+}
+
+const PREFIX: usize = size_of::<u32>();
+
+impl<'p> Orbits<'p> {
+    pub fn new(program: &'p Program, live: &'p LiveBits) -> Self {
+        let (waits, states) = Default::default();
+        Self { program, live, waits, states, orbits: Vec::new(), bytes: 0, key: Vec::new(), trouble: None }
+    }
+
+    pub fn get(&self, number: usize) -> &Orbit {
+        &self.orbits[number]
+    }
+
+    /// Puts a waiting game on one state of a loop.
+    pub fn land(&self, game: &mut Interpreter, wait: &Wait, state: usize) {
+        wait.moving.load(game, &self.states.get_index(state).expect("a state of a loop").0[PREFIX..]);
+    }
+
+    /// The number of the loop of a waiting game. If there is none, the game is left as it was.
+    pub fn find(&mut self, game: &mut Interpreter<'p>, monitor: &Monitor) -> Result<usize, NoOrbit> {
+        if let Some(trouble) = &self.trouble {
+            return Err(trouble.clone());
+        }
+        self.make_key(game);
+        if let Some(&number) = self.states.get(&self.key[..]) {
+            return Ok(number);
+        }
+        self.walk(&mut game.clone(), monitor).inspect_err(|trouble| self.trouble = Some(trouble.clone()))
+    }
+
+    fn make_key(&mut self, game: &Interpreter) -> &Rc<Wait> {
+        let block = game.block();
+        let wait = self.waits.entry(block).or_insert_with(|| Rc::new(Wait::of(self.program, self.live, block)));
+        self.key.clear();
+        self.key.extend((block.0 as u32).to_le_bytes());
+        wait.moving.save(game, &mut self.key);
+        wait
+    }
+
+    fn walk(&mut self, game: &mut Interpreter<'p>, monitor: &Monitor) -> Result<usize, NoOrbit> {
+        let first = self.states.len();
+        let number = loop {
+            let wait = Rc::clone(self.make_key(game));
+            match self.states.get_full(&self.key[..]) {
+                Some((index, _, &number)) if index < first => break number,
+                Some((index, ..)) => {
+                    self.orbits.push(Orbit { wait, states: index..self.states.len() });
+                    break self.orbits.len() - 1;
+                }
+                None if self.states.len() >= STATES || self.bytes >= BYTES => return Err(NoOrbit::TooLong),
+                None => self.states.insert(self.key[..].into(), 0),
+            };
+            self.bytes += self.key.len();
+            game.restart_at(wait.tick);
+            loop {
+                match game.resume() {
+                    _ if monitor.check().is_err() => return Err(NoOrbit::TooLong),
+                    Pause::Wait { .. } => break,
+                    Pause::Busy => {}
+                    Pause::Fault(failure) => return Err(NoOrbit::Fault(failure)),
+                    _ => return Err(NoOrbit::Eventful),
+                }
+            }
+        };
+        self.states[first..].values_mut().for_each(|orbit| *orbit = number);
+        Ok(number)
+    }
+}
+
+impl Wait {
+    fn of(program: &Program, live: &LiveBits, block: BlockId) -> Self {
+        let Exit::Wait { tick, next } = program[block].exit else { unreachable!("the game is waiting") };
+        let (mut seen, mut ahead, mut used) = (FxHashSet::from_iter([tick]), vec![tick], FxHashSet::default());
+        while let Some(id) = ahead.pop() {
+            let exit = &program[id].exit;
+            used.extend(program[id].insts.iter().flat_map(|inst| inst.writes().chain(inst.reads())).map(Operand::Reg));
+            used.extend(exit.operands());
+            // Unrolling may have left a second copy of the wait, of which only the tick counts.
+            let targets = exit.targets().take(if let Exit::Wait { .. } = exit { 1 } else { 2 });
+            ahead.extend(targets.filter(|&target| seen.insert(target)));
+        }
+        let (moving, still) =
+            Layout::at_exit(program, live, block).0.into_iter().partition(|&(reg, _)| used.contains(&reg.into()));
+        Self { tick, next, moving: Layout(moving), still: Layout(still) }
+    }
+}

@@ -1,0 +1,127 @@
+//! What a seed deals. This runs the model as it was written, with no pass in between.
+
+use luck_engine::Monitor;
+use luck_lang::ir::Chance;
+use luck_lang::passes::LiveBits;
+use luck_lang::{Diagnostic, Dice, Model, Play, Sight, Test};
+
+use crate::luck::Luck;
+pub use crate::player::{Drawn, STAND_IN_GAP};
+use crate::player::{Halt, Player, Supply};
+use crate::seeds::Domains;
+use crate::{Output, Seeds};
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It has as many outputs as were asked for.
+    Enough,
+    /// The game stopped, or its events were all played.
+    Over,
+    /// It was stopped from outside.
+    Stopped,
+}
+
+/// One game.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// What it started from.
+    pub seeds: Seeds,
+    /// What it dealt.
+    pub outputs: Vec<Output>,
+    /// What was drawn from the sample seed.
+    pub drawn: Drawn,
+    /// How it ended.
+    pub ending: Ending,
+}
+
+/// Plays up to `outputs` outputs and `events` events, drawing whatever is open from `sample_seed`.
+pub fn run(
+    model: &Model,
+    play: &Play,
+    (outputs, events): (usize, Option<usize>),
+    sample_seed: u64,
+    monitor: &Monitor,
+) -> Result<Run, Diagnostic> {
+    let program = model.lower(play, Dice::Real)?;
+    let (live, domains, mut luck) =
+        (LiveBits::of(&program, None), Domains::from_power_on(model, play), Luck(sample_seed));
+    let seeds = domains.pick(|range| luck.draw(range));
+    let mut player = Player::new(&program, Supply::luck(luck, &program, &live), monitor);
+    (player.length, player.drawn.seeds) = (events, domains.first_open().is_some());
+    player.start(&seeds);
+    let mut dealt = Vec::new();
+    let ending = loop {
+        if dealt.len() == outputs {
+            break Ending::Enough;
+        }
+        match player.next() {
+            Ok(output) => dealt.push(output.to_vec()),
+            Err(Halt::Fault(failure)) => return Err(seeds.blame(model, &failure)),
+            Err(Halt::Stopped) => break Ending::Stopped,
+            Err(_) => break Ending::Over,
+        }
+        if events.is_none() {
+            monitor.report(dealt.len() as f64 / outputs as f64);
+        }
+    };
+    Ok(Run { seeds, outputs: dealt, drawn: player.drawn, ending })
+}
+
+/// What came of a test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Replay {
+    /// The model deals what it expects.
+    Holds,
+    /// It does not.
+    Differs {
+        /// The first output that differs, counted from 0.
+        position: usize,
+        /// What came instead, unless the game was over.
+        got: Option<Output>,
+    },
+    /// It was stopped from outside.
+    Stopped,
+}
+
+/// Replays a test, which has to leave nothing to chance.
+pub fn replay(test: &Test, expected: &[Sight], monitor: &Monitor) -> Result<Replay, Diagnostic> {
+    let (model, domains) = (&test.model, Domains::from_power_on(&test.model, &test.play));
+    let open = |what: &str, line: &str| {
+        test.location
+            .clone()
+            .error(format!("this test leaves {what} to chance"))
+            .help(format!("give it a line such as `{line};`"))
+    };
+    if let Some(seed) = domains.first_open().map(|seed| &model.seeds[seed]) {
+        return Err(open(&format!("the seed `{}`", seed.name), &format!("seed {} = {}", seed.name, seed.domain.lo)));
+    }
+    let (program, seeds) = (model.lower(&test.play, Dice::Real)?, domains.pick(|range| range.lo));
+    let mut player = Player::new(&program, Supply::Script(test.noise.iter()), monitor);
+    player.start(&seeds);
+    for (position, sight) in expected.iter().enumerate() {
+        let got = match player.next() {
+            Ok(output) if sight.allows(output) => continue,
+            Ok(output) => Some(output.to_vec()),
+            Err(Halt::Over) => None,
+            Err(Halt::Stopped) => return Ok(Replay::Stopped),
+            Err(Halt::Fault(failure)) => return Err(seeds.blame(model, &failure)),
+            Err(Halt::Misfit(value, faces)) => {
+                return Err(test
+                    .location
+                    .clone()
+                    .error(format!("this test has noise of {value} where the model draws {faces}")));
+            }
+            Err(Halt::Uncertain(chance)) => {
+                let (what, line) = if let Some(Chance::Noise(_)) = chance {
+                    ("noise", "noise [3, 1]")
+                } else {
+                    ("a gap", "gaps [56, 55]")
+                };
+                return Err(open(&format!("{what} before output {}", position + 1), line));
+            }
+        };
+        return Ok(Replay::Differs { position, got });
+    }
+    Ok(Replay::Holds)
+}

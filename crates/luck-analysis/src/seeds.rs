@@ -1,0 +1,69 @@
+//! The first values of a model's seeds.
+
+use luck_engine::Failure;
+use luck_lang::{Diagnostic, Int, Interval, Model, Play, Seed, SeedChoice};
+
+/// The cells of each seed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seeds(pub Vec<Vec<Int>>);
+
+impl Seeds {
+    /// A cell in hex, as it can be given back.
+    pub fn hex(cell: Int) -> String {
+        format!("{}0x{:X}", if cell < 0 { "-" } else { "" }, cell.unsigned_abs())
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Int> {
+        self.0.iter().flatten().copied()
+    }
+
+    /// A run-time error in the game that these seeds start.
+    pub fn blame(&self, model: &Model, failure: &Failure) -> Diagnostic {
+        let describe = |(seed, cells): (&Seed, &Vec<Int>)| {
+            let cells: Vec<_> = cells.iter().map(|&cell| Self::hex(cell)).collect();
+            match seed.ty.scalar() {
+                Some(_) => format!("{} = {}", seed.name, cells[0]),
+                None => format!("{} = [{}]", seed.name, cells.join(", ")),
+            }
+        };
+        let (error, seeds) = (failure.diagnostic(model), model.seeds.iter().zip(&self.0).map(describe));
+        let seeds: Vec<_> = seeds.collect();
+        if seeds.is_empty() { error } else { error.note(format!("with seed {}", seeds.join(", "))) }
+    }
+}
+
+/// For each cell of each seed, the values that it may start with.
+#[derive(Clone, Debug)]
+pub(crate) struct Domains(pub Vec<Vec<Interval>>);
+
+impl Domains {
+    /// What the user chose, and otherwise the power-on value, and otherwise any.
+    pub fn from_power_on(model: &Model, play: &Play) -> Self {
+        Self::new(model, play, |seed| seed.power_on.as_deref())
+    }
+
+    /// What the user chose, and otherwise any value.
+    pub fn assuming_nothing(model: &Model, play: &Play) -> Self {
+        Self::new(model, play, |_| None)
+    }
+
+    fn new(model: &Model, play: &Play, usual: impl Fn(&Seed) -> Option<&[Int]>) -> Self {
+        let points = |cells: &[Int]| cells.iter().map(|&cell| Interval::point(cell)).collect();
+        let domain = |(seed, choice): (&Seed, &Option<SeedChoice>)| match choice {
+            Some(SeedChoice::Exactly(cells)) => points(cells),
+            Some(SeedChoice::Within(range)) => vec![*range; seed.ty.cells()],
+            None => usual(seed).map_or_else(|| vec![seed.domain; seed.ty.cells()], points),
+        };
+        Self(model.seeds.iter().zip(&play.seeds).map(domain).collect())
+    }
+
+    /// A value for each cell.
+    pub fn pick(&self, mut pick: impl FnMut(Interval) -> Int) -> Seeds {
+        Seeds(self.0.iter().map(|cells| cells.iter().map(|&range| pick(range)).collect()).collect())
+    }
+
+    /// The first seed that has more than one value.
+    pub fn first_open(&self) -> Option<usize> {
+        self.0.iter().position(|cells| cells.iter().any(|range| range.single().is_none()))
+    }
+}

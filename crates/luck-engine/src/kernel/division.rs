@@ -1,0 +1,109 @@
+//! Division. Vectors cannot divide, so a constant divisor becomes a multiplication.
+
+use luck_lang::{Int, Interval, Op};
+
+use super::arithmetic::{Number, Shape};
+use super::graph::Graph;
+use super::node::Wide;
+use super::{Test, Value, WordOp};
+
+impl Graph {
+    /// `Div` or `Rem`: on the magnitudes, with the sign put back afterwards.
+    pub fn divide(&mut self, op: Op, a: &Number, b: &Number, shape: Shape) -> Wide {
+        if !a.range.fits(Int::BITS - 32) || !b.range.fits(32) {
+            return self.slow(op, a, b, shape);
+        }
+        let ((dividend, dividend_sign), (divisor, divisor_sign)) = (self.magnitude(a), self.magnitude(b));
+        let by = divisor.wide.words[0];
+        let [quotient, remainder] = match (&dividend.wide.words[..], self.constant(by)) {
+            (_, Some(0)) => return Wide::default(),
+            (&[word], constant) => {
+                let quotient = match constant {
+                    Some(by) => self.divide_word(word, dividend.range.hi.as_u32(), by),
+                    None => self.word(WordOp::Div, word, by),
+                };
+                let taken = self.word(WordOp::Mul, quotient, by);
+                let mut remainder = self.word(WordOp::Sub, word, taken);
+                if b.range.contains(Int::ZERO) {
+                    let divides = self.is(Test::Ne, by, 0);
+                    remainder = self.select(divides, remainder, by);
+                }
+                [vec![quotient], vec![remainder]]
+            }
+            (_, Some(by)) => self.divide_long(&dividend, by),
+            (_, None) => return self.slow(op, a, b, shape),
+        };
+        let (words, sign) = match op {
+            Op::Div => (quotient, self.word(WordOp::Xor, dividend_sign, divisor_sign)),
+            _ => (remainder, dividend_sign),
+        };
+        self.negate_if(&Wide { words, signed: false }, sign, shape)
+    }
+
+    /// The absolute value, and a word of ones where the number is negative.
+    fn magnitude(&mut self, number: &Number) -> (Number, Value) {
+        let range = Interval::new(0, number.range.lo.abs().max(number.range.hi.abs()));
+        let sign = if number.range.is_signed() { self.sign(&number.wide) } else { self.number(0) };
+        (Number { wide: self.negate_if(&number.wide, sign, Shape::whole(range)), range }, sign)
+    }
+
+    fn negate_if(&mut self, wide: &Wide, sign: Value, shape: Shape) -> Wide {
+        let flipped = shape.build(|word| {
+            let word = self.word_at(wide, word);
+            self.word(WordOp::Xor, word, sign)
+        });
+        self.add(WordOp::Sub, &flipped, &shape.build(|_| sign), shape)
+    }
+
+    /// For m = ⌈2^s / by⌉, ⌊x m / 2^s⌋ is ⌊x / by⌋ as long as x (m by − 2^s) < 2^s. The least such s
+    /// gives the narrowest product (Granlund and Montgomery, 1994).
+    fn divide_word(&mut self, word: Value, most: u32, by: u32) -> Value {
+        let (most, by) = (u128::from(most), u128::from(by));
+        let factor = |shift: u32| (1u128 << shift).div_ceil(by);
+        let is_exact = |&shift: &u32| most * (factor(shift) * by - (1 << shift)) < 1 << shift;
+        let shift = (0..=64).find(is_exact).expect("the error is below 2^32, and so is the dividend");
+        if most * factor(shift) < 1 << 32 {
+            let product = self.by(WordOp::Mul, word, factor(shift) as u32);
+            return self.by(WordOp::Shr, product, shift);
+        }
+        let shift = shift.max(32);
+        let high = self.by(WordOp::MulHigh, word, factor(shift) as u32);
+        if factor(shift) < 1 << 32 {
+            return self.by(WordOp::Shr, high, shift - 32);
+        }
+        // The factor has 33 bits. Its top bit adds the dividend, which is halved so as not to overflow.
+        let difference = self.word(WordOp::Sub, word, high);
+        let half = self.by(WordOp::Shr, difference, 1);
+        let sum = self.word(WordOp::Add, half, high);
+        self.by(WordOp::Shr, sum, shift - 33)
+    }
+
+    /// Long division by one word, with its reciprocal (Möller and Granlund, 2011).
+    fn divide_long(&mut self, dividend: &Number, by: u32) -> [Vec<Value>; 2] {
+        let raise = by.leading_zeros();
+        let by = by << raise;
+        let (most, count) = (dividend.range.hi << raise, self.literal(raise.into()));
+        let mut words = self.shift(Op::Shl, &dividend.wide, &count, Shape::whole(Interval::new(0, most))).words;
+        let top_is_below = most >> (32 * (words.len() as u32 - 1)) < Int::from(by);
+        let mut remainder = words.pop_if(|_| top_is_below).unwrap_or_else(|| self.number(0));
+        let reciprocal = (u64::MAX / u64::from(by)) as u32;
+        for word in words.iter_mut().rev() {
+            let pair = Shape { words: 2, signed: false };
+            let product = pair.build(|half| self.by([WordOp::Mul, WordOp::MulHigh][half], remainder, reciprocal));
+            let estimate = self.add(WordOp::Add, &product, &pair.build(|half| [*word, remainder][half]), pair).words;
+            let mut quotient = self.by(WordOp::Add, estimate[1], 1);
+            let taken = self.by(WordOp::Mul, quotient, by);
+            remainder = self.word(WordOp::Sub, *word, taken);
+            let divisor = self.number(by);
+            for (test, bound, step) in [(Test::Lt, estimate[0], u32::MAX), (Test::Le, divisor, 1)] {
+                let is_off = self.test(test, bound, remainder);
+                let mended =
+                    [self.by(WordOp::Add, quotient, step), self.by(WordOp::Sub, remainder, by.wrapping_mul(step))];
+                (quotient, remainder) =
+                    (self.select(is_off, mended[0], quotient), self.select(is_off, mended[1], remainder));
+            }
+            *word = quotient;
+        }
+        [words, vec![self.by(WordOp::Shr, remainder, raise)]]
+    }
+}

@@ -1,0 +1,76 @@
+//! Compiles a program for vectors of 32-bit lanes, each of which plays one game.
+//!
+//! The blocks are grouped into *kernels*: stretches without a loop, in which branches have become
+//! masks. A kernel reads its lanes from a queue that has a column for each live word, and at its
+//! exits packs the survivors into the queues of other kernels. So vectors stay full however the
+//! games part ways.
+
+mod arithmetic;
+mod division;
+mod graph;
+mod node;
+mod profile;
+mod region;
+mod translate;
+
+pub(crate) use node::{Logic, Node, Slow, Test, Value, WordOp};
+pub(crate) use profile::Profile;
+pub(crate) use region::plan;
+
+/// The column that holds the low word of each lane's index. Every queue has it.
+pub(crate) const ORIGIN: usize = 0;
+
+/// The queues of the games that are over, which come before those of the kernels.
+pub(crate) const ACCEPTED: usize = 0;
+pub(crate) const FAULTED: usize = 1;
+pub(crate) const UNCERTAIN: usize = 2;
+/// The kernel that starts the games. It has no queue: its lanes are consecutive indices.
+pub(crate) const ENTRY: usize = 3;
+
+/// A whole program, as kernels.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    /// In the order of the program, so that only a loop leads back. Those before [`ENTRY`] are empty.
+    pub kernels: Vec<Kernel>,
+    pub memory: Memory,
+    /// The most laps that a lane can run in one kernel.
+    pub laps: u64,
+}
+
+/// Where the banks are kept. They stay at home while their lane moves from queue to queue.
+///
+/// Word `w` of the lane with index `i` is at `w * homes + i % homes`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memory {
+    /// The words of one lane.
+    pub words: usize,
+    /// The games that can be in play at once: a power of two.
+    pub homes: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Kernel {
+    /// The columns of its queue.
+    pub columns: usize,
+    /// Each after those that it uses.
+    pub nodes: Vec<Node>,
+    /// No two have the same target, or a lane in common. A lane that takes none is rejected.
+    pub exits: Vec<KernelExit>,
+}
+
+#[derive(Debug)]
+pub(crate) struct KernelExit {
+    /// The lanes that take it.
+    pub mask: Value,
+    /// The kernel that they go to.
+    pub target: usize,
+    /// A value for each of its columns.
+    pub values: Vec<Value>,
+}
+
+impl KernelExit {
+    /// The mask and the values.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.mask).chain(self.values.iter().copied())
+    }
+}

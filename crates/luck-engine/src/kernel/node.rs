@@ -1,0 +1,186 @@
+//! The operations of a kernel.
+//!
+//! A value is a *word* or a *mask*, whose lanes are all ones or all zeros. Every operation is
+//! total, because it also runs on lanes that took another branch or that hold no game at all.
+
+use std::sync::Arc;
+
+use luck_lang::{Int, Op};
+
+/// The result of a node, by its place in the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Value(pub usize);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Const(u32),
+    /// A constant mask.
+    Flag(bool),
+    /// The mask of the lanes that hold a game.
+    Valid,
+    /// The low word of each lane's index, in the entry kernel.
+    Index,
+    /// The high word of the index, which all lanes share.
+    IndexHigh,
+    /// A column of the kernel's queue.
+    Column(usize),
+    Word(WordOp, Value, Value),
+    Test(Test, Value, Value),
+    Logic(Logic, Value, Value),
+    /// A mask, the word where it is set, and the word where it is clear.
+    Select(Value, Value, Value),
+    /// A cell of a table, or anything if the index is outside it.
+    Lookup(Arc<[u32]>, Value),
+    Slow(Box<Slow>),
+    /// A word of [`Memory`](super::Memory), or anything if the address is outside it.
+    Fetch(Value),
+    /// Writes `value` to `count` words of a lane's memory, from `address` on, where `mask` is set.
+    Put {
+        mask: Value,
+        address: Value,
+        value: Value,
+        count: usize,
+    },
+    /// Notes the greatest lane of a word as how far a game has got.
+    Reach(Value),
+}
+
+/// Unsigned arithmetic modulo 2³². A shift by 32 or more shifts everything out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum WordOp {
+    Add,
+    Sub,
+    Mul,
+    /// The high word of the product.
+    MulHigh,
+    /// A division by zero gives 0.
+    Div,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    /// Shifts right, copying the sign.
+    Sar,
+    Min,
+    Max,
+}
+
+/// An unsigned comparison of words, which gives a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Test {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+}
+
+/// An operation on masks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Logic {
+    And,
+    /// The first and not the second.
+    AndNot,
+    Or,
+}
+
+/// A number of any width, low word first. Above its words come zeros, or copies of its sign.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Wide {
+    pub words: Vec<Value>,
+    pub signed: bool,
+}
+
+/// One word of an operation that has no vector form, and is worked out a lane at a time.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slow {
+    pub op: Op,
+    pub operands: [Wide; 2],
+    pub word: usize,
+}
+
+impl Node {
+    pub fn inputs_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Node::Const(_) | Node::Flag(_) | Node::Valid | Node::Index | Node::IndexHigh | Node::Column(_) => vec![],
+            Node::Lookup(_, a) | Node::Fetch(a) | Node::Reach(a) => vec![a],
+            Node::Word(_, a, b) | Node::Test(_, a, b) | Node::Logic(_, a, b) => vec![a, b],
+            Node::Select(a, b, c) | Node::Put { mask: a, address: b, value: c, .. } => vec![a, b, c],
+            Node::Slow(slow) => slow.operands.iter_mut().flat_map(|operand| &mut operand.words).collect(),
+        }
+    }
+
+    pub fn inputs(&self) -> Vec<Value> {
+        self.clone().inputs_mut().into_iter().map(|value| *value).collect()
+    }
+
+    /// Whether it has to run even if nothing uses its value.
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Node::Put { .. } | Node::Reach(_))
+    }
+}
+
+impl WordOp {
+    #[inline(always)]
+    pub fn apply(self, a: u32, b: u32) -> u32 {
+        match self {
+            WordOp::Add => a.wrapping_add(b),
+            WordOp::Sub => a.wrapping_sub(b),
+            WordOp::Mul => a.wrapping_mul(b),
+            WordOp::MulHigh => ((u64::from(a) * u64::from(b)) >> 32) as u32,
+            WordOp::Div => a.checked_div(b).unwrap_or(0),
+            WordOp::And => a & b,
+            WordOp::Or => a | b,
+            WordOp::Xor => a ^ b,
+            WordOp::Shl => a.unbounded_shl(b),
+            WordOp::Shr => a.unbounded_shr(b),
+            WordOp::Sar => (a.cast_signed() >> b.min(31)).cast_unsigned(),
+            WordOp::Min => a.min(b),
+            WordOp::Max => a.max(b),
+        }
+    }
+
+    pub fn commutes(self) -> bool {
+        use WordOp::*;
+        matches!(self, Add | Mul | MulHigh | And | Or | Xor | Min | Max)
+    }
+}
+
+impl Test {
+    #[inline(always)]
+    pub fn apply(self, a: u32, b: u32) -> bool {
+        match self {
+            Test::Eq => a == b,
+            Test::Ne => a != b,
+            Test::Lt => a < b,
+            Test::Le => a <= b,
+        }
+    }
+}
+
+impl Logic {
+    #[inline(always)]
+    pub fn apply(self, a: u32, b: u32) -> u32 {
+        match self {
+            Logic::And => a & b,
+            Logic::AndNot => a & !b,
+            Logic::Or => a | b,
+        }
+    }
+}
+
+impl Slow {
+    /// The result for one lane, given how to read that lane of a word.
+    pub fn apply(&self, read: impl Fn(Value) -> u32) -> u32 {
+        let number = |wide: &Wide| {
+            let is_negative = wide.signed && wide.words.last().is_some_and(|&top| read(top).cast_signed() < 0);
+            wide.words.iter().rfold(-Int::from(is_negative), |high, &word| high << 32 | Int::from(read(word)))
+        };
+        word_of(self.op.apply(number(&self.operands[0]), number(&self.operands[1])), self.word)
+    }
+}
+
+/// One word of a number in two's complement.
+pub(super) fn word_of(number: Int, word: usize) -> u32 {
+    (number >> (32 * word as u32)).as_u32()
+}

@@ -1,0 +1,221 @@
+//! Groups blocks into kernels.
+//!
+//! A kernel grows from its first block in program order. At each block there is a choice: run it
+//! under a mask, which wastes the lanes that went elsewhere, or pack its lanes into a queue, which
+//! costs some work for every column. A block may so end up in several kernels.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use luck_lang::ir::{Array, Block, BlockId, Exit, Inst, Program, Reg, Rvalue};
+use luck_lang::passes::{Facts, Known};
+use luck_lang::{Interval, Op};
+
+use super::arithmetic::Shape;
+use super::graph::Graph;
+use super::node::Wide;
+use super::translate::{Banks, Path, Translator};
+use super::{ACCEPTED, ENTRY, FAULTED, Kernel, KernelExit, Logic, Node, ORIGIN, Plan, Profile, Test, UNCERTAIN};
+
+/// Nodes past which a kernel takes no more blocks.
+const KERNEL_NODES: usize = 400;
+/// Nodes, and columns, in all kernels together, past which the program is declined.
+const PLAN_NODES: usize = 1 << 20;
+const PLAN_COLUMNS: usize = 1 << 15;
+/// The cost of packing one column, in operations.
+const PACK: f64 = 2.0;
+
+/// Where lanes can go, in the order of [`Plan::kernels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Target {
+    End(usize),
+    Entry,
+    Block(BlockId),
+}
+
+/// Lanes on their way to a target.
+struct Arrival {
+    path: Path,
+    /// Their expected share of the kernel's lanes.
+    share: f64,
+    /// The operations wasted on other lanes since they were last nearly all.
+    waste: f64,
+}
+
+/// The kernels of a program whose blocks are numbered in order, or `None` if it is too large.
+pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
+    let (facts, banks) = (Facts::of(program), Banks::of(program)?);
+    let mut targets = vec![Target::Entry];
+    let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Target::End(end), empty())).collect();
+    let (mut nodes, mut columns, mut laps) = (0, 0, 1);
+    while let Some(target) = targets.pop() {
+        let Entry::Vacant(place) = kernels.entry(target) else { continue };
+        let mut graph = Graph::default();
+        let origin = graph.node(if target == Target::Entry { Node::Index } else { Node::Column(ORIGIN) });
+        let code = Translator {
+            program,
+            banks: &banks,
+            furthest: profile.furthest,
+            known: Known::new(program),
+            graph,
+            origin,
+        };
+        let region = Region { code, facts: &facts, profile, ahead: BTreeMap::new(), exits: BTreeMap::new(), laps: 0 };
+        let (kernel, exits, own_laps) = region.grow(target);
+        (nodes, columns, laps) = (nodes + kernel.nodes.len(), columns + kernel.columns, own_laps.max(laps));
+        if nodes > PLAN_NODES || columns > PLAN_COLUMNS {
+            return None;
+        }
+        targets.extend(&exits);
+        place.insert((kernel, exits));
+    }
+    let order: Vec<_> = kernels.keys().copied().collect();
+    let link = |(mut kernel, targets): (Kernel, Vec<Target>)| {
+        for (exit, target) in kernel.exits.iter_mut().zip(targets) {
+            exit.target = order.partition_point(|&earlier| earlier < target);
+        }
+        kernel
+    };
+    Some(Plan { kernels: kernels.into_values().map(link).collect(), memory: banks.memory, laps })
+}
+
+fn empty() -> (Kernel, Vec<Target>) {
+    (Kernel { columns: 1, nodes: Vec::new(), exits: Vec::new() }, Vec::new())
+}
+
+struct Region<'a> {
+    code: Translator<'a>,
+    facts: &'a Facts,
+    profile: &'a Profile,
+    /// Lanes on their way to blocks that the kernel may yet take in.
+    ahead: BTreeMap<Target, Arrival>,
+    exits: BTreeMap<Target, Arrival>,
+    laps: u64,
+}
+
+impl Region<'_> {
+    /// The kernel for a target, where its exits go, and its laps.
+    fn grow(mut self, head: Target) -> (Kernel, Vec<Target>, u64) {
+        let (program, layout) = (self.code.program, self.layout(head));
+        let graph = &mut self.code.graph;
+        let mut path = Path { mask: graph.node(Node::Valid), regs: BTreeMap::new() };
+        let mut columns = ORIGIN + 1;
+        for (reg, shape) in layout {
+            path.regs.insert(reg, shape.build(|word| graph.node(Node::Column(columns + word))));
+            columns += shape.words;
+        }
+        if head == Target::Entry {
+            let index = Shape::whole(program.inputs[0].range)
+                .build(|word| graph.node([Node::Index, Node::IndexHigh][word].clone()));
+            path.regs.extend(program.inputs[0].cells.regs(Interval::ALL).map(|reg| (reg, index.clone())));
+        }
+        let first = if let Target::Block(block) = head { block } else { program.entry };
+        self.take_in(first, Arrival { path, share: 1.0, waste: 0.0 });
+
+        while let Some((target, mut arrival)) = self.ahead.pop_first() {
+            let Target::Block(block) = target else { unreachable!("ends are exits at once") };
+            arrival.waste =
+                if arrival.share > 0.9 { 0.0 } else { arrival.waste } + cost(&program[block]) * (1.0 - arrival.share);
+            let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
+            if self.code.graph.len() < KERNEL_NODES && arrival.waste <= PACK * (words + 1) as f64 {
+                self.take_in(block, arrival);
+            } else {
+                self.send(target, arrival, true);
+            }
+        }
+
+        let targets = self.exits.keys().copied().collect();
+        let origin = self.code.origin;
+        let exit = |Arrival { path, .. }| {
+            let values = std::iter::once(origin).chain(path.regs.into_values().flat_map(|wide| wide.words));
+            KernelExit { mask: path.mask, target: 0, values: values.collect() }
+        };
+        (self.code.graph.finish(columns, self.exits.into_values().map(exit).collect()), targets, self.laps)
+    }
+
+    /// The registers that a target's queue holds.
+    fn layout(&self, target: Target) -> Vec<(Reg, Shape)> {
+        let Target::Block(block) = target else { return Vec::new() };
+        let column = |&(reg, live)| {
+            let range = self.facts.ranges.at(block, reg);
+            (self.code.program[reg].bank.is_none() && range.single().is_none()).then(|| (reg, Shape::of(range, live)))
+        };
+        self.facts.live.at(block).iter().filter_map(column).collect()
+    }
+
+    fn take_in(&mut self, id: BlockId, mut arrival: Arrival) {
+        let block = &self.code.program[id];
+        if !self.facts.ranges.enter(id, &mut self.code.known) {
+            return;
+        }
+        for (inst, &live) in block.insts.iter().zip(self.facts.live.results(id)) {
+            self.code.inst(&mut arrival.path, inst, live);
+            self.laps += u64::from(matches!(inst, Inst::Lap(_)));
+        }
+        match block.exit {
+            Exit::Jump(next) | Exit::Rest(next) => self.follow(id, next, arrival),
+            Exit::Branch(condition, targets) => {
+                let condition = self.code.operand(&arrival.path, condition);
+                let condition = self.code.graph.word_at(&condition.wide, 0);
+                let holds = self.code.graph.is(Test::Ne, condition, 0);
+                let guess = self.profile.chance(self.code.program, id, targets);
+                let chance = self.code.graph.constant_flag(holds).map_or(guess, f64::from);
+                for (target, (logic, chance)) in
+                    targets.into_iter().zip([(Logic::And, chance), (Logic::AndNot, 1.0 - chance)])
+                {
+                    let mask = self.code.graph.logic(logic, arrival.path.mask, holds);
+                    let path = Path { mask, regs: arrival.path.regs.clone() };
+                    self.follow(id, target, Arrival { path, share: arrival.share * chance, waste: arrival.waste });
+                }
+            }
+            Exit::Stop => {}
+            Exit::Accept => self.send(Target::End(ACCEPTED), arrival, true),
+            Exit::Fault(_) => self.send(Target::End(FAULTED), arrival, true),
+            Exit::Draw(_) | Exit::Wait { .. } => self.send(Target::End(UNCERTAIN), arrival, true),
+        }
+    }
+
+    /// Sends lanes from the block that has just been translated to another.
+    fn follow(&mut self, from: BlockId, to: BlockId, mut arrival: Arrival) {
+        for (reg, _) in self.layout(Target::Block(to)) {
+            let wide = self.code.operand(&arrival.path, reg.into()).wide;
+            arrival.path.regs.insert(reg, wide);
+        }
+        self.send(Target::Block(to), arrival, to <= from);
+    }
+
+    /// Joins lanes to the others that go to a target, within the kernel or by an exit.
+    fn send(&mut self, target: Target, mut arrival: Arrival, by_exit: bool) {
+        let layout = self.layout(target);
+        let (graph, mask) = (&mut self.code.graph, arrival.path.mask);
+        if graph.constant_flag(mask) == Some(false) {
+            return;
+        }
+        let arrivals = if by_exit { &mut self.exits } else { &mut self.ahead };
+        let others = arrivals.remove(&target);
+        let column = |(reg, shape): (Reg, Shape)| -> (Reg, Wide) {
+            let own = &arrival.path.regs[&reg];
+            (reg, graph.select_wide(mask, own, others.as_ref().map_or(own, |others| &others.path.regs[&reg]), shape))
+        };
+        arrival.path.regs = layout.into_iter().map(column).collect();
+        if let Some(others) = others {
+            arrival.path.mask = graph.logic(Logic::Or, others.path.mask, mask);
+            (arrival.share, arrival.waste) = (arrival.share + others.share, arrival.waste.max(others.waste));
+        }
+        arrivals.insert(target, arrival);
+    }
+}
+
+/// Roughly, the vector operations in a block.
+fn cost(block: &Block) -> f64 {
+    let of = |inst: &Inst| match *inst {
+        Inst::Set(_, Rvalue::Copy(_)) | Inst::Lap(_) | Inst::Emit(_) | Inst::Reach(_) => 0,
+        Inst::Set(_, Rvalue::Load(Array::Regs(_, length), _)) | Inst::Store(Array::Regs(_, length), ..) => 2 * length,
+        Inst::Set(_, Rvalue::Op(Op::Float(..), ..)) | Inst::Fill(..) => 50,
+        Inst::Set(_, Rvalue::Load(Array::Bank(_), _)) | Inst::Store(..) => 16,
+        Inst::Set(_, Rvalue::Op(Op::Div | Op::Rem, ..)) => 4,
+        Inst::Set(_, Rvalue::Op(Op::Mul | Op::Has, ..) | Rvalue::Load(..)) => 2,
+        Inst::Set(..) => 1,
+    };
+    block.insts.iter().map(of).sum::<usize>() as f64
+}

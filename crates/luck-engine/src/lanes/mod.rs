@@ -1,0 +1,59 @@
+//! Runs the kernels of a plan.
+
+mod page;
+mod portable;
+mod scheduler;
+#[allow(unsafe_code)]
+mod vector;
+
+use std::ops::Range;
+
+use page::Page;
+pub(crate) use scheduler::Scheduler;
+
+use crate::Isa;
+use crate::kernel::Plan;
+
+/// Lanes in the widest vector. Every engine works on whole multiples of it.
+const WIDTH: usize = 16;
+
+/// A plan, ready to run.
+#[derive(Debug)]
+pub(crate) struct Lanes {
+    plan: Plan,
+    isa: Isa,
+    routines: Vec<portable::Routine>,
+}
+
+/// The lanes for one run of a kernel.
+#[derive(Clone, Debug)]
+struct Batch<'a> {
+    page: &'a Page,
+    /// Their places in the page. The first is a multiple of [`WIDTH`].
+    lanes: Range<usize>,
+    /// For the entry kernel, the index that place 0 stands for.
+    first_index: u64,
+}
+
+/// What kernels write to.
+#[derive(Debug, Default)]
+struct Workspace {
+    /// For each kernel, the page of its queue that is being filled.
+    open: Vec<Page>,
+    /// The banks of the games in play.
+    memory: Vec<u32>,
+    furthest: u32,
+    scratch: portable::Scratch,
+}
+
+impl Lanes {
+    pub fn new(plan: Plan, isa: Isa) -> Self {
+        Self { routines: plan.kernels.iter().map(portable::Routine::new).collect(), plan, isa }
+    }
+
+    /// Runs a kernel. The open page of each of its targets must have room for all the lanes.
+    fn run(&self, kernel: usize, batch: Batch, workspace: &mut Workspace) {
+        let (routine, kernel) = (&self.routines[kernel], &self.plan.kernels[kernel]);
+        vector::dispatch(self.isa, portable::Job { routine, kernel, homes: self.plan.memory.homes, batch, workspace });
+    }
+}

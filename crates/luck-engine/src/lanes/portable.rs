@@ -1,0 +1,214 @@
+//! The portable engine: a plain loop for each node, over a tile of lanes.
+//!
+//! The loops are compiled once for each instruction set, and the compiler vectorises them.
+
+use super::page::Aligned;
+use super::vector::{Packer, Task};
+use super::{Batch, WIDTH, Workspace};
+use crate::kernel::{Kernel, KernelExit, Logic, Node, Test, Value, WordOp};
+
+/// Lanes that go through a kernel together. The tiles of a kernel's live values fit the first cache.
+const TILE: usize = 256;
+
+/// Where the values of a kernel are kept.
+#[derive(Debug)]
+pub(super) struct Routine {
+    /// For each node, its tile. Columns have none, nor do constants that only serve as scalars.
+    slots: Vec<Option<usize>>,
+    tiles: usize,
+}
+
+impl Routine {
+    pub fn new(kernel: &Kernel) -> Self {
+        let mut last_use = vec![None; kernel.nodes.len()];
+        for (index, node) in kernel.nodes.iter().enumerate() {
+            let inputs = scalar_form(kernel, node).map_or_else(|| node.inputs(), |(vector, _)| vec![vector]);
+            inputs.into_iter().for_each(|input| last_use[input.0] = Some(index));
+        }
+        kernel.exits.iter().flat_map(KernelExit::inputs).for_each(|value| last_use[value.0] = Some(usize::MAX));
+
+        let (mut routine, mut free) = (Self { slots: Vec::new(), tiles: 0 }, Vec::new());
+        for (index, node) in kernel.nodes.iter().enumerate() {
+            let has_tile = !matches!(node, Node::Column(_)) && last_use[index].is_some();
+            let slot = has_tile.then(|| free.pop().unwrap_or(routine.tiles));
+            routine.tiles = routine.tiles.max(slot.map_or(0, |slot| slot + 1));
+            routine.slots.push(slot);
+            let dying =
+                node.inputs().into_iter().filter(|input| last_use[input.0].take_if(|last| *last == index).is_some());
+            free.extend(dying.filter_map(|input| routine.slots[input.0]));
+        }
+        routine
+    }
+}
+
+/// For a node whose second operand is a constant: the first operand, and the constant.
+#[inline(always)]
+fn scalar_form(kernel: &Kernel, node: &Node) -> Option<(Value, u32)> {
+    let (Node::Word(_, a, b) | Node::Test(_, a, b)) = *node else { return None };
+    if let Node::Const(b) = kernel.nodes[b.0] { Some((a, b)) } else { None }
+}
+
+/// One thread's tiles.
+#[derive(Debug, Default)]
+pub(super) struct Scratch(Vec<Aligned>);
+
+/// One run of a kernel.
+pub(super) struct Job<'a> {
+    pub routine: &'a Routine,
+    pub kernel: &'a Kernel,
+    pub homes: usize,
+    pub batch: Batch<'a>,
+    pub workspace: &'a mut Workspace,
+}
+
+impl Task for Job<'_> {
+    #[inline(always)]
+    fn run(self, packer: impl Packer) {
+        let Job { routine, kernel, homes, batch, workspace } = self;
+        let Workspace { open, memory, furthest, scratch: Scratch(tiles) } = workspace;
+        if tiles.len() < routine.tiles {
+            tiles.resize_with(routine.tiles, || Aligned::new(TILE));
+        }
+        for first in batch.lanes.clone().step_by(TILE) {
+            let batch = Batch { lanes: first..batch.lanes.end.min(first + TILE), ..batch };
+            let padded = batch.lanes.len().next_multiple_of(WIDTH);
+            for (node, &slot) in kernel.nodes.iter().zip(&routine.slots) {
+                if let Some(slot) = slot {
+                    let mut result = std::mem::take(&mut tiles[slot]);
+                    Tile { routine, kernel, batch: &batch, tiles, padded }.compute(
+                        node,
+                        memory,
+                        &mut result.get_mut()[..padded],
+                    );
+                    tiles[slot] = result;
+                } else if node.has_effect() {
+                    Tile { routine, kernel, batch: &batch, tiles, padded }.perform(node, memory, homes, furthest);
+                }
+            }
+            let tile = Tile { routine, kernel, batch: &batch, tiles, padded };
+            for exit in &kernel.exits {
+                let (mut keeps, mut count) = ([0; TILE / WIDTH], 0);
+                for (keep, mask) in keeps.iter_mut().zip(tile.get(exit.mask).as_chunks().0) {
+                    *keep = packer.bits(mask);
+                    count += keep.count_ones() as usize;
+                }
+                let page = &mut open[exit.target];
+                for (column, &value) in exit.values.iter().enumerate().filter(|_| count > 0) {
+                    let (mut end, column) = (page.len, page.column_mut(column));
+                    for (&keep, words) in keeps.iter().zip(tile.get(value).as_chunks().0) {
+                        packer.pack(words, keep, column[end..].first_chunk_mut().expect("the page has room"));
+                        end += keep.count_ones() as usize;
+                    }
+                }
+                page.len += count;
+            }
+        }
+    }
+}
+
+/// The values that have been worked out for a tile.
+struct Tile<'a> {
+    routine: &'a Routine,
+    kernel: &'a Kernel,
+    batch: &'a Batch<'a>,
+    tiles: &'a [Aligned],
+    /// Its lanes, rounded up to whole vectors.
+    padded: usize,
+}
+
+/// Expands to a `match` in each arm of which the operation is a constant, so that each has its own loop.
+macro_rules! specialise {
+    ($op:ident in $kind:ident { $($name:ident)* } => $body:expr) => {
+        match $op {
+            $($kind::$name => {
+                let $op = $kind::$name;
+                $body
+            })*
+        }
+    };
+}
+
+#[inline(always)]
+fn mask(holds: bool) -> u32 {
+    u32::from(holds).wrapping_neg()
+}
+
+#[inline(always)]
+fn fill(result: &mut [u32], words: impl IntoIterator<Item = u32>) {
+    for (lane, word) in result.iter_mut().zip(words) {
+        *lane = word;
+    }
+}
+
+impl Tile<'_> {
+    #[inline(always)]
+    fn get(&self, value: Value) -> &[u32] {
+        let words = match (self.routine.slots[value.0], &self.kernel.nodes[value.0]) {
+            (Some(slot), _) => self.tiles[slot].get(),
+            (None, &Node::Column(column)) => &self.batch.page.column(column)[self.batch.lanes.start..],
+            (None, _) => unreachable!("a value that is used has a tile"),
+        };
+        &words[..self.padded]
+    }
+
+    #[inline(always)]
+    fn binary(&self, a: Value, b: Value, result: &mut [u32], apply: impl Fn(u32, u32) -> u32) {
+        match self.kernel.nodes[b.0] {
+            Node::Const(b) => fill(result, self.get(a).iter().map(|&a| apply(a, b))),
+            _ => fill(result, self.get(a).iter().zip(self.get(b)).map(|(&a, &b)| apply(a, b))),
+        }
+    }
+
+    #[inline(always)]
+    fn compute(&self, node: &Node, memory: &[u32], result: &mut [u32]) {
+        let (lanes, first_index) = (&self.batch.lanes, self.batch.first_index);
+        let cell = |cells: &[u32], at: u32| cells.get(at as usize).copied().unwrap_or(0);
+        match *node {
+            Node::Const(word) => result.fill(word),
+            Node::Flag(holds) => result.fill(mask(holds)),
+            Node::Valid => fill(result, (0..TILE as u32).map(|lane| mask(lane < lanes.len() as u32))),
+            Node::Index => {
+                let first = (first_index as u32).wrapping_add(lanes.start as u32);
+                fill(result, (0..TILE as u32).map(|lane| first.wrapping_add(lane)));
+            }
+            Node::IndexHigh => result.fill((first_index >> 32) as u32),
+            Node::Word(op, a, b) => {
+                specialise!(op in WordOp { Add Sub Mul MulHigh Div And Or Xor Shl Shr Sar Min Max } => {
+                    self.binary(a, b, result, |a, b| op.apply(a, b));
+                })
+            }
+            Node::Test(test, a, b) => specialise!(test in Test { Eq Ne Lt Le } => {
+                self.binary(a, b, result, |a, b| mask(test.apply(a, b)));
+            }),
+            Node::Logic(logic, a, b) => specialise!(logic in Logic { And AndNot Or } => {
+                self.binary(a, b, result, |a, b| logic.apply(a, b));
+            }),
+            Node::Select(mask, yes, no) => {
+                let lanes = self.get(mask).iter().zip(self.get(yes)).zip(self.get(no));
+                fill(result, lanes.map(|((mask, yes), no)| yes & mask | no & !mask));
+            }
+            Node::Lookup(ref table, at) => fill(result, self.get(at).iter().map(|&at| cell(table, at))),
+            Node::Fetch(address) => fill(result, self.get(address).iter().map(|&at| cell(memory, at))),
+            Node::Slow(ref slow) => fill(result, (0..lanes.len()).map(|lane| slow.apply(|word| self.get(word)[lane]))),
+            Node::Column(_) | Node::Put { .. } | Node::Reach(_) => unreachable!("these have no tile"),
+        }
+    }
+
+    #[inline(always)]
+    fn perform(&self, node: &Node, memory: &mut [u32], homes: usize, furthest: &mut u32) {
+        match *node {
+            Node::Put { mask, address, value, count } => {
+                for row in 0..count {
+                    for ((&mask, &address), &value) in self.get(mask).iter().zip(self.get(address)).zip(self.get(value))
+                    {
+                        if mask != 0 {
+                            memory[address as usize + row * homes] = value;
+                        }
+                    }
+                }
+            }
+            Node::Reach(count) => *furthest = self.get(count).iter().fold(*furthest, |most, &count| most.max(count)),
+            _ => unreachable!("these have no effect"),
+        }
+    }
+}

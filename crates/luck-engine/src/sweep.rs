@@ -1,0 +1,145 @@
+//! Runs one program for every value of an index.
+
+use std::ops::RangeInclusive;
+
+use luck_lang::Int;
+use luck_lang::ir::{Chance, Program};
+
+use crate::kernel::{self, Profile};
+use crate::lanes::{Lanes, Scheduler};
+use crate::{Engine, Failure, Interpreter, Monitor, Pause, Stopped};
+
+/// Games that may time out in one call before the rest are given up. Each takes seconds.
+const TIMEOUTS: usize = 2;
+
+/// How one game of a sweep ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It matched.
+    Accept,
+    /// It did not.
+    Reject,
+    /// It met a run-time error first.
+    Fault(Box<Failure>),
+    /// It needs a draw, or else it waits for `gap any`.
+    Uncertain(Option<Chance>),
+}
+
+/// What a part of a sweep found. The lists are in no order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    /// The indices that matched.
+    pub accepted: Vec<u64>,
+    /// The indices that met a run-time error.
+    pub faulted: Vec<u64>,
+    /// No game of the whole sweep is known to reach further than this, and none of this part does.
+    pub furthest: u32,
+    /// One of the faulted indices, if any, whose game only hit the limit on laps.
+    pub timeout: Option<u64>,
+    /// An index that is uncertain, or that timed out once too often. It ends the part early.
+    pub undecided: Option<u64>,
+}
+
+/// A program that is ready to be swept. Its one input is the index, of at most 64 bits.
+#[derive(Debug)]
+pub struct Sweep {
+    program: Program,
+    engine: Engine,
+    lanes: Option<Lanes>,
+    /// How far the games of the profile got.
+    furthest: u32,
+}
+
+impl Sweep {
+    /// Compiles a program for an engine, or for the interpreter if that engine declines it.
+    pub fn new(program: Program, engine: Engine) -> Self {
+        let Engine::Lanes(isa) = engine else { return Self { program, engine, lanes: None, furthest: 0 } };
+        let profile = Profile::of(&program);
+        let lanes = kernel::plan(&program, &profile).map(|plan| Lanes::new(plan, isa));
+        let engine = if lanes.is_some() { engine } else { Engine::Interpreter };
+        Self { program, engine, lanes, furthest: profile.furthest }
+    }
+
+    /// The engine that runs it.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// The working memory of one thread.
+    pub fn sweeper<'s>(&'s self, monitor: &'s Monitor) -> Sweeper<'s> {
+        let judge = Judge { interpreter: Interpreter::new(&self.program), monitor, timeouts: 0 };
+        Sweeper { judge, scheduler: self.lanes.as_ref().map(Scheduler::new), furthest: self.furthest }
+    }
+}
+
+/// Sweeps on one thread.
+#[derive(Debug)]
+pub struct Sweeper<'s> {
+    judge: Judge<'s>,
+    scheduler: Option<Scheduler<'s>>,
+    furthest: u32,
+}
+
+impl Sweeper<'_> {
+    /// Plays the game of each index. After an early end, the sweeper is of no more use.
+    pub fn sweep(&mut self, indices: RangeInclusive<u64>) -> Result<Findings, Stopped> {
+        let mut findings = Findings { furthest: self.furthest, ..Findings::default() };
+        match &mut self.scheduler {
+            Some(scheduler) => scheduler.sweep(indices, &mut self.judge, &mut findings)?,
+            None => self.judge.settle(indices, &mut findings)?,
+        }
+        Ok(findings)
+    }
+
+    /// Plays one game on the interpreter.
+    pub fn verdict(&mut self, index: u64) -> Result<Verdict, Stopped> {
+        self.judge.verdict(index)
+    }
+}
+
+/// The interpreter, as the last word on a game.
+#[derive(Debug)]
+pub(crate) struct Judge<'s> {
+    interpreter: Interpreter<'s>,
+    pub monitor: &'s Monitor,
+    timeouts: usize,
+}
+
+impl Judge<'_> {
+    pub fn verdict(&mut self, index: u64) -> Result<Verdict, Stopped> {
+        self.interpreter.start([Int::from(index)]);
+        loop {
+            self.monitor.check()?;
+            return Ok(match self.interpreter.resume() {
+                Pause::Output | Pause::Rest | Pause::Busy => continue,
+                Pause::Accept => Verdict::Accept,
+                Pause::Stop => Verdict::Reject,
+                Pause::Fault(failure) => Verdict::Fault(failure),
+                Pause::Draw(draw) => Verdict::Uncertain(Some(draw.chance)),
+                Pause::Wait { .. } => Verdict::Uncertain(None),
+            });
+        }
+    }
+
+    /// Adds the verdicts on some indices to the findings.
+    pub fn settle(&mut self, indices: impl IntoIterator<Item = u64>, findings: &mut Findings) -> Result<(), Stopped> {
+        for index in indices {
+            if findings.undecided.is_some() {
+                break;
+            }
+            match self.verdict(index)? {
+                Verdict::Accept => findings.accepted.push(index),
+                Verdict::Reject => {}
+                Verdict::Fault(failure) if !failure.is_timeout() || self.timeouts < TIMEOUTS => {
+                    if failure.is_timeout() {
+                        (self.timeouts, findings.timeout) = (self.timeouts + 1, Some(index));
+                    }
+                    findings.faulted.push(index);
+                }
+                Verdict::Fault(_) | Verdict::Uncertain(_) => findings.undecided = Some(index),
+            }
+            findings.furthest = findings.furthest.max(self.interpreter.reached());
+        }
+        Ok(())
+    }
+}

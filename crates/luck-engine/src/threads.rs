@@ -1,0 +1,69 @@
+//! Shares a range of indices among threads, and takes their results in order.
+
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+/// A chunk should take about this long: enough to hide its overhead, and little to lose.
+const PACE: Duration = Duration::from_millis(20);
+/// The least and the most indices in a chunk. The most bounds the memory for its findings.
+const SIZES: RangeInclusive<u128> = 16..=1 << 20;
+
+struct Ledger<T, F> {
+    /// The indices that no thread has taken.
+    untaken: Range<u128>,
+    /// The indices before this have been absorbed.
+    absorbed: u128,
+    /// Results that wait for earlier ones, by their first index.
+    early: BTreeMap<u128, (u128, T)>,
+    absorb: F,
+}
+
+/// Cuts `indices` into chunks, and gives the first index that was not dealt with.
+///
+/// Each thread calls `worker` once, and what that returns on each chunk that it takes. `absorb`
+/// gets the results in the order of their indices, each with the index that follows it. A worker
+/// that breaks ends the work after the chunks before its own.
+pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> ControlFlow<(), T>>(
+    indices: Range<u128>,
+    threads: usize,
+    worker: impl Fn() -> W + Sync,
+    absorb: impl FnMut(T, u128) + Send,
+) -> u128 {
+    let ledger = Mutex::new(Ledger { absorbed: indices.start, untaken: indices, early: BTreeMap::new(), absorb });
+    let lock = || ledger.lock().expect("no thread has panicked");
+    let work = || {
+        let (mut run, mut size) = (worker(), *SIZES.start());
+        while let Some(chunk) = { lock().take(size) } {
+            let began = Instant::now();
+            match run(chunk.start as u64..=(chunk.end - 1) as u64) {
+                ControlFlow::Continue(result) => lock().finish(chunk, result),
+                ControlFlow::Break(()) => return lock().untaken.end = 0,
+            }
+            size = if began.elapsed() < PACE { size * 4 } else { size / 2 }.clamp(*SIZES.start(), *SIZES.end());
+        }
+    };
+    std::thread::scope(|scope| {
+        // If the system has no more threads to give, those that there are do the work.
+        (1..threads).try_for_each(|_| std::thread::Builder::new().spawn_scoped(scope, work).map(drop)).ok();
+        work();
+    });
+    lock().absorbed
+}
+
+impl<T, F: FnMut(T, u128)> Ledger<T, F> {
+    fn take(&mut self, size: u128) -> Option<Range<u128>> {
+        let chunk = self.untaken.start..self.untaken.end.min(self.untaken.start + size);
+        self.untaken.start += size;
+        Some(chunk).filter(|chunk| !chunk.is_empty())
+    }
+
+    fn finish(&mut self, chunk: Range<u128>, result: T) {
+        self.early.insert(chunk.start, (chunk.end, result));
+        while let Some((end, result)) = self.early.remove(&self.absorbed) {
+            (self.absorb)(result, end);
+            self.absorbed = end;
+        }
+    }
+}

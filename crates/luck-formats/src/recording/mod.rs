@@ -1,0 +1,94 @@
+//! Recordings: the outputs that somebody saw, as they wrote them down.
+
+mod names;
+mod reader;
+
+use std::collections::HashSet;
+
+use luck_lang::{Diagnostic, Location, Sight, Span, Type};
+use reader::Reader;
+
+/// What was seen of a game, an output at a time.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// The outputs.
+    pub sights: Vec<Sight>,
+    /// The lines before the first output that were taken for a title, counted from 1.
+    pub skipped: Vec<usize>,
+    whole: Location,
+    spans: Vec<Span>,
+}
+
+impl Recording {
+    /// The most bytes of text.
+    pub const BYTES: usize = 16 << 20;
+    /// The most outputs.
+    pub const OUTPUTS: usize = 500_000;
+    /// The most ranges that the different sights of one recording may hold together.
+    const RANGES: usize = 1 << 19;
+    /// The most lines of title.
+    const TITLE_LINES: usize = 100;
+
+    /// Reads outputs of a type. If `may_have_title`, leading lines that are plainly something else are skipped.
+    pub fn read(whole: Location, output: &Type, may_have_title: bool) -> Result<Self, Diagnostic> {
+        let mut reader = Reader::new(&whole, output);
+        let mut recording = Self { sights: Vec::new(), skipped: Vec::new(), spans: Vec::new(), whole: whole.clone() };
+        let (mut distinct, mut ranges) = (HashSet::<Sight>::new(), 0);
+        let mut titles: Vec<(Location, Diagnostic)> = Vec::new();
+        let mut first_line = None;
+        while let Some(line) = reader.next_line() {
+            let line = first_line.get_or_insert(line).clone();
+            match reader.sight() {
+                Ok((sight, span)) => {
+                    if distinct.insert(sight.clone()) {
+                        ranges += sight.choices().iter().map(Vec::len).sum::<usize>();
+                    }
+                    if recording.sights.len() == Self::OUTPUTS || ranges > Self::RANGES {
+                        let error = whole.source.at(span).error("the recording is too long from here on");
+                        return Err(
+                            error.note(format!("the limit is {} outputs, and fewer of large records", Self::OUTPUTS))
+                        );
+                    }
+                    recording.sights.extend(distinct.get(&sight).cloned());
+                    recording.spans.push(span);
+                }
+                Err(error) => {
+                    let is_on_first_line = reader.position() <= line.span.end;
+                    if !may_have_title
+                        || !is_on_first_line
+                        || titles.len() == Self::TITLE_LINES
+                        || reader.is_mostly_outputs(&line)
+                    {
+                        return Err(table(&titles, &line).unwrap_or(error));
+                    }
+                    reader.skip_to(line.span.end);
+                    recording.sights.clear();
+                    recording.spans.clear();
+                    titles.extend(first_line.take().zip(Some(error)));
+                }
+            }
+        }
+        let Some(first_line) = first_line else {
+            let empty = || Diagnostic::new(format!("{} holds no outputs", whole.source.name));
+            return Err(titles.pop().map_or_else(empty, |(_, error)| error));
+        };
+        recording.skipped = titles.iter().map(|(line, _)| line.line()).collect();
+        table(&titles, &first_line).map_or(Ok(recording), Err)
+    }
+
+    /// Where an output was written, counted from 0.
+    pub fn location(&self, position: usize) -> Location {
+        self.whole.source.at(self.spans[position])
+    }
+}
+
+/// A heading with as many columns as the row below it. To read such a table as a list would mix its columns.
+fn table(titles: &[(Location, Diagnostic)], row: &Location) -> Option<Diagnostic> {
+    let (heading, _) = titles.last().filter(|(heading, _)| heading.span.end + 1 == row.span.start)?;
+    let columns =
+        |line: &Location, separator| line.text().split(separator).filter(|cell| !cell.trim().is_empty()).count();
+    let is_table =
+        |separator| columns(heading, separator) > 1 && columns(heading, separator) == columns(row, separator);
+    let error = || heading.clone().error("this is a table with several columns");
+    [',', ';', '\t'].into_iter().any(is_table).then(|| error().help("keep only the column of outputs"))
+}

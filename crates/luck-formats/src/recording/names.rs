@@ -1,0 +1,70 @@
+//! Single values, as people spell them.
+
+use std::collections::HashMap;
+
+use luck_lang::{Enum, Int, Scalar, did_you_mean};
+
+/// The members of an enum, by their names in any letter case.
+#[derive(Debug)]
+pub(super) struct Names(HashMap<String, Option<usize>>);
+
+impl Names {
+    /// A member's own spelling always wins. A spelling that fits two members fits neither.
+    pub fn of(members: &Enum) -> Self {
+        let mut names = HashMap::new();
+        for (number, member) in members.members.iter().enumerate() {
+            names.entry(member.to_lowercase()).and_modify(|clash| *clash = None).or_insert(Some(number));
+        }
+        names.extend(members.members.iter().enumerate().map(|(number, member)| (member.clone(), Some(number))));
+        Self(names)
+    }
+
+    pub fn find(&self, word: &str) -> Option<usize> {
+        *self.0.get(word).or_else(|| self.0.get(&word.to_lowercase()))?
+    }
+
+    /// The letters of a word that are each a member.
+    pub fn letters(&self, word: &str) -> usize {
+        word.chars().filter(|letter| self.find(letter.encode_utf8(&mut [0; 4])).is_some()).count()
+    }
+}
+
+/// Why a word is not a value, and what might help.
+pub(super) type Refusal = (String, Option<String>);
+
+/// A bool or a number.
+pub(super) fn literal(word: &str, scalar: &Scalar) -> Result<Int, Refusal> {
+    let refuse = |kind: &str| (format!("`{word}` is not {kind}"), None);
+    match scalar {
+        Scalar::Bool if word.eq_ignore_ascii_case("true") || word == "1" => Ok(Int::ONE),
+        Scalar::Bool if word.eq_ignore_ascii_case("false") || word == "0" => Ok(Int::ZERO),
+        Scalar::Bool => Err(refuse("`true` or `false`")),
+        Scalar::Float(float) => word.parse().map(|value| float.encode(value).into()).map_err(|_| refuse("a number")),
+        _ => {
+            let (range, value) = (scalar.range(), integer(word).ok_or_else(|| refuse("a whole number"))?);
+            let is_run_together = range.hi < 10 && word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit());
+            if range.contains(value) && !is_run_together {
+                return Ok(value);
+            }
+            let help = is_run_together.then(|| "put a space between one number and the next".to_owned());
+            Err((format!("`{word}` is not an output: they are in {range}"), help))
+        }
+    }
+}
+
+/// Decimal, or after `0x`, `$` or `0b`.
+fn integer(word: &str) -> Option<Int> {
+    let word = word.to_ascii_lowercase().replace('_', "");
+    let (sign, digits) = word.strip_prefix('-').map_or((1, &word[..]), |digits| (-1, digits));
+    let prefixed = |(prefix, radix)| Some((digits.strip_prefix(prefix)?, radix));
+    let (digits, radix) = [("0x", 16), ("$", 16), ("0b", 2)].into_iter().find_map(prefixed).unwrap_or((digits, 10));
+    Int::from_str_radix(digits, radix).ok().filter(|&value| value >= 0).map(|value| value * sign)
+}
+
+pub(super) fn unknown_member(word: &str, members: &Enum) -> Refusal {
+    const SHOWN: usize = 16;
+    let names = || members.members.iter().map(String::as_str);
+    let more = if members.members.len() > SHOWN { ", …" } else { "" };
+    let all = || format!("the outputs are {}{more}", names().take(SHOWN).collect::<Vec<_>>().join(", "));
+    (format!("`{word}` is not an output of this game"), Some(did_you_mean(word, names()).unwrap_or_else(all)))
+}

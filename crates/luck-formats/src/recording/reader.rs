@@ -1,0 +1,294 @@
+//! Reads one sight at a time, guided by the type of the outputs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use luck_lang::{Diagnostic, Enum, Int, Interval, Location, Record, Scalar, Sight, Span, Type, did_you_mean};
+
+use super::names::{Names, literal, unknown_member};
+
+/// The most choices in one sight.
+const CHOICES: usize = 64;
+
+/// The choices for a value. Each has, for every column of the type, a range for every cell.
+type Choices = Vec<Vec<Vec<Interval>>>;
+type Read<T> = Result<T, Diagnostic>;
+
+pub(super) struct Reader<'a> {
+    whole: &'a Location,
+    output: &'a Type,
+    at: usize,
+    /// The line that was last asked for.
+    line: Span,
+    /// The end of a word that is being read a letter at a time.
+    letters_end: usize,
+    names: HashMap<*const Enum, Names>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(whole: &'a Location, output: &'a Type) -> Self {
+        Self { whole, output, at: whole.span.start, line: Span::default(), letters_end: 0, names: HashMap::new() }
+    }
+
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    pub fn skip_to(&mut self, at: usize) {
+        self.at = at;
+    }
+
+    /// Moves to the next sight, and gives the line that it is on.
+    pub fn next_line(&mut self) -> Option<Location> {
+        self.skip_separators();
+        self.rest().chars().next()?;
+        if self.at >= self.line.end {
+            let start = self.whole.source.text[..self.at].rfind('\n').map_or(0, |end| end + 1);
+            self.line = Span::new(start, self.at + self.rest().find('\n').unwrap_or(self.rest().len()));
+        }
+        Some(self.whole.source.at(self.line))
+    }
+
+    pub fn sight(&mut self) -> Read<(Sight, Span)> {
+        let start = self.at;
+        let choices = self.value(self.output, false)?;
+        Ok((Sight::new(choices.iter().map(|columns| columns.concat()).collect()), Span::new(start, self.at)))
+    }
+
+    /// Whether a line that could not be read is outputs with a slip in them, rather than a title.
+    pub fn is_mostly_outputs(&mut self, line: &Location) -> bool {
+        let Some(scalar) = self.output.scalar() else { return line.text().trim_start().starts_with(['{', '[']) };
+        let words = || line.text().split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty());
+        let is_output = |word: &&str| match scalar {
+            Scalar::Enum(members) => {
+                let names = self.names(members);
+                let is_misspelt =
+                    || word.len() > 3 && did_you_mean(word, members.members.iter().map(String::as_str)).is_some();
+                names.find(word).is_some() || names.letters(word) * 4 >= word.len() * 3 || is_misspelt()
+            }
+            _ => literal(word, scalar).is_ok() || word.starts_with(|letter: char| letter.is_ascii_digit()),
+        };
+        let outputs: Vec<_> = words().filter(is_output).collect();
+        let letters = outputs.iter().map(|word| word.len()).sum::<usize>();
+        outputs.len() * 2 > words().count() || letters * 2 >= words().map(str::len).sum()
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.whole.source.text[self.at..self.whole.span.end]
+    }
+
+    fn names(&mut self, members: &Arc<Enum>) -> &Names {
+        self.names.entry(Arc::as_ptr(members)).or_insert_with(|| Names::of(members))
+    }
+
+    fn skip_separators(&mut self) {
+        let has_numbers = !matches!(self.output, Type::Scalar(Scalar::Enum(_)));
+        while let Some(next) = self.rest().chars().next() {
+            self.at += match next {
+                _ if next == '#' || self.rest().starts_with("//") => {
+                    self.rest().find('\n').unwrap_or(self.rest().len())
+                }
+                _ if self.rest().starts_with("->") => 2,
+                '-' | '–' if !has_numbers => next.len_utf8(),
+                ',' | ';' | '"' | '\'' | '“' | '”' | '‘' | '’' | '→' | '\u{200B}' | '\u{FEFF}' => {
+                    next.len_utf8()
+                }
+                _ if next.is_whitespace() => next.len_utf8(),
+                _ => return,
+            };
+        }
+    }
+
+    fn eat(&mut self, symbol: &str) -> bool {
+        self.skip_separators();
+        let is_there = self.rest().starts_with(symbol);
+        self.at += if is_there { symbol.len() } else { 0 };
+        is_there
+    }
+
+    fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
+        self.whole.source.at(Span::new(start, self.at)).error(message)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let next = self.rest().chars().next();
+        let place = self.whole.source.at(Span::new(self.at, self.at + next.map_or(0, char::len_utf8)));
+        place.error(format!("expected {what}, but found {}", next.map_or("the end".into(), |next| format!("`{next}`"))))
+    }
+
+    fn expect(&mut self, symbol: &str) -> Read<()> {
+        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+    }
+
+    /// A name, or a number with its sign, point and exponent.
+    fn word(&mut self, what: &str) -> Read<&'a str> {
+        let rest = self.rest();
+        let belongs = |&(at, letter): &(usize, char)| match letter {
+            '-' => at == 0 || rest[..at].ends_with(['e', 'E']) && !rest.starts_with(char::is_alphabetic),
+            '.' => rest[..at].ends_with(char::is_numeric) && rest[at + 1..].starts_with(char::is_numeric),
+            _ => is_in_word(letter),
+        };
+        match rest.char_indices().find(|next| !belongs(next)).map_or(rest.len(), |(at, _)| at) {
+            0 => Err(self.expected(what)),
+            length => {
+                self.at += length;
+                Ok(&rest[..length])
+            }
+        }
+    }
+
+    /// A value of any type. Within brackets it may be a range.
+    fn value(&mut self, ty: &Type, is_nested: bool) -> Read<Choices> {
+        let start = self.at;
+        if self.eat("?") {
+            return Ok(anything(ty));
+        }
+        let choices = match ty {
+            Type::Scalar(scalar) => {
+                let ranges =
+                    if self.eat("[") { self.set(scalar, start)? } else { vec![self.range(scalar, is_nested)?] };
+                ranges.into_iter().map(|range| vec![vec![range]]).collect()
+            }
+            Type::Record(record) => self.record(ty, record)?,
+            Type::Array(element, length) => {
+                self.expect("[")?;
+                let mut choices = vec![vec![Vec::new(); element.columns().len()]];
+                for _ in 0..*length {
+                    let append = |whole: &mut Vec<Vec<_>>, part: &[Vec<_>]| {
+                        whole.iter_mut().zip(part).for_each(|(to, from)| to.extend(from))
+                    };
+                    choices = product(&choices, &self.value(element, true)?, append);
+                }
+                self.expect("]")?;
+                choices
+            }
+            Type::Unit | Type::Never => return Err(self.error(start, "this model has no outputs")),
+        };
+        if choices.len() > CHOICES {
+            return Err(self.error(start, format!("this allows more than {CHOICES} separate choices")));
+        }
+        Ok(choices)
+    }
+
+    /// `{hp: 31, nature: 3..5}`. A field that is left out was not seen.
+    fn record(&mut self, ty: &Type, record: &Record) -> Read<Choices> {
+        self.expect("{")?;
+        let (mut choices, mut given) = (anything(ty), Vec::new());
+        while !self.eat("}") {
+            let (start, name) = (self.at, self.word("the name of a field")?);
+            let names = || record.fields.iter().map(|(name, _)| name.as_str());
+            let field = names()
+                .position(|known| known == name)
+                .or_else(|| names().position(|known| known.eq_ignore_ascii_case(name)));
+            let unknown =
+                || self.error(start, format!("there is no field `{name}`")).or_help(did_you_mean(name, names()));
+            let field = field.ok_or_else(unknown)?;
+            if given.contains(&field) {
+                return Err(self.error(start, format!("the field `{name}` is given twice")));
+            }
+            given.push(field);
+            self.expect(":")?;
+            let place = |whole: &mut Vec<_>, part: &[_]| whole[record.columns_of(field)].clone_from_slice(part);
+            choices = product(&choices, &self.value(&record.fields[field].1, true)?, place);
+        }
+        Ok(choices)
+    }
+
+    /// What follows `[`, as the fewest ranges.
+    fn set(&mut self, scalar: &Scalar, start: usize) -> Read<Vec<Interval>> {
+        let (is_negated, mut listed) = (self.eat("^"), Vec::new());
+        while !self.eat("]") {
+            if self.rest().is_empty() {
+                return Err(self.whole.source.at(Span::new(start, start + 1)).error("this `[` is never closed"));
+            }
+            listed.push(self.range(scalar, true)?);
+        }
+        listed.sort_by_key(|range| range.lo);
+        listed.dedup_by(|next, last| {
+            let touches = next.lo <= last.hi + 1;
+            last.hi = if touches { last.hi.max(next.hi) } else { last.hi };
+            touches
+        });
+        if is_negated {
+            let firsts = std::iter::once(scalar.range().lo).chain(listed.iter().map(|range| range.hi + 1));
+            let lasts = listed.iter().map(|range| range.lo - 1).chain([scalar.range().hi]);
+            listed = firsts.zip(lasts).map(|(lo, hi)| Interval::new(lo, hi)).filter(|gap| !gap.is_empty()).collect();
+        }
+        if listed.is_empty() { Err(self.error(start, "this allows no output at all")) } else { Ok(listed) }
+    }
+
+    fn range(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Interval> {
+        let (start, lo) = (self.at, self.single(scalar)?);
+        let end = self.at;
+        if !self.eat("..") {
+            self.at = end;
+            return Ok(Interval::point(lo));
+        }
+        if !is_nested {
+            return Err(self
+                .error(start, "a range stands only inside `[ ]` or a record")
+                .help("an unseen output is `?`"));
+        }
+        let is_open = self.eat("<");
+        self.skip_separators();
+        let range = Interval::new(lo, self.single(scalar)? - Int::from(is_open));
+        match scalar {
+            // The patterns of floats are in order only while the sign bit is clear.
+            Scalar::Float(float) if (range.lo | range.hi) >> (float.bits() - 1) != 0 => {
+                Err(self.error(start, "a range of floats cannot go below zero"))
+            }
+            _ if range.is_empty() => Err(self.error(start, "this range is empty")),
+            _ => Ok(range),
+        }
+    }
+
+    fn single(&mut self, scalar: &Scalar) -> Read<Int> {
+        let start = self.at;
+        let word = if start < self.letters_end { self.letter() } else { self.word("an output")? };
+        let refusal = match scalar {
+            Scalar::Enum(members) => {
+                let names = self.names(members);
+                let (found, letters) = (names.find(word), names.letters(word));
+                match found {
+                    Some(number) => return Ok(Int::from(number as u64)),
+                    // Most of its letters are members, so they are run together. Any that is not will be shown.
+                    None if letters * 2 > word.chars().count() => {
+                        (self.letters_end, self.at) = (self.at, start);
+                        return self.single(scalar);
+                    }
+                    None => unknown_member(word, members),
+                }
+            }
+            _ => match literal(word, scalar) {
+                Ok(value) => return Ok(value),
+                Err(refusal) => refusal,
+            },
+        };
+        Err(self.error(start, refusal.0).or_help(refusal.1))
+    }
+
+    fn letter(&mut self) -> &'a str {
+        let letter = &self.rest()[..self.rest().ceil_char_boundary(1)];
+        self.at += letter.len();
+        letter
+    }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}
+
+fn anything(ty: &Type) -> Choices {
+    vec![ty.columns().into_iter().map(|(scalar, cells)| vec![scalar.range(); cells]).collect()]
+}
+
+/// Each choice for a whole, joined with each for a part of it. It stops just past the limit.
+fn product(wholes: &Choices, parts: &Choices, join: impl Fn(&mut Vec<Vec<Interval>>, &[Vec<Interval>])) -> Choices {
+    let pairs = wholes.iter().flat_map(|whole| parts.iter().map(move |part| (whole, part)));
+    let joined = pairs.map(|(whole, part)| {
+        let mut whole = whole.clone();
+        join(&mut whole, part);
+        whole
+    });
+    joined.take(CHOICES + 1).collect()
+}

@@ -1,0 +1,100 @@
+//! Text in the encodings that editors and shells save it in.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use luck_lang::{Diagnostic, Source};
+
+/// Reads a file of at most `limit` bytes of text.
+pub fn open(path: &Path, limit: usize) -> Result<Arc<Source>, Diagnostic> {
+    let name = path.display().to_string();
+    if path.is_dir() {
+        return Err(Diagnostic::new(format!("{name} is a folder, not a file")));
+    }
+    read(&name, File::open(path).map_err(|error| unreadable(&name, &error))?, limit)
+}
+
+/// Reads a stream of at most `limit` bytes of text, counted as UTF-8.
+pub fn read(name: &str, stream: impl Read, limit: usize) -> Result<Arc<Source>, Diagnostic> {
+    // UTF-16 takes up to twice the room, and so does CRLF.
+    let (mut bytes, most) = (Vec::new(), 4 * limit + 2);
+    stream.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    let text = if bytes.len() <= most { Some(decode(name, &bytes)?) } else { None };
+    let too_large = || Diagnostic::new(format!("{name} is too large: the limit is {} MiB", limit >> 20));
+    text.filter(|text| text.len() <= limit).map(|text| Source::new(name, text)).ok_or_else(too_large)
+}
+
+fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => Diagnostic::new(format!("there is no file {name}")),
+        _ => Diagnostic::new(format!("cannot read {name}: {error}")),
+    }
+}
+
+/// UTF-8 or UTF-16, with or without a byte order mark, or else Windows-1252. Lines end in `\n`.
+fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    let text =
+        text.ok_or_else(|| Diagnostic::new(format!("{name} is damaged: it is not valid {}", encoding.name())))?;
+    if text.contains('\0') {
+        return Err(Diagnostic::new(format!("{name} is not a text file")).help("save it as plain text, in UTF-8"));
+    }
+    // DOS tools end a file with Ctrl-Z.
+    Ok(text.trim_end_matches('\x1A').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// In UTF-16, mostly Latin text has a zero in every other byte.
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let is_mostly_zero =
+        |half: usize| bytes.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > bytes.len();
+    match (is_mostly_zero(0), is_mostly_zero(1)) {
+        (false, true) => UTF_16LE,
+        (true, false) => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(bytes: &[u8]) -> Result<String, String> {
+        read("file", bytes, 1 << 20).map(|source| source.text.clone()).map_err(|error| error.message)
+    }
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let units = || "café\r\nT\r\n".encode_utf16();
+        let marked = || std::iter::once(0xFEFF).chain(units());
+        let files: [Vec<u8>; 8] = [
+            "café\nT\n".into(),
+            "\u{FEFF}café\r\nT\r\n".into(),
+            "café\rT\r".into(),
+            b"caf\xE9\r\nT\r\n\x1A".into(),
+            marked().flat_map(u16::to_le_bytes).collect(),
+            marked().flat_map(u16::to_be_bytes).collect(),
+            units().flat_map(u16::to_le_bytes).collect(),
+            units().flat_map(u16::to_be_bytes).collect(),
+        ];
+        for file in files {
+            assert_eq!(text(&file).as_deref(), Ok("café\nT\n"), "{file:?}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused() {
+        assert_eq!(text(b"PK\x03\x04\0\0\0\0").unwrap_err(), "file is not a text file");
+        assert_eq!(text(b"\xFF\xFEa\0b").unwrap_err(), "file is damaged: it is not valid UTF-16LE");
+    }
+
+    #[test]
+    fn an_endless_stream_is_refused() {
+        let error = read("pipe", std::io::repeat(b'T'), 1 << 20).unwrap_err();
+        assert_eq!(error.message, "pipe is too large: the limit is 1 MiB");
+    }
+}

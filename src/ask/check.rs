@@ -1,0 +1,78 @@
+//! `show` and `check`.
+
+use luck_analysis::run::{Replay, replay};
+use luck_formats::Recording;
+use luck_lang::{Diagnostic, Diagnostics, Model, Setup};
+
+use crate::report::{Check, Choice, Method, Show, Test, Variable};
+use crate::{Error, Game, Work};
+
+impl Game {
+    /// The model's text, and what can be chosen in it.
+    pub fn show(&self) -> Result<Show, Error> {
+        let (document, model) = (&self.document, self.document.check(&self.setup)?);
+        let variable = |name: &String, about: &String, ty: &luck_lang::Type, value: Option<luck_lang::Value>| {
+            Variable { name: name.clone(), about: about.clone(), ty: ty.to_string(), value: value.map(Into::into) }
+        };
+        let params =
+            model.params.iter().map(|param| variable(&param.name, &param.doc, &param.ty, Some(param.value.clone())));
+        let seeds = model.seeds.iter().map(|seed| {
+            variable(&seed.name, &seed.doc, &seed.ty, seed.power_on.as_ref().map(|cells| seed.ty.value(cells)))
+        });
+        Ok(Show {
+            basis: self.basis(&model, Method::Exact, "The model as it is written.".to_owned()),
+            text: document.source().text.clone(),
+            variants: Choice::all(document.variants()),
+            params: params.collect(),
+            seeds: seeds.collect(),
+            events: Choice::all(document.events()),
+            actions: Choice::all(document.actions()),
+        })
+    }
+
+    /// Compiles the model in each of its variants, and replays its tests.
+    pub fn check(&self, work: &Work) -> Result<Check, Error> {
+        let model = self.document.check(&self.setup)?;
+        let mut is_whole = true;
+        for variant in self.document.variants() {
+            is_whole = work.0.monitor.check().is_ok();
+            if is_whole {
+                let setup = Setup { variant: Some(variant.name.clone()), params: Vec::new() };
+                let in_variant = |error: Diagnostic| Diagnostic {
+                    note: error.note.clone().or(Some(format!("in the variant `{}`", variant.name))),
+                    ..error
+                };
+                self.document
+                    .check(&setup)
+                    .map_err(|errors| Diagnostics(errors.0.into_iter().map(in_variant).collect()))?;
+            }
+        }
+        let mut tests = Vec::new();
+        for test in self.document.tests() {
+            let test = test?;
+            test.model.require_output()?;
+            let expected = Recording::read(test.expect.clone(), &test.model.output, false)?;
+            let conflict = match replay(&test, &expected.sights, &work.0.monitor)? {
+                Replay::Holds => None,
+                Replay::Differs { position, got } => Some(difference(&test.model, &expected, position, got)),
+                Replay::Stopped => {
+                    is_whole = false;
+                    break;
+                }
+            };
+            tests.push(Test { name: test.name, line: test.location.line(), passed: conflict.is_none(), conflict });
+        }
+        let method = if is_whole { Method::Exact } else { Method::Partial };
+        let basis = self.basis(&model, method, "Each test, with its own variant, params and seeds.".to_owned());
+        Ok(Check { basis, passed: is_whole && tests.iter().all(|test| test.passed), tests })
+    }
+}
+
+fn difference(
+    model: &Model,
+    expected: &Recording,
+    position: usize,
+    got: Option<luck_analysis::Output>,
+) -> crate::report::Conflict {
+    super::conflict(expected, position, got.map(|cells| super::output(model, &cells)))
+}

@@ -1,0 +1,70 @@
+//! The questions: each takes a [`Game`](crate::Game) to an analysis, and its result to a report.
+
+mod check;
+mod find;
+mod odds;
+mod run;
+
+pub use find::FindOptions;
+use luck_formats::Recording;
+use luck_lang::{Diagnostic, Gap, Int, Model, Play, Seed, SeedChoice};
+pub use odds::OddsOptions;
+pub use run::RunOptions;
+
+use crate::report::{Conflict, SeedValue, Seeds, Value};
+
+fn output(model: &Model, cells: &[Int]) -> Value {
+    model.output.value(cells).into()
+}
+
+fn seeds(model: &Model, seeds: &luck_analysis::Seeds) -> Seeds {
+    let named = |(seed, cells): (&Seed, &Vec<Int>)| (seed.name.clone(), SeedValue::new(seed, cells.iter().copied()));
+    model.seeds.iter().zip(&seeds.0).map(named).collect()
+}
+
+/// The output of a recording at a position, counted from 0.
+fn conflict(recording: &Recording, position: usize, dealt: Option<Value>) -> Conflict {
+    let place = recording.location(position);
+    Conflict { position: position + 1, written: place.text().to_owned(), line: place.line(), dealt }
+}
+
+fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> {
+    if value <= limit {
+        Ok(value)
+    } else {
+        Err(Diagnostic::new(format!("{flag} is {value}, and the limit here is {limit}")))
+    }
+}
+
+/// In words, the values of a seed. `usual` is what it has if the user said nothing.
+fn describe_seed(seed: &Seed, choice: Option<&SeedChoice>, usual: Option<&[Int]>) -> String {
+    let (name, hex) = (&seed.name, luck_analysis::Seeds::hex);
+    match (choice, usual) {
+        (Some(SeedChoice::Exactly(cells)), _) if cells.len() > 8 => format!("the given `{name}`"),
+        (Some(SeedChoice::Exactly(cells)), _) => format!("`{name}` = {}", SeedValue::new(seed, cells.iter().copied())),
+        (Some(SeedChoice::Within(range)), _) if *range != seed.domain => {
+            format!("every `{name}` in {}..{}", hex(range.lo), hex(range.hi))
+        }
+        (None, Some(_)) => format!("`{name}` as at power-on"),
+        _ => format!("every `{name}`"),
+    }
+}
+
+/// In words, the gaps, unless no time passes.
+fn describe_gaps(play: &Play) -> Option<String> {
+    let usual = match play.gap {
+        Gap::Ticks(0, 0) if play.gaps.is_empty() => return None,
+        Gap::Ticks(1, 1) => "1 tick".to_owned(),
+        Gap::Any => "an unknown time".to_owned(),
+        gap => format!("{gap} ticks"),
+    };
+    let given = if play.gaps.is_empty() { "" } else { "the given gaps, and after them " };
+    Some(format!("{given}{usual} before each event"))
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}

@@ -1,0 +1,70 @@
+//! `run`.
+
+use std::hash::{BuildHasher, RandomState};
+
+use luck_analysis::run::{Ending, STAND_IN_GAP, run};
+
+use super::{at_most, list};
+use crate::report::{Method, Run};
+use crate::{Error, Game, Work};
+
+/// The outputs of a run, if nothing says how long it is.
+const USUAL: usize = 20;
+/// The most numbers in all the outputs of a run.
+const CELLS: usize = 1_000_000;
+
+/// How to play one game.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// How many outputs. Without it, a run ends with its gaps or its events, or else has 20.
+    pub outputs: Option<usize>,
+    /// Where open seeds, gaps and noise are drawn from. Without it, a new one is picked.
+    pub sample_seed: Option<u64>,
+}
+
+impl Game {
+    /// What the game deals, bit for bit.
+    pub fn run(&self, options: &RunOptions, work: &Work) -> Result<Run, Error> {
+        let (model, play) = self.prepare()?;
+        let most = (CELLS / model.output.cells().max(1)).max(USUAL);
+        let (outputs, events) = match (options.outputs, play.length()) {
+            (Some(outputs), _) => (at_most("-n", outputs, most)?, None),
+            (None, Some(events)) => (most, Some(events)),
+            (None, None) => (USUAL, None),
+        };
+        // Short enough to type again, and to survive a reader of JSON that has only floats.
+        let sample_seed = options.sample_seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+        let run = run(&model, &play, (outputs, events), sample_seed, &work.0.monitor)?;
+
+        let kinds = [(run.drawn.seeds, "seeds"), (run.drawn.gaps, "gaps"), (run.drawn.noise, "hardware noise")];
+        let drawn = list(kinds.into_iter().filter(|(was_drawn, _)| *was_drawn).map(|(_, kind)| kind.to_owned()));
+        let is_cut_short = events.is_some() && run.ending == Ending::Enough;
+        let (method, over) = match drawn.is_empty() {
+            true => (Method::Exact, "One game, with nothing left to chance.".to_owned()),
+            false => (Method::Sampled, format!("One game, with {drawn} drawn from --sample-seed {sample_seed}.")),
+        };
+        let mut basis = self.basis(
+            &model,
+            if run.ending == Ending::Stopped || is_cut_short { Method::Partial } else { method },
+            over,
+        );
+        if run.drawn.stand_in {
+            basis.notes.push(format!(
+                "The tick's loop cannot be walked, so each unknown gap was drawn from 0..<{STAND_IN_GAP} ticks."
+            ));
+        }
+        match run.ending {
+            Ending::Over if events.is_none() => basis.notes.push("The game ended there.".to_owned()),
+            Ending::Stopped => basis.notes.push("The run was stopped there.".to_owned()),
+            _ if is_cut_short => basis.notes.push(format!("The run was cut off at the limit of {most} outputs.")),
+            _ => {}
+        }
+        Ok(Run {
+            basis,
+            seed: super::seeds(&model, &run.seeds),
+            sample_seed: (!drawn.is_empty()).then_some(sample_seed),
+            outputs: run.outputs.iter().map(|cells| super::output(&model, cells)).collect(),
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The commands and their flags.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use clap::{Args, Parser, Subcommand};
+use lucksmith::{Error, FindOptions, Game, Text, Work};
+
+/// A workbench for video-game randomness.
+///
+/// Describe a game's randomizer once, in a short model file, or pick one from the library. Then get
+/// its exact odds, or your seed from what you saw.
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    bin_name = "lucksmith",
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  lucksmith odds tetris-nes
+  lucksmith find tetris-tap TIJOSTZIJSLZIJSLTOZJSLTO
+
+Exit status: 0 answered; 1 the answer is no; 2 bad input; 3 stopped early, with what is known."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Print the answer as JSON
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// Print the answer as CSV
+    #[arg(long, global = true, conflicts_with = "json", help_heading = "Output")]
+    pub csv: bool,
+
+    /// Use this many threads [default: every core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Speed")]
+    threads: Option<NonZero<usize>>,
+    /// Search with this engine: interpreter, lanes, or one such as lanes-avx2. All give the same answer
+    #[arg(long, global = true, value_name = "NAME", default_value = "auto", help_heading = "Speed")]
+    engine: String,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List the games of the library
+    #[command(after_help = "Example:\n  lucksmith games")]
+    Games,
+
+    /// Print a model, to read it or to start your own from it
+    #[command(after_help = "Example:\n  lucksmith show tetris-tap")]
+    Show(ModelArgs),
+
+    /// Compile a model and replay its tests
+    #[command(after_help = "Example:\n  lucksmith check tetris-nes")]
+    Check(ModelArgs),
+
+    /// Show what a seed deals
+    #[command(after_help = "\
+Examples:
+  lucksmith run tetris-tap --seed 0x43B7 -n 40
+  lucksmith run tetris-nes --seed lfsr=0xAC27 --gaps 56,55,58")]
+    Run {
+        #[command(flatten)]
+        game: GameArgs,
+        /// How many outputs [default: to the end of --gaps or --events, or else 20]
+        #[arg(short = 'n', value_name = "OUTPUTS")]
+        outputs: Option<usize>,
+        /// Where open seeds, gaps and noise are drawn from [default: a new one, which is printed]
+        #[arg(long, value_name = "N")]
+        sample_seed: Option<u64>,
+    },
+
+    /// Work out the long-run odds of each output
+    #[command(after_help = "\
+Examples:
+  lucksmith odds tetris-nes
+  lucksmith odds mspacman-fruit:mask-3f --set board=9")]
+    Odds {
+        #[command(flatten)]
+        game: GameArgs,
+        /// Where the samples come from, if the game is too large to solve
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        sample_seed: u64,
+    },
+
+    /// Find your seed from what you saw, and what comes next
+    #[command(after_help = "\
+Examples:
+  lucksmith find tetris-tap TIJOSTZIJSLZIJSLTOZJSLTO
+  lucksmith find tetris-tap \"t i j o ? t z i j [sz] l z\"
+  lucksmith find tetris-nes LTOZOZI --gaps 56,55,58,55,51")]
+    Find {
+        #[command(flatten)]
+        game: GameArgs,
+        /// The outputs from the start of a game, or a file that holds them, or - for standard input.
+        /// ? is one unseen output, [SZ] one of several, and [3..7] one in a range
+        #[arg(required = true, allow_negative_numbers = true)]
+        recording: Vec<String>,
+        /// List up to this many seeds. All are counted
+        #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
+        limit: usize,
+        /// Give up to this many coming outputs
+        #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
+        predict: usize,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct ModelArgs {
+    /// A game of the library, or the path of a model file. :VARIANT may follow
+    model: String,
+    /// Change a param. NAME=@FILE reads the value from a file
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+#[derive(Debug, Args)]
+pub struct GameArgs {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// Choose a seed: a value, a range A..B, or any. Name it if the model has several
+    #[arg(long, value_name = "[NAME=]VALUE", allow_hyphen_values = true)]
+    seed: Vec<String>,
+    /// The ticks before every event: a number, a range A..B, or any
+    #[arg(long, value_name = "TICKS", allow_negative_numbers = true)]
+    gap: Option<String>,
+    /// The ticks before each event in turn, as in 56,55,58
+    #[arg(long, value_name = "LIST")]
+    gaps: Option<String>,
+    /// Play this event in place of the model's first
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Play a series of events, as in "look(15), hatch"
+    #[arg(long, value_name = "LIST", conflicts_with = "event")]
+    events: Option<String>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, as in board=3")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+impl Cli {
+    pub fn work(&self) -> Result<Work, Error> {
+        self.threads.into_iter().fold(Work::default(), Work::threads).engine(&self.engine)
+    }
+}
+
+impl ModelArgs {
+    pub fn open(&self) -> Result<Game, Error> {
+        self.set.iter().try_fold(Game::open(&self.model)?, |game, (name, value)| match value.strip_prefix('@') {
+            Some(path) => Ok(game.set_from(name, &Text::open(path)?)),
+            None => Ok(game.set(name, value)),
+        })
+    }
+}
+
+impl GameArgs {
+    pub fn open(&self) -> Result<Game, Error> {
+        let mut game = self.seed.iter().fold(self.model.open()?, |game, seed| game.seed(seed));
+        game = self.gap.as_deref().into_iter().fold(game, Game::gap);
+        game = self.gaps.as_deref().into_iter().fold(game, Game::gaps);
+        game = self.event.as_deref().into_iter().fold(game, Game::event);
+        Ok(self.events.as_deref().into_iter().fold(game, Game::events))
+    }
+}
+
+/// The text that the words of a command line stand for.
+pub fn recording(words: &[String]) -> Result<Text, Error> {
+    let looks_like_a_path = |word: &str| {
+        let extension = Path::new(word).extension().and_then(|extension| extension.to_str()).unwrap_or("");
+        let has_extension = extension.len() == 3 && extension.bytes().all(|byte| byte.is_ascii_lowercase());
+        !word.contains(['\n', '[', '{']) && !word.contains("//") && (has_extension || word.contains(['/', '\\']))
+    };
+    match words {
+        [word] if word == "-" => Text::read("standard input", std::io::stdin().lock()),
+        [word] if Path::new(word).is_file() || looks_like_a_path(word) => Text::open(word),
+        _ => Ok(Text::new("the recording", &words.join(" "))),
+    }
+}

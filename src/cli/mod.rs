@@ -1,0 +1,109 @@
+//! The command line: flags in, a report out, and an exit status.
+
+mod args;
+mod find;
+mod model;
+mod odds;
+mod page;
+mod progress;
+mod run;
+mod sheet;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+use lucksmith::report::{Basis, Method};
+use lucksmith::{Error, FindOptions, OddsOptions, RunOptions};
+use page::Page;
+use progress::watch;
+use sheet::Sheet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Answered = 0,
+    No = 1,
+    BadInput = 2,
+    Stopped = 3,
+}
+
+impl Status {
+    fn of(basis: &Basis, is_yes: bool) -> Self {
+        match basis.method {
+            Method::Partial => Status::Stopped,
+            _ if is_yes => Status::Answered,
+            _ => Status::No,
+        }
+    }
+}
+
+/// A report, as the command line gives it.
+trait Answer: serde::Serialize {
+    fn status(&self) -> Status;
+    fn page(&self) -> Page;
+    fn sheet(&self) -> Sheet;
+}
+
+pub fn main() -> ExitCode {
+    let status = answer(&Cli::parse()).unwrap_or_else(|error| {
+        complain(&error.coloured());
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}
+
+fn answer(cli: &Cli) -> Result<Status, Error> {
+    let work = cli.work()?;
+    Ok(match &cli.command {
+        Command::Games => print(cli, &lucksmith::games()?),
+        Command::Show(model) => print(cli, &model.open()?.show()?),
+        Command::Check(model) => {
+            let game = model.open()?;
+            print(cli, &watch(&work, || game.check(&work))?)
+        }
+        Command::Run { game, outputs, sample_seed } => {
+            let (game, mut options) = (game.open()?, RunOptions::default());
+            (options.outputs, options.sample_seed) = (*outputs, *sample_seed);
+            print(cli, &watch(&work, || game.run(&options, &work))?)
+        }
+        Command::Odds { game, sample_seed } => {
+            let (game, mut options) = (game.open()?, OddsOptions::default());
+            options.sample_seed = *sample_seed;
+            print(cli, &watch(&work, || game.odds(&options, &work))?)
+        }
+        Command::Find { game, recording, limit, predict } => {
+            let (game, recording, mut options) = (game.open()?, args::recording(recording)?, FindOptions::default());
+            (options.limit, options.predict) = (*limit, *predict);
+            print(cli, &watch(&work, || game.find(&recording, &options, &work))?)
+        }
+    })
+}
+
+fn print(cli: &Cli, answer: &impl Answer) -> Status {
+    let write = || -> io::Result<()> {
+        if !cli.json && !cli.csv {
+            return anstream::stdout().write_all(answer.page().text().as_bytes());
+        }
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        if cli.json {
+            serde_json::to_writer_pretty(&mut out, answer)?;
+            writeln!(out)?;
+        } else {
+            answer.sheet().write(&mut out)?;
+        }
+        out.flush()
+    };
+    match write() {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            complain(&format!("error: cannot write the answer: {error}"));
+            Status::BadInput
+        }
+        _ => answer.status(),
+    }
+}
+
+/// If standard error is closed too, there is nobody left to tell.
+fn complain(message: &str) {
+    writeln!(anstream::stderr(), "{message}").ok();
+}

@@ -1,0 +1,140 @@
+//! What `odds` prints.
+
+use lucksmith::report::{Odds, Quantity};
+
+use super::page::{Column, MARK, PLAIN, QUIET, counted, grouped, percent};
+use super::sheet::cell;
+use super::{Answer, Page, Sheet, Status};
+
+/// The rows of a table that is too long to print whole.
+const ROWS: usize = 40;
+/// The longest fraction that fits the table.
+const FRACTION: usize = 21;
+const BAR: f64 = 20.0;
+
+impl Answer for Odds {
+    fn status(&self) -> Status {
+        Status::of(&self.basis, true)
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::about(&self.basis);
+        if !self.frequencies.is_empty() {
+            shares(&mut page, self);
+            page.blank();
+        }
+        if let Some(repeat) = &self.repeat {
+            let (even, share) = (self.bias.len(), figure(repeat, |share| percent(share, 3)));
+            let against = if even > 1 {
+                format!("; an even deal of {} gives {}", grouped(even), percent(1.0 / even as f64, 3))
+            } else {
+                String::new()
+            };
+            let share = if is_impossible(repeat) { "never".to_owned() } else { share };
+            page.paragraph((QUIET, "Repeats: "), &format!("{share}{against}"));
+        }
+        if let Some(worth) = self.worth.as_ref().filter(|worth| worth.mean.value != 0.0 || worth.sd.value != 0.0) {
+            let [mean, sd] = [&worth.mean, &worth.sd].map(|quantity| figure(quantity, decimal));
+            page.paragraph((QUIET, "Worth:   "), &format!("mean {mean}; standard deviation {sd}"));
+        }
+        page.close(&self.basis)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let row = |figure: &str, output: &str, quantity: &Quantity| {
+            let Quantity { value, exact, low, high, .. } = quantity;
+            vec![
+                figure.into(),
+                output.into(),
+                value.to_string(),
+                cell(exact.as_ref()),
+                cell(*low),
+                cell(*high),
+                cell(self.bias.get(output)),
+            ]
+        };
+        let shares = self.frequencies.iter().map(|(output, share)| row("share", output, share));
+        let worth =
+            self.worth.iter().flat_map(|worth| [row("worth.mean", "", &worth.mean), row("worth.sd", "", &worth.sd)]);
+        let rows = shares.chain(self.repeat.iter().map(|repeat| row("repeat", "", repeat))).chain(worth);
+        Sheet::new(["figure", "output", "value", "exact", "low", "high", "bias"], rows).close(&self.basis)
+    }
+}
+
+fn is_impossible(share: &Quantity) -> bool {
+    share.exact.as_deref() == Some("0")
+}
+
+fn shares(page: &mut Page, odds: &Odds) {
+    let mut shown: Vec<_> = odds.frequencies.iter().collect();
+    if shown.len() > ROWS {
+        shown.retain(|(output, _)| odds.bias.contains_key(*output));
+    }
+    if shown.len() > ROWS {
+        shown.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
+        shown.truncate(ROWS / 2);
+    }
+    let fractions_fit =
+        shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));
+    let most = shown.iter().map(|(_, share)| share.value).fold(0.0, f64::max);
+    let row = |&(output, share): &(&String, &Quantity)| {
+        let Some(&bias) = odds.bias.get(output) else {
+            let verdict = if is_impossible(share) { "never" } else { "not seen" };
+            return [vec![output.clone(), verdict.to_owned()], vec![String::new(); 5]].concat();
+        };
+        let margin = share.high.map(|high| format!("± {}", percent(high - share.value, 3)));
+        let fraction = share.exact.as_ref().filter(|_| fractions_fit);
+        let bias = if bias.abs() < 1e-12 { "even".to_owned() } else { format!("{:+.2}%", bias * 100.0) };
+        let one_in = if share.value > 1e-9 {
+            grouped(format!("{:.2}", 1.0 / share.value))
+        } else {
+            format!("{:.2e}", 1.0 / share.value)
+        };
+        vec![
+            output.clone(),
+            percent(share.value, 3),
+            cell(margin),
+            cell(fraction),
+            one_in,
+            bias,
+            bar(share.value / most),
+        ]
+    };
+    let numbers = ["Share", "95% sure", "Fraction", "1 in", "Bias"].map(Column::right);
+    page.table(
+        &[&[Column::left("")], &numbers[..], &[Column::left("").styled(MARK)]].concat(),
+        &shown.iter().map(row).collect::<Vec<_>>(),
+    );
+    if shown.len() < odds.bias.len() {
+        page.line(
+            PLAIN,
+            format!("These are the likeliest of {}. --csv lists them all.", counted(odds.bias.len(), "output")),
+        );
+    } else if !fractions_fit && shown.iter().all(|(_, share)| share.exact.is_some()) {
+        page.line(QUIET, "The fractions are too long to show here. --json has them.");
+    }
+}
+
+/// A bar in eighths of a cell.
+fn bar(share: f64) -> String {
+    let eighths = ((share * BAR * 8.0).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// A quantity, with its fraction or its margin.
+fn figure(quantity: &Quantity, show: impl Fn(f64) -> String) -> String {
+    let fraction = quantity.exact.as_ref().filter(|exact| exact.contains('/') && exact.len() <= FRACTION);
+    match (fraction, quantity.high) {
+        (Some(fraction), _) => format!("{} ({fraction})", show(quantity.value)),
+        (_, Some(high)) => format!("{} ± {}", show(quantity.value), show(high - quantity.value)),
+        _ => show(quantity.value),
+    }
+}
+
+/// Up to three decimals, or three figures of a very small or very large number.
+fn decimal(value: f64) -> String {
+    if value != 0.0 && !(0.1..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    grouped(format!("{value:.3}").trim_end_matches('0').trim_end_matches('.'))
+}

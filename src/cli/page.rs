@@ -1,0 +1,178 @@
+//! Lays out text for a terminal. Colours are always written, and stripped on the way to anything else.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use lucksmith::report::{Basis, Method, Value};
+use unicode_width::UnicodeWidthStr;
+
+const WIDTH: usize = 80;
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const QUIET: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const MARK: Style = AnsiColor::Cyan.on_default();
+
+/// How the cells of a column are set.
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    heading: &'a str,
+    is_numeric: bool,
+    style: Style,
+}
+
+impl<'a> Column<'a> {
+    pub fn left(heading: &'a str) -> Self {
+        Self { heading, is_numeric: false, style: PLAIN }
+    }
+
+    pub fn right(heading: &'a str) -> Self {
+        Self { heading, is_numeric: true, style: PLAIN }
+    }
+
+    pub fn styled(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Page(String);
+
+impl Page {
+    /// A page that opens with the game's title, its variant and the params that were set.
+    pub fn about(basis: &Basis) -> Self {
+        let set = basis.set.iter().map(|(name, value)| match value {
+            Value::List(_) => format!("{name} as given"),
+            _ => format!("{name} = {value}"),
+        });
+        let choices: Vec<_> = basis.variant.iter().cloned().chain(set).collect();
+        let mut page = Self::default();
+        page.put(STRONG, &basis.title);
+        page.line(PLAIN, if choices.is_empty() { String::new() } else { format!(" [{}]", choices.join(", ")) });
+        page.blank();
+        page
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    /// Adds text. Whatever in it could steer a terminal is made harmless.
+    pub fn put(&mut self, style: Style, text: impl Display) {
+        let text = text.to_string().replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{FFFD}");
+        self.0 += &format!("{style}{text}{style:#}");
+    }
+
+    pub fn line(&mut self, style: Style, text: impl Display) {
+        self.put(style, text);
+        self.0.push('\n');
+    }
+
+    /// Leaves one blank line, unless there is one.
+    pub fn blank(&mut self) {
+        if !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    /// Prose, wrapped, with its later lines set in as far as the label.
+    pub fn paragraph(&mut self, (style, label): (Style, &str), text: &str) {
+        self.words((style, label), text.split_whitespace());
+    }
+
+    fn words(&mut self, (style, label): (Style, &str), words: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.put(style, label);
+        let mut used = label.width();
+        for (index, word) in words.into_iter().enumerate() {
+            let word = word.as_ref();
+            if index > 0 && used + 1 + word.width() > WIDTH {
+                self.0 += &format!("\n{:1$}", "", label.width());
+                used = label.width();
+            } else if index > 0 {
+                self.0.push(' ');
+                used += 1;
+            }
+            self.put(PLAIN, word);
+            used += word.width();
+        }
+        self.0.push('\n');
+    }
+
+    /// Outputs, in a form that reads back as a recording. Single letters go in tens.
+    pub fn outputs(&mut self, label: (Style, &str), outputs: &[Value]) {
+        let words: Vec<_> = outputs.iter().map(Value::to_string).collect();
+        if outputs.iter().all(|output| matches!(output, Value::Name(name) if name.len() == 1)) {
+            self.words(label, words.chunks(10).map(<[String]>::concat));
+        } else {
+            self.words(label, words);
+        }
+    }
+
+    /// Aligned columns. One that is empty is left out, and so are the headings if there are none.
+    pub fn table(&mut self, columns: &[Column], rows: &[Vec<String>]) {
+        let width = |(index, column): (usize, &Column)| {
+            let widest = rows.iter().map(|row| row[index].width()).max().filter(|&widest| widest > 0)?;
+            Some((index, widest.max(column.heading.width())))
+        };
+        let widths: Vec<_> = columns.iter().enumerate().filter_map(width).collect();
+        let headings: Vec<_> = columns.iter().map(|column| column.heading.to_owned()).collect();
+        let headings = Some((&headings, Some(QUIET))).filter(|_| headings.iter().any(|heading| !heading.is_empty()));
+        for (row, style) in headings.into_iter().chain(rows.iter().map(|row| (row, None))) {
+            let mut owed = 0;
+            for &(index, width) in &widths {
+                let (cell, column) = (&row[index], columns[index]);
+                let [before, after] =
+                    if column.is_numeric { [width - cell.width(), 0] } else { [0, width - cell.width()] };
+                owed += before;
+                if !cell.is_empty() {
+                    self.0.extend(std::iter::repeat_n(' ', std::mem::take(&mut owed)));
+                    self.put(style.unwrap_or(column.style), cell);
+                }
+                owed += after + 2;
+            }
+            self.0.push('\n');
+        }
+    }
+
+    /// Ends the page with a blank line and its footer.
+    pub fn close(mut self, basis: &Basis) -> Self {
+        self.blank();
+        self.footer(basis)
+    }
+
+    /// How sure the answer is, and what it rests on.
+    pub fn footer(mut self, basis: &Basis) -> Self {
+        let style = if basis.method == Method::Partial { BAD } else { QUIET };
+        let method = format!("{:<9}", format!("{:?}:", basis.method));
+        self.paragraph((style, &method), &basis.over);
+        basis.notes.iter().for_each(|note| self.paragraph((QUIET, "Note:    "), note));
+        basis.assumptions.iter().for_each(|assumption| self.paragraph((QUIET, "Assumes: "), assumption));
+        self
+    }
+}
+
+/// A decimal number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    (first + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    text
+}
+
+/// A number with its noun: `1 seed`, `4,096 seeds`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A share in per cent. Rounding never makes it nothing or everything.
+pub fn percent(share: f64, decimals: usize) -> String {
+    let (value, step) = (share * 100.0, 0.1f64.powi(decimals as i32));
+    match value {
+        _ if value > 0.0 && value < step => format!("{value:.1e}%"),
+        _ if value < 100.0 && value > 100.0 - step => format!(">{:.decimals$}%", 100.0 - step),
+        _ => format!("{value:.decimals$}%"),
+    }
+}

@@ -1,0 +1,57 @@
+//! A progress bar for work that takes over a second, and Ctrl-C.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use lucksmith::Work;
+
+use super::Status;
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const FRAME: Duration = Duration::from_millis(100);
+/// Fine enough to tell the time left in a search of years.
+const STEPS: u64 = 1 << 48;
+
+/// Does the work, with a bar on standard error if that is a terminal.
+///
+/// The first Ctrl-C stops the work, which then reports what it knows. A second ends the program.
+pub fn watch<T>(work: &Work, task: impl FnOnce() -> T) -> T {
+    let (stopper, mut presses) = (work.clone(), 0);
+    let on_press = move || {
+        stopper.stop();
+        presses += 1;
+        if presses > 1 {
+            std::process::exit(Status::Stopped as i32);
+        }
+    };
+    // Without the handler, Ctrl-C still ends the program.
+    ctrlc::set_handler(on_press).ok();
+    std::thread::scope(|scope| {
+        let (_at_work, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let is_at_work = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            if is_at_work(PATIENCE) {
+                show(work, || is_at_work(FRAME));
+            }
+        });
+        task()
+    })
+}
+
+fn show(work: &Work, wait: impl Fn() -> bool) {
+    let style = |template| ProgressStyle::with_template(template).expect("a valid template").progress_chars("━╸─");
+    let bar = ProgressBar::new(STEPS).with_elapsed(PATIENCE).with_style(style("{spinner} Working, {elapsed} so far"));
+    while wait() {
+        let done = work.progress();
+        if done > 0.0 {
+            let left = Duration::try_from_secs_f64(bar.elapsed().as_secs_f64() * (1.0 - done) / done)
+                .unwrap_or(Duration::MAX / 2);
+            bar.set_style(style("{bar:36} {percent:>3}%  {msg} left. Ctrl-C shows what is known."));
+            bar.set_message(indicatif::HumanDuration(left).to_string());
+            bar.set_position((done * STEPS as f64) as u64);
+        }
+        bar.tick();
+    }
+    bar.finish_and_clear();
+}

@@ -1,0 +1,38 @@
+//! Bad input.
+
+use std::fmt;
+
+use luck_lang::{Diagnostic, Diagnostics};
+
+/// What is wrong with a model, a recording or a request. It displays as rustc's errors do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Diagnostics);
+
+impl Error {
+    /// The text that it displays, with terminal colours.
+    pub fn coloured(&self) -> String {
+        self.0.render(true)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[doc(hidden)]
+impl From<Diagnostics> for Error {
+    fn from(errors: Diagnostics) -> Self {
+        Self(errors)
+    }
+}
+
+#[doc(hidden)]
+impl From<Diagnostic> for Error {
+    fn from(error: Diagnostic) -> Self {
+        Self(error.into())
+    }
+}

@@ -1,0 +1,153 @@
+//! A model, and how it is played.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use luck_formats::{Recording, text};
+use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setup, Source, did_you_mean, limits};
+
+use crate::report::{Basis, Method, Value};
+use crate::{Error, library};
+
+/// Something that a user wrote, with the name that messages give it.
+#[derive(Clone, Debug)]
+pub struct Text(pub(crate) Arc<Source>);
+
+impl Text {
+    /// Text that is already at hand.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self(Source::new(name, text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")))
+    }
+
+    /// A file of up to 16 MiB, in UTF-8, UTF-16 or Windows-1252.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self(text::open(path.as_ref(), Recording::BYTES)?))
+    }
+
+    /// A stream, read as [`Text::open`] reads a file.
+    pub fn read(name: &str, stream: impl Read) -> Result<Self, Error> {
+        Ok(Self(text::read(name, stream, Recording::BYTES)?))
+    }
+}
+
+/// A model, with a choice of its variant, params, seeds, gaps and events.
+///
+/// Choices are written as on the command line. They are checked together, when a question is asked.
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub(crate) name: String,
+    pub(crate) document: Document,
+    pub(crate) setup: Setup,
+    play: PlayText,
+}
+
+impl Game {
+    /// Opens a game of the library by its name, or a model file by its path. `:variant` may follow.
+    pub fn open(model: &str) -> Result<Self, Error> {
+        // A colon may also belong to a drive, or to the name of a file.
+        let (name, variant) = match model.rsplit_once(':') {
+            Some((name, variant)) if !variant.contains(['/', '\\']) && !Path::new(model).exists() => {
+                (name, Some(variant))
+            }
+            _ => (model, None),
+        };
+        let mut game = match library::find(name) {
+            Some((name, text)) => {
+                Self { name: name.to_owned(), ..Self::parse(&Text::new(&format!("{name}.luck"), text))? }
+            }
+            None => Self::parse(&Text(read_model(name)?))?,
+        };
+        game.setup.variant = variant.map(str::to_owned);
+        Ok(game)
+    }
+
+    /// A model from its text.
+    pub fn parse(model: &Text) -> Result<Self, Error> {
+        let document = Document::parse(Arc::clone(&model.0))?;
+        Ok(Self { name: model.0.name.clone(), document, setup: Setup::default(), play: PlayText::default() })
+    }
+
+    /// Picks a variant.
+    pub fn variant(mut self, name: &str) -> Self {
+        self.setup.variant = Some(name.to_owned());
+        self
+    }
+
+    /// Sets a param.
+    pub fn set(self, name: &str, value: &str) -> Self {
+        self.set_from(name, &Text::new(&format!("--set {name}"), value))
+    }
+
+    /// Sets a param to what a file holds.
+    pub fn set_from(mut self, name: &str, value: &Text) -> Self {
+        self.setup.params.push((name.to_owned(), Arc::clone(&value.0)));
+        self
+    }
+
+    /// Chooses a seed: `[NAME=]VALUE`, `[NAME=]A..B` or `[NAME=]any`.
+    pub fn seed(mut self, choice: &str) -> Self {
+        self.play.seeds.push(Source::new("--seed", choice));
+        self
+    }
+
+    /// Sets the ticks before every event: `N`, `A..B` or `any`.
+    pub fn gap(mut self, gap: &str) -> Self {
+        self.play.gap = Some(Source::new("--gap", gap));
+        self
+    }
+
+    /// Sets the ticks before each of the first events, as in `56,55,58..60`.
+    pub fn gaps(mut self, gaps: &str) -> Self {
+        self.play.gaps = Some(Source::new("--gaps", gaps));
+        self
+    }
+
+    /// Picks the event that is played again and again.
+    pub fn event(mut self, event: &str) -> Self {
+        (self.play.event, self.play.events) = (Some(Source::new("--event", event)), None);
+        self
+    }
+
+    /// Plays a series of events and actions, as in `look(15), hatch`.
+    pub fn events(mut self, events: &str) -> Self {
+        (self.play.event, self.play.events) = (None, Some(Source::new("--events", events)));
+        self
+    }
+
+    /// The model and the play, for a question about outputs.
+    pub(crate) fn prepare(&self) -> Result<(Model, Play), Error> {
+        let model = self.document.check(&self.setup)?;
+        model.require_output()?;
+        let play = model.play(&self.play)?;
+        Ok((model, play))
+    }
+
+    pub(crate) fn basis(&self, model: &Model, method: Method, over: String) -> Basis {
+        let was_set = model.params.iter().filter(|param| self.setup.params.iter().any(|(name, _)| *name == param.name));
+        Basis {
+            model: self.name.clone(),
+            variant: self.setup.variant.clone(),
+            title: self.document.title().to_owned(),
+            set: was_set.map(|param| (param.name.clone(), Value::from(param.value.clone()))).collect(),
+            method,
+            over,
+            assumptions: self.document.assumptions().to_vec(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+fn read_model(name: &str) -> Result<Arc<Source>, Diagnostic> {
+    let (path, with_extension) = (Path::new(name), format!("{name}.luck"));
+    if !path.is_file() && Path::new(&with_extension).is_file() {
+        return text::open(Path::new(&with_extension), limits::SOURCE_BYTES);
+    }
+    let nearest = did_you_mean(name.trim_end_matches(".luck"), library::names());
+    if path.exists() || name.contains(['/', '\\', '.']) {
+        return text::open(path, limits::SOURCE_BYTES)
+            .map_err(|error| error.or_help(nearest.filter(|_| !path.exists())));
+    }
+    let error = Diagnostic::new(format!("there is no game `{name}`"));
+    Err(error.or_help(nearest).help("`lucksmith games` lists the library; for a model of your own, give its path"))
+}

@@ -1,0 +1,26 @@
+//! The games that come with Lucksmith.
+
+use crate::report::{Choice, Games, Listing};
+use crate::{Error, Game};
+
+/// The name and the text of each file in `games/`.
+const MODELS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/games.rs"));
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    MODELS.iter().map(|(name, _)| *name)
+}
+
+/// The name as the library spells it, and the text.
+pub(crate) fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    MODELS.iter().copied().find(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
+/// Lists the library.
+pub fn games() -> Result<Games, Error> {
+    let listing = |name: &str| {
+        let document = Game::open(name)?.document;
+        let (title, about) = (document.title().to_owned(), document.doc().to_owned());
+        Ok(Listing { name: name.to_owned(), title, about, variants: Choice::all(document.variants()) })
+    };
+    Ok(Games { games: names().map(listing).collect::<Result<_, Error>>()? })
+}

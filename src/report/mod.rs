@@ -1,0 +1,263 @@
+//! The answers, as plain data. Their fields are the keys of the JSON.
+
+mod value;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+pub use value::{Integer, Quantity, SeedValue, Value};
+
+/// A value for each of a model's seeds, by name.
+pub type Seeds = IndexMap<String, SeedValue>;
+
+/// How sure an answer is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// Nothing was sampled.
+    Exact,
+    /// Something was drawn at random.
+    Sampled,
+    /// The work was stopped, or reached a limit. The report has what was known by then.
+    Partial,
+}
+
+/// What every report starts with: what was asked about, and what the answer rests on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Basis {
+    /// The library name or the path.
+    pub model: String,
+    /// The variant, if one was picked.
+    pub variant: Option<String>,
+    /// The game's own name.
+    pub title: String,
+    /// The params that were set.
+    pub set: IndexMap<String, Value>,
+    /// How sure the answer is.
+    pub method: Method,
+    /// In words, what the answer covers or averages over.
+    pub over: String,
+    /// What the model says that nobody has confirmed.
+    pub assumptions: Vec<String>,
+    /// Whatever else a reader should know.
+    pub notes: Vec<String>,
+}
+
+/// The library.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Games {
+    /// In order of their names.
+    pub games: Vec<Listing>,
+}
+
+/// A game of the library.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Listing {
+    /// What to open it by.
+    pub name: String,
+    /// The game's own name.
+    pub title: String,
+    /// How its randomizer works.
+    pub about: String,
+    /// Its variants.
+    pub variants: Vec<Choice>,
+}
+
+/// A variant, an event or an action.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Choice {
+    /// Its name.
+    pub name: String,
+    /// Its `///` comment.
+    pub about: String,
+}
+
+impl Choice {
+    pub(crate) fn all(entries: Vec<luck_lang::Entry>) -> Vec<Self> {
+        entries.into_iter().map(|entry| Self { name: entry.name, about: entry.doc }).collect()
+    }
+}
+
+/// A param or a seed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its `///` comment.
+    pub about: String,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// A param's value, or a seed's at power-on.
+    pub value: Option<Value>,
+}
+
+/// A model, and what can be chosen in it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Show {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// The model as it is written.
+    pub text: String,
+    /// Its variants.
+    pub variants: Vec<Choice>,
+    /// Its params.
+    pub params: Vec<Variable>,
+    /// Its seeds.
+    pub seeds: Vec<Variable>,
+    /// Its events, of which the first is the default.
+    pub events: Vec<Choice>,
+    /// Its actions.
+    pub actions: Vec<Choice>,
+}
+
+/// The tests of a model that compiles.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// Whether every test was replayed and holds.
+    pub passed: bool,
+    /// The tests that were replayed.
+    pub tests: Vec<Test>,
+}
+
+/// One test.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Test {
+    /// Its name.
+    pub name: String,
+    /// The line that it starts on.
+    pub line: usize,
+    /// Whether the model deals what it expects.
+    pub passed: bool,
+    /// If not, where they part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conflict: Option<Conflict>,
+}
+
+/// The first output of a recording that is not explained.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// Counted from 1.
+    pub position: usize,
+    /// The output, as it was written.
+    pub written: String,
+    /// The line that it is on.
+    pub line: usize,
+    /// In a test, what the model dealt instead, unless the game was over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dealt: Option<Value>,
+}
+
+/// One game.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// What it started from.
+    pub seed: Seeds,
+    /// Where its seeds, gaps and noise came from, if any were drawn.
+    pub sample_seed: Option<u64>,
+    /// What it dealt.
+    pub outputs: Vec<Value>,
+}
+
+/// The long-run odds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Odds {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// Each output's share. Those that never come are listed too, if the type has at most 4,096 values.
+    pub frequencies: IndexMap<String, Quantity>,
+    /// For each output that comes: its share over an even deal of those, less 1.
+    pub bias: IndexMap<String, f64>,
+    /// The chance that two neighbours are the same.
+    pub repeat: Option<Quantity>,
+    /// What an output is worth, if outputs have a worth.
+    pub worth: Option<Worth>,
+    /// Where the samples came from, if there are any.
+    pub sample_seed: Option<u64>,
+}
+
+/// The worth of one output.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Worth {
+    /// Its mean.
+    pub mean: Quantity,
+    /// Its standard deviation.
+    pub sd: Quantity,
+}
+
+/// The seeds that deal a recording.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Find {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// The outputs in the recording.
+    pub n: usize,
+    /// The seeds that match, dead bits included.
+    pub count: Integer,
+    /// The same, with seeds that differ only in dead bits counted as one.
+    pub distinct: Integer,
+    /// The first of those, in ascending order, with their dead bits zero where their range allows it.
+    pub seeds: Vec<Seeds>,
+    /// For each seed, the bits on which all matches agree. It is empty if the search is partial.
+    pub known: IndexMap<String, Known>,
+    /// The coming outputs on which all matches agree.
+    pub next: Vec<Value>,
+    /// If the matches go on differently: about how many more outputs would settle which it is.
+    pub outputs_to_settle: Option<usize>,
+    /// If they go on alike: for how many outputs that was seen, in a sample of them.
+    pub alike_for: Option<usize>,
+    /// If no seed matches, the first output that none explains.
+    pub conflict: Option<Conflict>,
+    /// The seeds that met a run-time error while they still matched.
+    pub failed: Option<Failed>,
+    /// All the seeds in question.
+    pub total: Integer,
+    /// The share of them that was searched.
+    pub searched: f64,
+    /// The engine that searched them.
+    pub engine: String,
+}
+
+/// What is known of a seed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Known {
+    /// The bits that can affect the game. The others are dead.
+    pub live: SeedValue,
+    /// The live bits on which all matches agree.
+    pub mask: SeedValue,
+    /// What those bits are.
+    pub value: SeedValue,
+}
+
+/// Seeds that met a run-time error.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Failed {
+    /// How many.
+    pub count: Integer,
+    /// The error of the first, with its place and its seed.
+    pub first: String,
+}
