@@ -77,6 +77,7 @@ fn shares(page: &mut Page, odds: &Odds) {
     let fractions_fit =
         shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));
     let most = shown.iter().map(|(_, share)| share.value).fold(0.0, f64::max);
+    let decimals = if odds.bias.values().all(|bias| bias.abs() < 0.001) { 4 } else { 2 };
     let row = |&(output, share): &(&String, &Quantity)| {
         let Some(&bias) = odds.bias.get(output) else {
             let verdict = if is_impossible(share) { "never" } else { "not seen" };
@@ -84,7 +85,9 @@ fn shares(page: &mut Page, odds: &Odds) {
         };
         let margin = share.high.map(|high| format!("± {}", percent(high - share.value, 3)));
         let fraction = share.exact.as_ref().filter(|_| fractions_fit);
-        let bias = if bias.abs() < 1e-12 { "even".to_owned() } else { format!("{:+.2}%", bias * 100.0) };
+        let sign = if bias < 0.0 { '-' } else { '+' };
+        let bias =
+            if bias.abs() < 1e-12 { "even".to_owned() } else { format!("{sign}{}", percent(bias.abs(), decimals)) };
         let one_in = if share.value > 1e-9 {
             grouped(format!("{:.2}", 1.0 / share.value))
         } else {

@@ -32,7 +32,7 @@ pub(crate) struct Wait {
     /// The event that follows.
     pub next: BlockId,
     /// The live registers that the tick uses, and those that it does not.
-    moving: Layout,
+    pub moving: Layout,
     pub still: Layout,
 }
 

@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn numbers_come_back_as_they_went() {
-        let edges = (0..255).flat_map(|bits| [-1, 0, 1].map(|step| (Int::ONE << bits) + step));
+        let edges = (0..255u32).flat_map(|bits| [-1i128, 0, 1].map(|step| (Int::ONE << bits) + step));
         let values: Vec<_> = edges
             .chain((220..260).map(Int::from))
             .flat_map(|value| [value, -value])

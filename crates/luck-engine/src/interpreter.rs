@@ -156,7 +156,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// [`Interpreter::resume`], telling `on_branch` each block that branches and how.
-    pub(crate) fn trace(&mut self, mut on_branch: impl FnMut(BlockId, bool)) -> Pause<'p> {
+    pub fn trace(&mut self, mut on_branch: impl FnMut(BlockId, bool)) -> Pause<'p> {
         loop {
             let block = &self.program[self.block];
             for (index, inst) in block.insts.iter().enumerate().skip(self.next_inst) {

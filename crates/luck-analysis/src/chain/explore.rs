@@ -14,6 +14,7 @@ use luck_lang::passes::LiveBits;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::dice::Sorter;
+use super::landing::Landing;
 use super::{Graph, Label, Step, Trap};
 use crate::Output;
 use crate::orbit::{NoOrbit, Orbits};
@@ -24,6 +25,8 @@ const NODES: usize = 300_000;
 const BYTES: usize = 64 << 20;
 const STEPS: usize = 2_000_000;
 const PLAYS: usize = 1 << 24;
+/// The fewest states in a group for which it pays to remember where they end up.
+const GROUP: usize = 4;
 
 /// Why there is no graph.
 #[derive(Debug)]
@@ -62,6 +65,20 @@ impl indexmap::Equivalent<Node> for Key<'_> {
     }
 }
 
+/// A node that is being played from.
+struct Origin {
+    node: u32,
+    place: Place,
+    layout: Rc<Layout>,
+    state: Box<[u8]>,
+}
+
+/// The weight of each step from a node.
+type Steps = IndexMap<(Label, u32), Int, FxBuildHasher>;
+
+/// A group of a loop's states by its first, the branches that it takes, and what feeds it.
+type Passage = (usize, Vec<bool>, Vec<u8>);
+
 pub(crate) struct Explorer<'p> {
     program: &'p Program,
     live: &'p LiveBits,
@@ -70,13 +87,17 @@ pub(crate) struct Explorer<'p> {
     sorter: Sorter<'p>,
     orbits: Orbits<'p>,
     layouts: FxHashMap<Place, Rc<Layout>>,
+    landings: FxHashMap<usize, Rc<Landing>>,
+    /// For each loop that a passage can end on: one state that does, and how many do.
+    fates: FxHashMap<Passage, Vec<(usize, u64)>>,
     /// Each node, with the node and the face by which it was first reached.
     nodes: IndexMap<Node, (u32, Int), FxBuildHasher>,
     pub outputs: IndexSet<Output, FxBuildHasher>,
     /// The node and the face that are being played.
     playing: (u32, Int),
-    /// What the stretch that is being played has shown.
+    /// What the stretch that is being played has shown, and how its branches went.
     shown: Vec<Label>,
+    branches: Vec<bool>,
     state: Vec<u8>,
     bytes: usize,
     plays: usize,
@@ -93,10 +114,13 @@ impl<'p> Explorer<'p> {
             sorter: Sorter::new(program, live),
             orbits: Orbits::new(program, live),
             layouts: FxHashMap::default(),
+            landings: FxHashMap::default(),
+            fates: FxHashMap::default(),
             nodes: IndexMap::from_iter([((Place::Start, Box::default()), (0, Int::ZERO))]),
             outputs: IndexSet::default(),
             playing: (0, Int::ZERO),
             shown: Vec::new(),
+            branches: Vec::new(),
             state: Vec::new(),
             bytes: 0,
             plays: 0,
@@ -106,8 +130,7 @@ impl<'p> Explorer<'p> {
     pub fn explore(&mut self) -> Result<Graph, NoGraph> {
         let (mut graph, mut steps) = (Graph::new(), 0);
         while graph.len() < self.nodes.len() {
-            let mut weights = IndexMap::<_, Int, FxBuildHasher>::default();
-            self.expand(graph.len() as u32, |step, weight| *weights.entry(step).or_default() += weight)?;
+            let weights = self.expand(graph.len() as u32)?;
             steps += weights.len();
             if steps > STEPS {
                 return Err(NoGraph::TooLarge);
@@ -179,6 +202,8 @@ impl<'p> Explorer<'p> {
     }
 
     fn layout(&mut self, place: Place) -> Rc<Layout> {
+        // A queued output has no state, and there are too many of them to list here.
+        let place = if let Place::Queued(..) = place { Place::Start } else { place };
         Rc::clone(self.layouts.entry(place).or_insert_with(|| {
             Rc::new(match place {
                 Place::Draw(block) => Layout::at_exit(self.program, self.live, block),
@@ -189,43 +214,77 @@ impl<'p> Explorer<'p> {
         }))
     }
 
-    fn expand(&mut self, node: u32, mut on_step: impl FnMut((Label, u32), Int)) -> Result<(), NoGraph> {
-        let (place, state) = self.key(node);
-        if let Place::Queued(label, to) = place {
-            on_step((label, to), Int::ONE);
-            return Ok(());
-        }
-        let layout = self.layout(place);
-        layout.load(&mut self.game, &state);
-        let classes: Box<dyn Iterator<Item = (Int, Int)>> = match place {
+    fn expand(&mut self, node: u32) -> Result<Steps, NoGraph> {
+        let (mut steps, (place, state)) = (Steps::default(), self.key(node));
+        let from = Origin { node, place, layout: self.layout(place), state };
+        let classes = match place {
+            Place::Queued(label, to) => return Ok(Steps::from_iter([((label, to), Int::ONE)])),
+            Place::Wait(orbit) => return self.expand_wait(&from, orbit),
             Place::Draw(block) if let Exit::Draw(draw) = &self.program[block].exit => {
-                Box::new(self.sorter.classes(&self.game, &layout, draw).map_err(|_| NoGraph::TooLarge)?.into_iter())
+                from.layout.load(&mut self.game, &from.state);
+                self.sorter.classes(&self.game, &from.layout, draw).map_err(|_| NoGraph::TooLarge)?
             }
-            Place::Wait(orbit) => {
-                Box::new(self.orbits.get(orbit).states.clone().map(|state| (Int::from(state as u64), Int::ONE)))
-            }
-            _ => Box::new(std::iter::once((Int::ZERO, Int::ONE))),
+            _ => vec![(Int::ZERO, Int::ONE)],
         };
         for (face, weight) in classes {
-            layout.load(&mut self.game, &state);
-            let block = self.enter(place, face);
-            self.game.restart_at(block);
-            self.playing = (node, face);
-            on_step(self.play(matches!(place, Place::Rest(_)))?, weight);
+            let end = self.play(&from, face)?;
+            *steps.entry(self.step_to(end)?).or_default() += weight;
         }
-        Ok(())
+        Ok(steps)
     }
 
-    /// Plays on to the next node. The first rest on the way is passed, in the hope of a draw or a
-    /// wait: `gap any` makes one node of a whole loop of states.
-    fn play(&mut self, mut has_rested: bool) -> Result<(Label, u32), NoGraph> {
+    fn expand_wait(&mut self, from: &Origin, orbit: usize) -> Result<Steps, NoGraph> {
+        let landing = self
+            .landings
+            .entry(orbit)
+            .or_insert_with(|| Rc::new(Landing::new(self.program, &self.orbits, self.orbits.get(orbit))));
+        let (landing, mut steps, mut feeding) = (Rc::clone(landing), Steps::default(), Vec::new());
+        from.layout.load(&mut self.game, &from.state);
+        landing.feeding.save(&self.game, &mut feeding);
+        let face = |state: usize| Int::from(state as u64);
+        for group in &landing.groups {
+            let end = self.play(from, face(group[0]))?;
+            let waits_again = matches!(end, Place::Wait(next) if Rc::ptr_eq(&self.orbits.get(next).wait, &self.orbits.get(orbit).wait));
+            if !waits_again || group.len() < GROUP {
+                *steps.entry(self.step_to(end)?).or_default() += 1;
+                for &state in &group[1..] {
+                    let end = self.play(from, face(state))?;
+                    *steps.entry(self.step_to(end)?).or_default() += 1;
+                }
+                continue;
+            }
+            let key = (group[0], self.branches.clone(), feeding.clone());
+            if !self.fates.contains_key(&key) {
+                let mut fates = IndexMap::<_, _, FxBuildHasher>::default();
+                for &state in group {
+                    fates.entry(self.play(from, face(state))?).or_insert((state, 0)).1 += 1;
+                }
+                self.bytes += key.1.len() + key.2.len() + 64 * fates.len();
+                self.fates.insert(key.clone(), fates.into_values().collect());
+            }
+            for (state, count) in self.fates[&key].clone() {
+                let end = self.play(from, face(state))?;
+                *steps.entry(self.step_to(end)?).or_default() += Int::from(count);
+            }
+        }
+        Ok(steps)
+    }
+
+    /// Plays from a node on to the place of the next. The first rest on the way is passed, in the
+    /// hope of a draw or a wait: `gap any` makes one node of a whole loop of states.
+    fn play(&mut self, from: &Origin, face: Int) -> Result<Place, NoGraph> {
+        from.layout.load(&mut self.game, &from.state);
+        let (block, mut has_rested) = (self.enter(from.place, face), matches!(from.place, Place::Rest(_)));
+        self.game.restart_at(block);
+        self.playing = (from.node, face);
         self.shown.clear();
-        let mut to = loop {
+        self.branches.clear();
+        loop {
             self.plays += 1;
-            if self.plays > PLAYS || self.shown.len() > NODES || self.monitor.check().is_err() {
+            if self.plays > PLAYS || self.shown.len() > NODES || self.bytes > BYTES || self.monitor.check().is_err() {
                 return Err(NoGraph::TooLarge);
             }
-            match self.game.resume() {
+            match self.game.trace(|_, holds| self.branches.push(holds)) {
                 Pause::Output => {
                     let output = self.game.output();
                     let number = self.outputs.get_index_of(output).unwrap_or_else(|| {
@@ -234,25 +293,31 @@ impl<'p> Explorer<'p> {
                     });
                     self.shown.push(Label::Output(number as u32));
                 }
-                Pause::Draw(_) => break self.node(Place::Draw(self.game.block()))?,
-                Pause::Wait { .. } => match self.orbits.find(&mut self.game, self.monitor) {
-                    Ok(orbit) => break self.node(Place::Wait(orbit))?,
-                    Err(NoOrbit::Fault(failure)) => return Err(self.fault(failure)),
-                    Err(NoOrbit::TooLong | NoOrbit::Eventful) => return Err(NoGraph::NoOrbit),
-                },
-                Pause::Rest if has_rested => break self.node(Place::Rest(self.game.block()))?,
+                Pause::Draw(_) => return Ok(Place::Draw(self.game.block())),
+                Pause::Wait { .. } => {
+                    return self.orbits.find(&mut self.game, self.monitor).map(Place::Wait).map_err(|trouble| {
+                        match trouble {
+                            NoOrbit::Fault(failure) => self.fault(failure),
+                            NoOrbit::TooLong | NoOrbit::Eventful => NoGraph::NoOrbit,
+                        }
+                    });
+                }
+                Pause::Rest if has_rested => return Ok(Place::Rest(self.game.block())),
                 Pause::Rest => has_rested = true,
+                Pause::Busy if self.branches.len() > BYTES * 2 => return Err(NoGraph::TooLarge),
                 Pause::Busy => {}
                 Pause::Stop | Pause::Accept => {
                     self.shown.push(Label::End);
-                    break 0;
+                    return Ok(Place::Start);
                 }
                 Pause::Fault(failure) => return Err(self.fault(failure)),
             }
-            if self.bytes > BYTES {
-                return Err(NoGraph::TooLarge);
-            }
-        };
+        }
+    }
+
+    /// The step for the stretch that has just been played.
+    fn step_to(&mut self, end: Place) -> Result<(Label, u32), NoGraph> {
+        let mut to = self.node(end)?;
         while let [_, .., last] = self.shown[..] {
             self.shown.pop();
             to = self.node(Place::Queued(last, to))?;
@@ -263,9 +328,7 @@ impl<'p> Explorer<'p> {
     /// The node of the game as it stands.
     fn node(&mut self, place: Place) -> Result<u32, NoGraph> {
         self.state.clear();
-        if !matches!(place, Place::Queued(..)) {
-            self.layout(place).save(&self.game, &mut self.state);
-        }
+        self.layout(place).save(&self.game, &mut self.state);
         if let Some(node) = self.nodes.get_index_of(&Key(place, &self.state)) {
             return Ok(node as u32);
         }

@@ -7,6 +7,7 @@
 mod dice;
 mod elimination;
 mod explore;
+mod landing;
 mod long_run;
 mod number;
 

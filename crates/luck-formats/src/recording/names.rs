@@ -39,7 +39,6 @@ pub(super) fn literal(word: &str, scalar: &Scalar) -> Result<Int, Refusal> {
         Scalar::Bool if word.eq_ignore_ascii_case("true") || word == "1" => Ok(Int::ONE),
         Scalar::Bool if word.eq_ignore_ascii_case("false") || word == "0" => Ok(Int::ZERO),
         Scalar::Bool => Err(refuse("`true` or `false`")),
-        Scalar::Float(float) => word.parse().map(|value| float.encode(value).into()).map_err(|_| refuse("a number")),
         _ => {
             let (range, value) = (scalar.range(), integer(word).ok_or_else(|| refuse("a whole number"))?);
             let is_run_together = range.hi < 10 && word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit());

@@ -120,11 +120,11 @@ impl<'a> Reader<'a> {
         if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
-    /// A name, or a number with its sign, point and exponent.
+    /// A name, or a number with its sign. A decimal point stays in it, so that it is refused whole.
     fn word(&mut self, what: &str) -> Read<&'a str> {
         let rest = self.rest();
         let belongs = |&(at, letter): &(usize, char)| match letter {
-            '-' => at == 0 || rest[..at].ends_with(['e', 'E']) && !rest.starts_with(char::is_alphabetic),
+            '-' => at == 0,
             '.' => rest[..at].ends_with(char::is_numeric) && rest[at + 1..].starts_with(char::is_numeric),
             _ => is_in_word(letter),
         };
@@ -232,14 +232,7 @@ impl<'a> Reader<'a> {
         let is_open = self.eat("<");
         self.skip_separators();
         let range = Interval::new(lo, self.single(scalar)? - Int::from(is_open));
-        match scalar {
-            // The patterns of floats are in order only while the sign bit is clear.
-            Scalar::Float(float) if (range.lo | range.hi) >> (float.bits() - 1) != 0 => {
-                Err(self.error(start, "a range of floats cannot go below zero"))
-            }
-            _ if range.is_empty() => Err(self.error(start, "this range is empty")),
-            _ => Ok(range),
-        }
+        if range.is_empty() { Err(self.error(start, "this range is empty")) } else { Ok(range) }
     }
 
     fn single(&mut self, scalar: &Scalar) -> Read<Int> {

@@ -1,0 +1,140 @@
+//! The program, as a user runs it. The examples in the docs are run here too.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+fn lucksmith(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+    command.args(args).env_remove("CLICOLOR_FORCE").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// The exit status, standard output and standard error.
+fn ask(args: &[&str], input: &[u8]) -> (i32, String, String) {
+    let mut child = lucksmith(args).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn with_file<T>(bytes: &[u8], use_it: impl FnOnce(&str) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my file.txt");
+    std::fs::write(&path, bytes).unwrap();
+    use_it(path.to_str().unwrap())
+}
+
+#[test]
+fn the_examples_in_the_docs_print_what_they_show() {
+    trycmd::TestCases::new().case("README.md").case("docs/*.md");
+}
+
+#[test]
+fn the_models_in_the_docs_compile_and_their_tests_hold() {
+    let mut models = 0;
+    for page in std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]) {
+        for block in std::fs::read_to_string(&page).unwrap_or_default().split("```luck\n").skip(1) {
+            let (status, out, error) =
+                with_file(block.split("```").next().unwrap().as_bytes(), |path| ask(&["check", path], b""));
+            assert_eq!(status, 0, "{page:?}: {out}{error}");
+            models += 1;
+        }
+    }
+    assert!(models > 0);
+}
+
+#[test]
+fn the_examples_in_the_help_work() {
+    for command in ["games", "show", "check", "run", "odds", "find"] {
+        let help = ask(&[command, "--help"], b"").1;
+        let example = help.lines().find_map(|line| line.strip_prefix("  lucksmith ")).expect(command);
+        assert_eq!(ask(&example.split(' ').collect::<Vec<_>>(), b"").0, 0, "{example}");
+    }
+}
+
+#[test]
+fn a_model_saved_by_notepad_compiles() {
+    let text = ask(&["show", "tetris-tap"], b"").1.replace('\n', "\r\n");
+    let utf16: Vec<_> = std::iter::once(0xFEFF).chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for bytes in [format!("\u{FEFF}{text}").into_bytes(), utf16] {
+        let (status, out, _) =
+            with_file(&bytes, |path| ask(&["run", &format!("{path}:sticky"), "--seed", "0x43B7", "-n", "3"], b""));
+        assert!(status == 0 && out.contains("[sticky]"), "{out}");
+    }
+}
+
+#[test]
+fn a_recording_is_text_or_a_file_or_standard_input() {
+    let find = |recording: &[&str], input| {
+        ask(&[&["find", "tetris-tap", "--seed", "0..0xFFFF", "--json"], recording].concat(), input)
+    };
+    let answers = [
+        find(&["tijo", "STZI"], b""),
+        find(&["-"], b"T,I,J,O\r\nS,T,Z,I\r\n"),
+        with_file(b"TIJOSTZI", |path| find(&[path], b"")),
+    ];
+    assert!(answers.iter().all(|answer| *answer == answers[0] && answer.1.contains("0x43B7")), "{answers:?}");
+    assert!(find(&["missing.txt"], b"").2.contains("there is no file missing.txt"));
+}
+
+#[test]
+fn the_exit_status_tells_no_from_bad_input() {
+    let (status, out, _) = ask(&["find", "tetris-tap", "--seed", "0..999", "ST", "--json"], b"");
+    assert_eq!((status, &serde_json::from_str::<Value>(&out).unwrap()["count"]), (1, &Value::from(0)));
+    let mistakes: [(&[_], _); 7] = [
+        (&["run", "tetris-tpa"], "did you mean `tetris-tap`?"),
+        (&["run", "tetris-tap:stiky"], "did you mean `sticky`?"),
+        (&["run", "tetris-tap", "--seed", "0x100000000"], "--seed"),
+        (&["run", "tetris-tap", "-n", "99999999"], "limit"),
+        (&["find", "tetris-tap", "TIJX"], "`X` is not an output"),
+        (&["find", "tetris-nes", "LTO"], "--gaps"),
+        (&["odds", "tetris-nes", "--engine", "turbo"], "interpreter"),
+    ];
+    for (args, words) in mistakes {
+        let (status, out, error) = ask(args, b"");
+        assert!(status == 2 && out.is_empty() && error.contains(words), "{args:?}: {error}");
+    }
+}
+
+#[test]
+fn text_from_a_model_stays_text() {
+    let model = b"game \"\x1B[31mRed\"; assume \"=1+1\"; output u1; start { emit 1; }";
+    let [text, csv] =
+        [&[][..], &["--csv"]].map(|format| with_file(model, |path| ask(&[&["run", path], format].concat(), b"").1));
+    assert!(text.starts_with("\u{FFFD}[31mRed"), "{text}");
+    assert!(csv.contains(",'=1+1,"), "{csv}");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    for format in [&[][..], &["--json"], &["--csv"]] {
+        let mut child = lucksmith(&[&["run", "tetrio", "-n", "100000"], format].concat()).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_what_is_known() {
+    let model = b"output u1; seed x: u60; event e { x = x * 5 + 1; emit x >> 59; }";
+    with_file(model, |path| {
+        // A signal that comes before the search has started just ends the program, so wait longer each time.
+        let interrupted = (0..7).map(|attempt| {
+            let child = lucksmith(&["find", path, "0", "--json"]).spawn().unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(200 << attempt));
+            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+            child.wait_with_output().unwrap()
+        });
+        let output = interrupted.into_iter().find(|output| output.status.code().is_some()).unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((output.status.code(), report["method"].as_str()), (Some(3), Some("partial")));
+    });
+}
