@@ -81,7 +81,7 @@ impl Game {
 
     /// Sets a param to what a file holds.
     pub fn set_from(mut self, name: &str, value: &Text) -> Self {
-        self.setup.params.push((name.to_owned(), Arc::clone(&value.0)));
+        self.setup.params.push((name.to_owned(), text::bare_cells(&value.0)));
         self
     }
 

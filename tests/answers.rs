@@ -126,3 +126,30 @@ fn a_search_that_is_stopped_proves_nothing() {
         Game::open("tetris-tap").unwrap().find(&Text::new("seen", "SSS"), &FindOptions::default(), &work).unwrap();
     assert_eq!((found.basis.method, found.conflict, found.searched), (Method::Partial, None, 0.0));
 }
+
+#[test]
+fn draws_that_are_named_first_and_used_later_are_still_exact() {
+    let game = model("output 0..2; random fn r() -> u32; event e { let a = r(); let b = r(); emit a % 2 + b % 2; }");
+    assert_eq!(fractions(&game), ["1/4", "1/2", "1/4"]);
+}
+
+#[test]
+fn impossible_records_are_listed() {
+    assert_eq!(
+        fractions(&model("output { a: u1, b: bool }; event e { emit { a: 1, b: false }; }")),
+        ["0", "0", "1", "0"]
+    );
+}
+
+#[test]
+fn odds_warn_of_state_that_a_skipped_generator_would_change() {
+    let game = model("output u1; seed x: u4; random fn step() -> u4 { x += 1; return x; } event e { step(); emit x; }");
+    assert!(odds(&game).basis.notes[0].contains("changes `x`"));
+    assert_eq!(odds(&Game::open("tetrio").unwrap()).basis.notes, [""; 0]);
+}
+
+#[test]
+fn a_search_says_which_gaps_it_assumed() {
+    let game = model("output u4; seed x: u4; tick { x += 1; } gap 3; event e { emit x; }").gaps("1");
+    assert!(find(&game, "1 4").basis.over.contains("after them 3 ticks"));
+}

@@ -80,6 +80,8 @@ fn a_recording_is_text_or_a_file_or_standard_input() {
         with_file(b"TIJOSTZI", |path| find(&[path], b"")),
     ];
     assert!(answers.iter().all(|answer| *answer == answers[0] && answer.1.contains("0x43B7")), "{answers:?}");
+    let signed = b"output i8; seed x: i8; event e { emit x; x += 3; }";
+    assert!(with_file(signed, |path| ask(&["find", path, "-2 1"], b"")).1.contains("-0x2"));
     assert!(find(&["missing.txt"], b"").2.contains("there is no file missing.txt"));
 }
 

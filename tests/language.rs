@@ -93,7 +93,7 @@ fn variants_params_gaps_and_events_shape_a_game() {
     assert_eq!(deal(|game| game).as_deref(), Ok("1 2 3"));
     assert_eq!(deal(|game| game.variant("by-2.5").gap("5")).as_deref(), Ok("10 20 30"));
     assert_eq!(
-        deal(|game| game.variant("by-2.5").set("step", "0x10").set("table", "1, 100")).as_deref(),
+        deal(|game| game.variant("by-2.5").set("step", "0x10").set("table", "\"1\",\n,,\n\"100\",")).as_deref(),
         Ok("116 132 148")
     );
     assert_eq!(deal(|game| game.gaps("10,20")).as_deref(), Ok("10 30 31"));
@@ -142,6 +142,7 @@ fn mistakes_are_explained() {
         ("", "let x = 1; x = 2;", "let"),
         ("fn f(x: u8) -> u8 { if x > 0 { return 1; } }", "", "return"),
         ("state x: u8 = 0; state x: u8 = 1;", "", "twice"),
+        ("const T = [1, 2];", "for t in T { }", "0..<len(array)"),
         ("", "break;", "loop"),
         ("", "emit 1", "`;`"),
     ];

@@ -63,7 +63,11 @@ impl Game {
             tests.push(Test { name: test.name, line: test.location.line(), passed: conflict.is_none(), conflict });
         }
         let method = if is_whole { Method::Exact } else { Method::Partial };
-        let basis = self.basis(&model, method, "Each test, with its own variant, params and seeds.".to_owned());
+        let basis = self.basis(
+            &model,
+            method,
+            "Each test, with the variant, params and seeds that it gives itself, and no others.".to_owned(),
+        );
         Ok(Check { basis, passed: is_whole && tests.iter().all(|test| test.passed), tests })
     }
 }

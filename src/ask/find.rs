@@ -2,7 +2,7 @@
 
 use luck_analysis::find::{KnownBits, Outlook, Question, find};
 use luck_formats::Recording;
-use luck_lang::{Diagnostics, Int, Model, Play, Seed};
+use luck_lang::{Diagnostics, Int, Location, Model, Play, Seed};
 
 use super::{at_most, describe_gaps, describe_seed, list};
 use crate::report::{Failed, Find, Integer, Known, Method, SeedValue};
@@ -44,11 +44,14 @@ impl Game {
         let is_whole = found.swept == found.all_classes && found.timeout.is_none();
         let mut basis =
             self.basis(&model, if is_whole { Method::Exact } else { Method::Partial }, searched_over(&model, &play));
-        basis.notes.extend(skipped(&recording.skipped));
+        basis.notes.extend(recording.skipped.iter().map(skipped));
         if let Some(timeout) = &found.timeout {
             let place = timeout.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
             let seeds = timeout.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default();
             basis.notes.push(format!("Some seeds could not be decided. {place}{}{seeds}.", timeout.message));
+        }
+        if is_whole && found.outlook == Some(Outlook::Unknown) {
+            basis.notes.push("Nothing is predicted, because what follows depends on a gap or noise that is not known, or the game ends.".to_owned());
         }
         let (has_match, render) = (found.classes > 0, |error| Diagnostics::from(error).to_string());
         Ok(Find {
@@ -60,7 +63,11 @@ impl Game {
             known: model.seeds.iter().zip(&found.known).filter(|_| is_whole && has_match).map(known).collect(),
             next: found.next.iter().filter(|_| is_whole).map(|cells| super::output(&model, cells)).collect(),
             outputs_to_settle: if let Some(Outlook::Settled(outputs)) = found.outlook { Some(outputs) } else { None },
-            alike_for: if let Some(Outlook::Alike(outputs)) = found.outlook { Some(outputs) } else { None },
+            alike_for: if let (Some(Outlook::Alike(outputs)), 2..) = (found.outlook, found.classes) {
+                Some(outputs)
+            } else {
+                None
+            },
             conflict: (is_whole && !has_match).then(|| super::conflict(&recording, found.explained, None)),
             failed: found
                 .faults
@@ -82,21 +89,16 @@ fn known((seed, cells): (&Seed, &Vec<KnownBits>)) -> (String, Known) {
 
 fn searched_over(model: &Model, play: &Play) -> String {
     let seeds = model.seeds.iter().zip(&play.seeds).map(|(seed, choice)| describe_seed(seed, choice.as_ref(), None));
-    let gaps = if play.gaps.is_empty() {
-        describe_gaps(play).filter(|_| play.gap.is_known())
-    } else {
-        Some("the given gaps".to_owned())
-    };
+    // A search that met an uncertain gap would have been refused.
+    let given = (!play.gaps.is_empty()).then(|| "the given gaps".to_owned());
+    let gaps = if play.gap.is_known() { describe_gaps(play) } else { given };
     match list(seeds.chain(gaps)) {
         conditions if conditions.is_empty() => "A game from its start. This model has no seed.".to_owned(),
         conditions => format!("A game from its start, with {conditions}."),
     }
 }
 
-fn skipped(lines: &[usize]) -> Option<String> {
-    Some(match lines {
-        [] => return None,
-        [line] => format!("Line {line} of the recording was skipped, as a title."),
-        [first, .., last] => format!("Lines {first} to {last} of the recording were skipped, as a title."),
-    })
+fn skipped(line: &Location) -> String {
+    let start: String = line.text().trim().chars().take(60).collect();
+    format!("Line {} of the recording was skipped as a title: \"{start}\".", line.line())
 }

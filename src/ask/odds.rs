@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use luck_analysis::odds::{self, Obstacle, Sample, Shares};
 use luck_analysis::run::STAND_IN_GAP;
-use luck_lang::{Gap, Model, Play, Scalar};
+use luck_lang::{Gap, Int, Interval, Model, Play, Type};
 
 use super::{describe_gaps, describe_seed, list};
 use crate::report::{Method, Odds, Quantity, Worth};
@@ -29,6 +29,13 @@ impl Game {
         let basis = self.basis(&model, Method::Partial, averaged_over(&model, &play, &found));
         let (frequencies, bias) = Default::default();
         let mut report = Odds { basis, frequencies, bias, repeat: None, worth: None, sample_seed: None };
+        if !found.frozen.is_empty() {
+            let names = list(found.frozen.iter().map(|name| format!("`{name}`")));
+            report.basis.notes.push(format!(
+                "A `random fn` changes {names}, which the rest of the model also reads. Its body is skipped here, \
+                 so these may not be the game's odds. If the game reads that state directly, make it a plain `fn`."
+            ));
+        }
         let Some((shares, method)) = &found.shares else {
             report.basis.notes.push("The work was stopped before any odds were known.".to_owned());
             return Ok(report);
@@ -45,8 +52,7 @@ impl Game {
 
 impl Odds {
     fn fill(&mut self, model: &Model, shares: &Shares) {
-        let range = model.output.scalar().map(Scalar::range).filter(|range| range.count() <= LISTED);
-        let every = range.into_iter().flat_map(|range| range.values()).map(|value| vec![value]);
+        let every = every_output(&model.output).into_iter();
         for output in every.chain(shares.frequencies.keys().cloned()).collect::<BTreeSet<_>>() {
             let (name, share) = (super::output(model, &output).to_string(), shares.frequencies.get(&output));
             self.bias.extend(share.map(|share| (name.clone(), share.value * shares.frequencies.len() as f64 - 1.0)));
@@ -63,11 +69,24 @@ impl Odds {
     }
 }
 
+/// All the values of a type, or none if they are too many.
+fn every_output(ty: &Type) -> Vec<Vec<Int>> {
+    let mut ranges = ty.columns().into_iter().flat_map(|(scalar, cells)| vec![scalar.range(); cells]);
+    let extend = |starts: Vec<Vec<Int>>, range: Interval| {
+        let extended = starts.iter().flat_map(|start| range.values().map(move |value| [&start[..], &[value]].concat()));
+        (range.count() * starts.len() as i128 <= LISTED).then(|| extended.collect())
+    };
+    ranges.try_fold(vec![Vec::new()], extend).unwrap_or_default()
+}
+
 fn averaged_over(model: &Model, play: &Play, found: &odds::Odds) -> String {
     let seeds = model.seeds.iter().zip(&play.seeds).zip(&found.seed_matters).filter(|(_, matters)| **matters);
     let seeds = seeds.map(|((seed, choice), _)| describe_seed(seed, choice.as_ref(), seed.power_on.as_deref()));
     let gaps = describe_gaps(play).filter(|_| play.gap != Gap::Any || found.waits);
-    let dice = [(found.has_dice, "ideal dice in place of the generator"), (found.has_noise, "even hardware noise")];
+    let dice = [
+        (found.has_dice || !found.frozen.is_empty(), "ideal dice in place of the generator"),
+        (found.has_noise, "even hardware noise"),
+    ];
     let dice = dice.into_iter().filter(|(is_used, _)| *is_used).map(|(_, kind)| kind.to_owned());
     let steps = list(
         play.steps
@@ -76,7 +95,13 @@ fn averaged_over(model: &Model, play: &Play, found: &odds::Odds) -> String {
             .map(|step| format!("`{}`", step.text))
             .chain((play.steps.len() > 8).then(|| "the rest".to_owned())),
     );
-    let game = if steps.is_empty() { "The long run".to_owned() } else { format!("The long run of {steps}") };
+    let stretch = match &found.shares {
+        Some((_, odds::Method::Sampled(_, Sample { games, outputs, warm_up, .. }))) => {
+            format!("Outputs {} to {} of {games} games", warm_up + 1, warm_up + outputs)
+        }
+        _ => "The long run".to_owned(),
+    };
+    let game = if steps.is_empty() { stretch } else { format!("{stretch} of {steps}") };
     match list(dice.chain(seeds).chain(gaps)) {
         conditions if conditions.is_empty() => format!("{game}, in which nothing is left to chance."),
         conditions => format!("{game}, with {conditions}."),
@@ -94,8 +119,10 @@ fn why_sampled(obstacle: &Obstacle, sample: &Sample) -> String {
         }
         Obstacle::Tick => "The tick's loop cannot be walked".to_owned(),
     };
-    let Sample { games, outputs, warm_up, stand_in } = sample;
-    let gaps =
-        if *stand_in { format!(" Each unknown gap was drawn from 0..<{STAND_IN_GAP} ticks.") } else { String::new() };
-    format!("{cause}. These odds are from {games} games: {outputs} outputs of each, after its first {warm_up}.{gaps}")
+    let gaps = if sample.stand_in {
+        format!(" Each unknown gap was drawn from 0..<{STAND_IN_GAP} ticks.")
+    } else {
+        String::new()
+    };
+    format!("{cause}. These are the long-run odds only if the game has settled by then.{gaps}")
 }

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::Path;
 
@@ -177,5 +178,15 @@ pub fn recording(words: &[String]) -> Result<Text, Error> {
         [word] if word == "-" => Text::read("standard input", std::io::stdin().lock()),
         [word] if Path::new(word).is_file() || looks_like_a_path(word) => Text::open(word),
         _ => Ok(Text::new("the recording", &words.join(" "))),
+    }
+}
+
+/// Keeps a list such as `-2 1` from being taken for a flag. No flag starts with a digit.
+pub fn shield_negative(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(text) if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..]) && text.contains([' ', ',', '\n']) => {
+            format!(" {text}").into()
+        }
+        _ => argument,
     }
 }

@@ -46,7 +46,7 @@ trait Answer: serde::Serialize {
 }
 
 pub fn main() -> ExitCode {
-    let status = answer(&Cli::parse()).unwrap_or_else(|error| {
+    let status = answer(&Cli::parse_from(std::env::args_os().map(args::shield_negative))).unwrap_or_else(|error| {
         complain(&error.coloured());
         Status::BadInput
     });

@@ -7,7 +7,7 @@ use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
 
 /// The rows of a table that is too long to print whole.
-const ROWS: usize = 40;
+const ROWS: usize = 64;
 /// The longest fraction that fits the table.
 const FRACTION: usize = 21;
 const BAR: f64 = 20.0;
@@ -72,7 +72,7 @@ fn shares(page: &mut Page, odds: &Odds) {
     }
     if shown.len() > ROWS {
         shown.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
-        shown.truncate(ROWS / 2);
+        shown.truncate(20);
     }
     let fractions_fit =
         shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));
@@ -83,11 +83,14 @@ fn shares(page: &mut Page, odds: &Odds) {
             let verdict = if is_impossible(share) { "never" } else { "not seen" };
             return [vec![output.clone(), verdict.to_owned()], vec![String::new(); 5]].concat();
         };
-        let margin = share.high.map(|high| format!("± {}", percent(high - share.value, 3)));
+        let margin = margin(share).map(|margin| format!("± {}", percent(margin, 3)));
         let fraction = share.exact.as_ref().filter(|_| fractions_fit);
         let sign = if bias < 0.0 { '-' } else { '+' };
-        let bias =
-            if bias.abs() < 1e-12 { "even".to_owned() } else { format!("{sign}{}", percent(bias.abs(), decimals)) };
+        let bias = match self::margin(share) {
+            Some(margin) if margin * odds.bias.len() as f64 >= bias.abs() => "unclear".to_owned(),
+            _ if bias.abs() < 1e-12 => "even".to_owned(),
+            _ => format!("{sign}{}", percent(bias.abs(), decimals)),
+        };
         let one_in = if share.value > 1e-9 {
             grouped(format!("{:.2}", 1.0 / share.value))
         } else {
@@ -118,6 +121,11 @@ fn shares(page: &mut Page, odds: &Odds) {
     }
 }
 
+/// The wider side of an interval.
+fn margin(quantity: &Quantity) -> Option<f64> {
+    Some((quantity.high? - quantity.value).max(quantity.value - quantity.low?))
+}
+
 /// A bar in eighths of a cell.
 fn bar(share: f64) -> String {
     let eighths = ((share * BAR * 8.0).round() as usize).max(1);
@@ -127,9 +135,9 @@ fn bar(share: f64) -> String {
 /// A quantity, with its fraction or its margin.
 fn figure(quantity: &Quantity, show: impl Fn(f64) -> String) -> String {
     let fraction = quantity.exact.as_ref().filter(|exact| exact.contains('/') && exact.len() <= FRACTION);
-    match (fraction, quantity.high) {
+    match (fraction, margin(quantity)) {
         (Some(fraction), _) => format!("{} ({fraction})", show(quantity.value)),
-        (_, Some(high)) => format!("{} ± {}", show(quantity.value), show(high - quantity.value)),
+        (_, Some(margin)) => format!("{} ± {}", show(quantity.value), show(margin)),
         _ => show(quantity.value),
     }
 }

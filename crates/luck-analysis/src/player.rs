@@ -67,6 +67,8 @@ pub(crate) struct Player<'p> {
     /// Whether to give up on an output that is long in coming.
     pub is_hasty: bool,
     pub drawn: Drawn,
+    /// Its branches and pauses so far: a measure of time that is the same on every machine.
+    pub work: u64,
     events: usize,
     /// The rest of a gap that stands in for `gap any`.
     ticks_left: Option<u64>,
@@ -75,7 +77,7 @@ pub(crate) struct Player<'p> {
 impl<'p> Player<'p> {
     pub fn new(program: &'p Program, supply: Supply<'p>, monitor: &'p Monitor) -> Self {
         let (game, drawn) = (Interpreter::new(program), Drawn::default());
-        Self { game, supply, monitor, length: None, is_hasty: false, drawn, events: 0, ticks_left: None }
+        Self { game, supply, monitor, length: None, is_hasty: false, drawn, work: 0, events: 0, ticks_left: None }
     }
 
     pub fn start(&mut self, seeds: &Seeds) {
@@ -86,7 +88,8 @@ impl<'p> Player<'p> {
     pub fn next(&mut self) -> Result<&[Int], Halt> {
         loop {
             self.monitor.check().map_err(|_| Halt::Stopped)?;
-            match self.game.resume() {
+            self.work += 1;
+            match self.game.trace(|_, _| self.work += 1) {
                 Pause::Output => return Ok(self.game.output()),
                 Pause::Draw(draw) => self.draw(draw)?,
                 Pause::Wait { tick, next } => {

@@ -27,6 +27,18 @@ pub fn read(name: &str, stream: impl Read, limit: usize) -> Result<Arc<Source>, 
     text.filter(|text| text.len() <= limit).map(|text| Source::new(name, text)).ok_or_else(too_large)
 }
 
+/// The cells of a sheet without what a spreadsheet adds: quotes, and separators at the ends of rows.
+pub fn bare_cells(sheet: &Source) -> Arc<Source> {
+    let is_padding = |letter: char| letter == ',' || letter == ';' || letter.is_whitespace();
+    let rows: Vec<_> =
+        sheet.text.lines().map(|row| row.replace('"', " ").trim_end_matches(is_padding).to_owned()).collect();
+    if sheet.text.contains(['[', '{']) {
+        Source::new(&sheet.name, &sheet.text)
+    } else {
+        Source::new(&sheet.name, rows.join("\n"))
+    }
+}
+
 fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
     match error.kind() {
         std::io::ErrorKind::NotFound => Diagnostic::new(format!("there is no file {name}")),

@@ -18,7 +18,7 @@ fn read(model: &str, text: &str) -> Result<String, String> {
     let choice = |cells: &Vec<Interval>| cells.iter().map(range).collect::<Vec<_>>().join(",");
     let sights =
         recording.sights.iter().map(|sight: &Sight| sight.choices().iter().map(choice).collect::<Vec<_>>().join("|"));
-    Ok(recording.skipped.iter().map(|line| format!("#{line}")).chain(sights).collect::<Vec<_>>().join(" "))
+    Ok(recording.skipped.iter().map(|line| format!("#{}", line.line())).chain(sights).collect::<Vec<_>>().join(" "))
 }
 
 #[test]
@@ -50,6 +50,12 @@ fn what_might_be_misread_is_refused() {
     let cases = [
         (PIECES, "TIJXO\nTIJ", "`X` is not an output"),
         (PIECES, "TIJ\nthe end", "`the` is not an output"),
+        (PIECES, "TIJO (hold used here)\nSTZ", "expected an output"),
+        (PIECES, "TIJOXQ\nSTZ", "`X` is not an output"),
+        (PIECES, "List\nTIJO", "may be a title"),
+        (PIECES, "[T-J]", "expected a space"),
+        ("output i8;", "1-2", "expected a space"),
+        ("output u8;", "roll value\n1 5\n2 6\n3 7", "several columns"),
         (PIECES, "T..I", "a range stands only inside"),
         (PIECES, "T[SZ", "never closed"),
         (PIECES, "T[]", "no output at all"),

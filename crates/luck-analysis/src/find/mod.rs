@@ -74,7 +74,7 @@ pub struct Found {
     pub known: Vec<Vec<KnownBits>>,
     /// The coming outputs on which all matches agree.
     pub next: Vec<Output>,
-    /// What more outputs would do, if several classes match.
+    /// What more outputs would do, if anything matches.
     pub outlook: Option<Outlook>,
     /// The most outputs that any seed explains.
     pub explained: usize,
@@ -142,7 +142,7 @@ pub fn find(question: Question, resources: &Resources) -> Result<Found, Diagnost
     Ok(Found {
         known: search.space.known(&tally.agreement),
         next: if is_whole { forecast.into_outputs() } else { Vec::new() },
-        outlook: (is_whole && tally.classes > 1).then(|| Outlook::of(&search, &tally)),
+        outlook: (is_whole && tally.classes > 0).then(|| Outlook::of(&search, &tally)),
         faults: fault.map(|first| Faults { count: tally.faults, first }),
         count: tally.count,
         classes: tally.classes,
@@ -192,9 +192,13 @@ impl Search<'_> {
                     .error("the recording depends on this hardware noise")
                     .note("`find` follows only what the seeds decide"))
             }
-            Ok(Verdict::Uncertain(_)) => Err(Diagnostic::new("the recording depends on a gap that is not known")
-                .note("in this model, time passes before each event and changes what it deals")
-                .help("give the ticks before each event, as in `--gaps 56,55,58`, or one for all with `--gap`")),
+            Ok(Verdict::Uncertain(_)) => Err(Diagnostic::new(
+                "the recording depends on a gap that is not known exactly",
+            )
+            .note("in this model, time passes before each event and changes what it deals")
+            .help(
+                "give one number for each event of the recording, as in `--gaps 56,55,58`, or one for all with `--gap`",
+            )),
             _ => Ok(None),
         }
     }

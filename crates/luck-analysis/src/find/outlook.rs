@@ -5,7 +5,7 @@ use super::{Search, Tally};
 /// The outputs for which a sample of the matches is followed.
 const HORIZON: usize = 200;
 
-/// What a longer recording would do for a search with several matches. It is judged from a sample.
+/// What a longer recording would do for a search. It is judged from a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outlook {
     /// About this many more outputs would leave only seeds that deal alike.

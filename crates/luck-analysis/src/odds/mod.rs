@@ -6,11 +6,11 @@
 mod exact;
 mod sampled;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::rational::RBig;
-use luck_lang::ir::{Array, Builder, Chance, Exit, Operand, Program, Reg};
-use luck_lang::passes::{self, Facts};
+use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
+use luck_lang::passes::{self, Facts, LiveBits};
 use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play};
 pub use sampled::Sample;
 
@@ -71,6 +71,8 @@ pub struct Odds {
     pub seed_matters: Vec<bool>,
     /// Whether the game rolls an ideal die.
     pub has_dice: bool,
+    /// The variables that a skipped `random fn` would change, and that the rest of the game reads.
+    pub frozen: Vec<String>,
     /// Whether it reads hardware noise.
     pub has_noise: bool,
     /// Whether `gap any` has any effect.
@@ -80,6 +82,7 @@ pub struct Odds {
 /// Works out the odds. `sample_seed` serves only if they have to be sampled.
 pub fn odds(model: &Model, play: &Play, sample_seed: u64, resources: &Resources) -> Result<Odds, Diagnostic> {
     let (mut game, domains) = (model.lower(play, Dice::Ideal)?, Domains::from_power_on(model, play));
+    let frozen = model.lower(play, Dice::Real).map(|real| frozen(&game, &real)).unwrap_or_default();
     passes::optimise(&mut game);
     let game_live = Facts::of(&game).live;
     let (program, seed_draws) = with_seeds_drawn(&game, &domains);
@@ -106,11 +109,29 @@ pub fn odds(model: &Model, play: &Play, sample_seed: u64, resources: &Resources)
     let matters = |cells: &Array| cells.regs(Interval::ALL).any(|reg| game_live.mask(game.entry, reg) != 0);
     Ok(Odds {
         shares,
+        frozen,
         seed_matters: game.inputs.iter().map(|input| matters(&input.cells)).collect(),
         has_dice: has_exit(|exit| matches!(exit, Exit::Draw(draw) if matches!(draw.chance, Chance::Die(_)))),
         has_noise: has_exit(|exit| matches!(exit, Exit::Draw(draw) if matches!(draw.chance, Chance::Noise(_)))),
         waits: has_exit(|exit| matches!(exit, Exit::Wait { .. })),
     })
+}
+
+fn frozen(ideal: &Program, real: &Program) -> Vec<String> {
+    let writes = |program: &Program| {
+        let mut counts = vec![0; program.regs.len()];
+        program.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::writes).for_each(|reg| counts[reg.0] += 1);
+        counts
+    };
+    // The model's own variables are the first registers of both programs.
+    let shared = ideal.regs.iter().zip(&real.regs).take_while(|(a, b)| a.name.is_some() && a.name == b.name).count();
+    let (live, ideal_writes, real_writes) = (LiveBits::of(ideal, None), writes(ideal), writes(real));
+    let read = ideal.order().into_iter().flat_map(|block| live.at(block)).map(|(reg, _)| reg.0);
+    let frozen: BTreeSet<_> = read
+        .filter(|&reg| reg < shared && real_writes[reg] > ideal_writes[reg])
+        .filter_map(|reg| ideal.regs[reg].name.as_deref())
+        .collect();
+    frozen.into_iter().map(str::to_owned).collect()
 }
 
 fn silent(model: &Model) -> Diagnostic {

@@ -19,9 +19,10 @@ use crate::seeds::Domains;
 use crate::{Output, Resources, Seeds};
 
 const GAMES: usize = 256;
-/// The outputs of each game that are left out, since an opening is not the long run, and those that count.
-const WARM_UP: usize = 256;
-const COUNTED: usize = 2048;
+/// The outputs that are counted in each game: the most, and the fewest however slow the model is.
+const COUNTED: RangeInclusive<u64> = 8..=2048;
+/// The [`Player::work`] of all games together, which is a few seconds.
+const WORK: u64 = 60_000_000;
 /// Cells of different outputs past which they are no longer listed.
 const LISTED: usize = 1 << 16;
 /// Student's t for 95% on 255 degrees of freedom.
@@ -65,6 +66,7 @@ struct Spread([f64; 2]);
 
 #[derive(Default)]
 struct Totals {
+    counted: usize,
     shares: FxHashMap<Output, Spread>,
     is_too_varied: bool,
     /// For each game: its repeats and its pairs, and the mean and the variance of its worths.
@@ -74,14 +76,25 @@ struct Totals {
     stand_in: bool,
 }
 
+/// The outputs of a game that are left out, since an opening is not the long run.
+fn warm_up(counted: usize) -> usize {
+    counted / 8
+}
+
 impl Table<'_> {
     /// `None` if the work was stopped.
     pub fn play(&self, resources: &Resources) -> Result<Option<(Shares, Sample)>, Diagnostic> {
-        let (mut totals, error) = (Totals::default(), Mutex::new(None));
+        let player = || Player::new(self.game, Supply::luck(Luck(0), self.game, self.live), &resources.monitor);
+        let (mut pilot, fewest) = (player(), *COUNTED.start());
+        if let Err(cause) = self.score(&mut pilot, 0, fewest as usize) {
+            return cause.map_or(Ok(None), Err);
+        }
+        let counted = (WORK * fewest / GAMES as u64 / pilot.work).clamp(fewest, *COUNTED.end()) as usize;
+        let (mut totals, error) = (Totals { counted, ..Totals::default() }, Mutex::new(None));
         let worker = || {
-            let mut player = Player::new(self.game, Supply::luck(Luck(0), self.game, self.live), &resources.monitor);
+            let mut player = player();
             let error = &error;
-            move |games: RangeInclusive<u64>| match games.map(|game| self.score(&mut player, game)).collect() {
+            move |games: RangeInclusive<u64>| match games.map(|game| self.score(&mut player, game, counted)).collect() {
                 Ok(scores) => ControlFlow::Continue(scores),
                 Err(cause) => {
                     *error.lock().expect("no thread has panicked") = cause;
@@ -96,7 +109,7 @@ impl Table<'_> {
         if let Some(error) = error.into_inner().expect("no thread has panicked") {
             return Err(error);
         }
-        let sample = Sample { games: GAMES, outputs: COUNTED, warm_up: WARM_UP, stand_in: totals.stand_in };
+        let sample = Sample { games: GAMES, outputs: counted, warm_up: warm_up(counted), stand_in: totals.stand_in };
         Ok((played == GAMES as u128).then(|| (totals.shares(), sample)))
     }
 
@@ -107,17 +120,17 @@ impl Table<'_> {
         seeds
     }
 
-    fn score(&self, player: &mut Player, game: u64) -> Result<Score, Option<Diagnostic>> {
+    fn score(&self, player: &mut Player, game: u64, counted: usize) -> Result<Score, Option<Diagnostic>> {
         if let Supply::Luck(luck, _) = &mut player.supply {
             *luck = Luck(scramble(scramble(self.sample_seed) ^ game));
         }
         let (mut score, mut seeds) = (Score::default(), self.start(player));
         let (mut dealt, mut silent_games, mut last) = (0, 0, Output::new());
-        while dealt < WARM_UP + COUNTED {
+        while dealt < warm_up(counted) + counted {
             match player.next() {
                 Ok(output) => {
                     (dealt, silent_games) = (dealt + 1, 0);
-                    if dealt > WARM_UP {
+                    if dealt > warm_up(counted) {
                         score.count(output, &last);
                     }
                     output.clone_into(&mut last);
@@ -148,7 +161,8 @@ impl Score {
 
 impl Totals {
     fn add(&mut self, model: &Model, score: Score) {
-        let shares = || score.counts.iter().map(|(output, &count)| (output, f64::from(count) / COUNTED as f64));
+        let counted = self.counted as f64;
+        let shares = || score.counts.iter().map(|(output, &count)| (output, f64::from(count) / counted));
         let worths: Option<Vec<_>> =
             shares().map(|(output, share)| Some((model.worth(output)?.as_f64(), share))).collect();
         self.worths.extend(worths.map(|worths| {
@@ -166,6 +180,7 @@ impl Totals {
     }
 
     fn shares(self) -> Shares {
+        let counted = self.counted;
         let pairs = self.repeats.iter().map(|[_, pairs]| pairs).sum::<f64>() / GAMES as f64;
         let repeat = self.repeats.iter().map(|[repeats, _]| repeats).sum::<f64>() / GAMES as f64 / pairs;
         // A ratio of sums varies as the residuals of its top do.
@@ -178,9 +193,9 @@ impl Totals {
             [mean, Amount { value: variance.value.sqrt(), exact: None, interval }]
         });
         Shares {
-            frequencies: self.shares.into_iter().map(|(output, spread)| (output, spread.chance())).collect(),
-            otherwise: Spread::default().chance(),
-            repeat: (pairs > 0.0).then(|| Spread::of(residuals).chance()),
+            frequencies: self.shares.into_iter().map(|(output, spread)| (output, spread.chance(counted))).collect(),
+            otherwise: Spread::default().chance(counted),
+            repeat: (pairs > 0.0).then(|| Spread::of(residuals).chance(counted)),
             worth,
             stops: self.stops,
         }
@@ -205,8 +220,8 @@ impl Spread {
     }
 
     /// What never came may still have a chance of 3 in the number of outputs, so no interval is narrower.
-    fn chance(self) -> Amount {
-        let (amount, least) = (self.amount(), 3.0 / (GAMES * COUNTED) as f64);
+    fn chance(self, counted: usize) -> Amount {
+        let (amount, least) = (self.amount(), 3.0 / (GAMES * counted) as f64);
         let widen =
             |[low, high]: [f64; 2]| [low.min(amount.value - least).max(0.0), high.max(amount.value + least).min(1.0)];
         Amount { interval: amount.interval.map(widen), ..amount }

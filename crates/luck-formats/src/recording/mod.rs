@@ -1,5 +1,6 @@
 //! Recordings: the outputs that somebody saw, as they wrote them down.
 
+mod layout;
 mod names;
 mod reader;
 
@@ -13,8 +14,8 @@ use reader::Reader;
 pub struct Recording {
     /// The outputs.
     pub sights: Vec<Sight>,
-    /// The lines before the first output that were taken for a title, counted from 1.
-    pub skipped: Vec<usize>,
+    /// The lines before the first output that were taken for a title.
+    pub skipped: Vec<Location>,
     whole: Location,
     spans: Vec<Span>,
 }
@@ -34,8 +35,7 @@ impl Recording {
         let mut reader = Reader::new(&whole, output);
         let mut recording = Self { sights: Vec::new(), skipped: Vec::new(), spans: Vec::new(), whole: whole.clone() };
         let (mut distinct, mut ranges) = (HashSet::<Sight>::new(), 0);
-        let mut titles: Vec<(Location, Diagnostic)> = Vec::new();
-        let mut first_line = None;
+        let (mut first_line, mut last_error) = (None, None);
         while let Some(line) = reader.next_line() {
             let line = first_line.get_or_insert(line).clone();
             match reader.sight() {
@@ -56,39 +56,35 @@ impl Recording {
                     let is_on_first_line = reader.position() <= line.span.end;
                     if !may_have_title
                         || !is_on_first_line
-                        || titles.len() == Self::TITLE_LINES
-                        || reader.is_mostly_outputs(&line)
+                        || recording.skipped.len() == Self::TITLE_LINES
+                        || !layout::is_title(line.text(), output)
                     {
-                        return Err(table(&titles, &line).unwrap_or(error));
+                        return layout::refuse_table(recording.skipped.last(), &line).and(Err(error));
+                    }
+                    if line.text().starts_with(|first: char| first.is_ascii_digit()) {
+                        layout::refuse_table(recording.skipped.last(), &line)?;
                     }
                     reader.skip_to(line.span.end);
                     recording.sights.clear();
                     recording.spans.clear();
-                    titles.extend(first_line.take().zip(Some(error)));
+                    recording.skipped.extend(first_line.take());
+                    last_error = Some(error);
                 }
             }
         }
         let Some(first_line) = first_line else {
             let empty = || Diagnostic::new(format!("{} holds no outputs", whole.source.name));
-            return Err(titles.pop().map_or_else(empty, |(_, error)| error));
+            return Err(last_error.unwrap_or_else(empty));
         };
-        recording.skipped = titles.iter().map(|(line, _)| line.line()).collect();
-        table(&titles, &first_line).map_or(Ok(recording), Err)
+        if may_have_title {
+            layout::refuse_table(recording.skipped.last(), &first_line)?;
+            layout::doubt_first_line(&first_line, &whole.source.text[first_line.span.end..], output)?;
+        }
+        Ok(recording)
     }
 
     /// Where an output was written, counted from 0.
     pub fn location(&self, position: usize) -> Location {
         self.whole.source.at(self.spans[position])
     }
-}
-
-/// A heading with as many columns as the row below it. To read such a table as a list would mix its columns.
-fn table(titles: &[(Location, Diagnostic)], row: &Location) -> Option<Diagnostic> {
-    let (heading, _) = titles.last().filter(|(heading, _)| heading.span.end + 1 == row.span.start)?;
-    let columns =
-        |line: &Location, separator| line.text().split(separator).filter(|cell| !cell.trim().is_empty()).count();
-    let is_table =
-        |separator| columns(heading, separator) > 1 && columns(heading, separator) == columns(row, separator);
-    let error = || heading.clone().error("this is a table with several columns");
-    [',', ';', '\t'].into_iter().any(is_table).then(|| error().help("keep only the column of outputs"))
 }

@@ -67,3 +67,7 @@ pub(super) fn unknown_member(word: &str, members: &Enum) -> Refusal {
     let all = || format!("the outputs are {}{more}", names().take(SHOWN).collect::<Vec<_>>().join(", "));
     (format!("`{word}` is not an output of this game"), Some(did_you_mean(word, names()).unwrap_or_else(all)))
 }
+
+pub(super) fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}

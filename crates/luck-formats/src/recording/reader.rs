@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use luck_lang::{Diagnostic, Enum, Int, Interval, Location, Record, Scalar, Sight, Span, Type, did_you_mean};
 
-use super::names::{Names, literal, unknown_member};
+use super::names::{Names, is_in_word, literal, unknown_member};
 
 /// The most choices in one sight.
 const CHOICES: usize = 64;
@@ -55,24 +55,6 @@ impl<'a> Reader<'a> {
         Ok((Sight::new(choices.iter().map(|columns| columns.concat()).collect()), Span::new(start, self.at)))
     }
 
-    /// Whether a line that could not be read is outputs with a slip in them, rather than a title.
-    pub fn is_mostly_outputs(&mut self, line: &Location) -> bool {
-        let Some(scalar) = self.output.scalar() else { return line.text().trim_start().starts_with(['{', '[']) };
-        let words = || line.text().split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty());
-        let is_output = |word: &&str| match scalar {
-            Scalar::Enum(members) => {
-                let names = self.names(members);
-                let is_misspelt =
-                    || word.len() > 3 && did_you_mean(word, members.members.iter().map(String::as_str)).is_some();
-                names.find(word).is_some() || names.letters(word) * 4 >= word.len() * 3 || is_misspelt()
-            }
-            _ => literal(word, scalar).is_ok() || word.starts_with(|letter: char| letter.is_ascii_digit()),
-        };
-        let outputs: Vec<_> = words().filter(is_output).collect();
-        let letters = outputs.iter().map(|word| word.len()).sum::<usize>();
-        outputs.len() * 2 > words().count() || letters * 2 >= words().map(str::len).sum()
-    }
-
     fn rest(&self) -> &'a str {
         &self.whole.source.text[self.at..self.whole.span.end]
     }
@@ -90,7 +72,7 @@ impl<'a> Reader<'a> {
                 }
                 _ if self.rest().starts_with("->") => 2,
                 '-' | '–' if !has_numbers => next.len_utf8(),
-                ',' | ';' | '"' | '\'' | '“' | '”' | '‘' | '’' | '→' | '\u{200B}' | '\u{FEFF}' => {
+                ',' | ';' | '`' | '"' | '\'' | '“' | '”' | '‘' | '’' | '→' | '\u{200B}' | '\u{FEFF}' => {
                     next.len_utf8()
                 }
                 _ if next.is_whitespace() => next.len_utf8(),
@@ -219,7 +201,10 @@ impl<'a> Reader<'a> {
 
     fn range(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Interval> {
         let (start, lo) = (self.at, self.single(scalar)?);
-        let end = self.at;
+        let (end, is_named) = (self.at, matches!(scalar, Scalar::Enum(_)));
+        if self.rest().starts_with(['-', '–']) && !self.rest().starts_with("->") && (is_nested || !is_named) {
+            return Err(self.expected("a space or a comma").help("a range is written `[3..7]`"));
+        }
         if !self.eat("..") {
             self.at = end;
             return Ok(Interval::point(lo));
@@ -265,10 +250,6 @@ impl<'a> Reader<'a> {
         self.at += letter.len();
         letter
     }
-}
-
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 
 fn anything(ty: &Type) -> Choices {

@@ -89,6 +89,13 @@ impl Checker<'_> {
             }
             play.steps.push(Step { text: event.name.text.clone(), is_action: false, function, arguments: Vec::new() });
         }
+        let has = |kind| self.file.functions.iter().any(|function| function.kind == kind);
+        if play.steps.is_empty() && self.errors.is_empty() && !has(FunctionKind::Start) {
+            self.report(
+                Diagnostic::new("this model has only actions, so nothing happens by itself")
+                    .help("name some with `--events`"),
+            );
+        }
         let events = play.steps.iter().filter(|step| !step.is_action).count();
         if self.errors.is_empty() && play.gaps.len() > events && (play.is_series || events == 0) {
             self.report(Diagnostic::new(format!("there are more gaps than events: {} and {events}", play.gaps.len())));

@@ -332,6 +332,14 @@ impl Program {
         }
     }
 
+    /// For each block, the number of ways into it. The start of the program is one.
+    pub fn arrivals(&self) -> Vec<usize> {
+        let mut arrivals = vec![0; self.blocks.len()];
+        let targets = self.order().into_iter().flat_map(|id| self[id].exit.targets());
+        targets.chain([self.entry]).for_each(|target| arrivals[target.0] += 1);
+        arrivals
+    }
+
     /// The blocks that can be reached, each before those that it leads to, loops aside.
     pub fn order(&self) -> Vec<BlockId> {
         let mut seen = vec![false; self.blocks.len()];

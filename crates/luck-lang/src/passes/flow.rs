@@ -15,10 +15,7 @@ pub(super) fn tidy(program: &mut Program) {
         };
     }
 
-    let order = program.order();
-    let mut arrivals = vec![0; program.blocks.len()];
-    arrivals[program.entry.0] = 1;
-    order.iter().flat_map(|&id| program[id].exit.targets()).for_each(|target| arrivals[target.0] += 1);
+    let (order, arrivals) = (program.order(), program.arrivals());
     for &id in &order {
         while let Exit::Jump(next) = program[id].exit
             && arrivals[next.0] == 1

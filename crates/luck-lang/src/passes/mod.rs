@@ -5,6 +5,7 @@
 
 mod flow;
 mod fold;
+mod hoist;
 mod live;
 mod ranges;
 mod unroll;
@@ -39,6 +40,7 @@ pub fn optimise(program: &mut Program) {
     flow::tidy(program);
     unroll(program, program.size() + GROWTH, |_, _| true);
     simplify(program);
+    hoist::above_draws(program);
 }
 
 /// Folds what the ranges decide, and removes what is dead or cannot be reached.

@@ -220,7 +220,10 @@ impl Parser<'_> {
     }
 
     fn range_from(&mut self, lo: Expr) -> Option<Range> {
-        if !self.is_at_dots() {
+        if self.is("{") {
+            let error = self.error(lo.span, "`for` goes over a range, such as `1..6`");
+            return self.fail(error.help("to go over an array, write `for i in 0..<len(array)`"));
+        } else if !self.is_at_dots() {
             return self.expected("a range such as `1..6`");
         }
         let exclusive = self.advance().text == "..<";
