@@ -53,10 +53,16 @@ pub enum Engine {
     Interpreter,
     /// A vector loop for each operation.
     Lanes(Isa),
+    /// Machine code for each kernel, with its values in registers.
+    Native(Isa),
+    /// The same with very few registers, so that tests see values spilled.
+    Cramped(Isa),
 }
 
 /// Fastest first.
-const ENGINES: [Engine; 5] = [
+const ENGINES: [Engine; 7] = [
+    Engine::Native(Isa::Avx512),
+    Engine::Native(Isa::Avx2),
     Engine::Lanes(Isa::Avx512),
     Engine::Lanes(Isa::Avx2),
     Engine::Lanes(Isa::Neon),
@@ -88,13 +94,15 @@ impl Engine {
         match self {
             Engine::Interpreter => "interpreter",
             Engine::Lanes(_) => "lanes",
+            Engine::Native(_) => "native",
+            Engine::Cramped(_) => "cramped",
         }
     }
 
-    fn isa(self) -> Isa {
+    pub(crate) fn isa(self) -> Isa {
         match self {
             Engine::Interpreter => Isa::Plain,
-            Engine::Lanes(isa) => isa,
+            Engine::Lanes(isa) | Engine::Native(isa) | Engine::Cramped(isa) => isa,
         }
     }
 }

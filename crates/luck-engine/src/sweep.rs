@@ -44,7 +44,6 @@ pub struct Findings {
 #[derive(Debug)]
 pub struct Sweep {
     program: Program,
-    engine: Engine,
     lanes: Option<Lanes>,
     /// How far the games of the profile got.
     furthest: u32,
@@ -53,16 +52,17 @@ pub struct Sweep {
 impl Sweep {
     /// Compiles a program for an engine, or for the interpreter if that engine declines it.
     pub fn new(program: Program, engine: Engine) -> Self {
-        let Engine::Lanes(isa) = engine else { return Self { program, engine, lanes: None, furthest: 0 } };
+        if engine == Engine::Interpreter {
+            return Self { program, lanes: None, furthest: 0 };
+        }
         let profile = Profile::of(&program);
-        let lanes = kernel::plan(&program, &profile).map(|plan| Lanes::new(plan, isa));
-        let engine = if lanes.is_some() { engine } else { Engine::Interpreter };
-        Self { program, engine, lanes, furthest: profile.furthest }
+        let lanes = kernel::plan(&program, &profile).map(|plan| Lanes::new(plan, engine));
+        Self { program, lanes, furthest: profile.furthest }
     }
 
     /// The engine that runs it.
     pub fn engine(&self) -> Engine {
-        self.engine
+        self.lanes.as_ref().map_or(Engine::Interpreter, |lanes| lanes.engine)
     }
 
     /// The working memory of one thread.

@@ -32,8 +32,7 @@ pub(super) fn program(
 
     let (matcher, before) = (Matcher::new(output, recording, position, [accept, reject])?, code.written());
     for (id, block) in game.blocks.iter().enumerate() {
-        code.current = BlockId(id);
-        code.program[BlockId(id)].insts.clear();
+        code.rewrite(BlockId(id));
         for inst in &block.insts {
             match inst {
                 Inst::Emit(cells) => matcher.look(&mut code, cells),
@@ -50,6 +49,7 @@ pub(super) fn program(
     let budget = program.size() + GROWTH;
     passes::unroll(&mut program, budget, |_, position| position < Int::from(UNROLLED));
     passes::simplify(&mut program);
+    passes::pack_arrays(&mut program);
     Ok(program)
 }
 

@@ -108,6 +108,7 @@ pub fn find(question: Question, resources: &Resources) -> Result<Found, Diagnost
     let Question { model, play, .. } = question;
     let mut game = model.lower(play, Dice::Real)?;
     passes::optimise(&mut game);
+    passes::emit_early(&mut game);
     let space = Space::new(model, &game, &Domains::assuming_nothing(model, play))?;
     let search = Search { question, game, space, engine: resources.engine, monitor: &resources.monitor };
     let (sweep, forecast) = (search.sweep(&[])?, Forecast::new(&search));

@@ -98,7 +98,8 @@ fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
         _ => Sight::new(vec![vec![range]]),
     };
     let recording: Vec<_> = (0..length).map(sight).collect();
-    for engine in Engine::available() {
+    let cramped = |engine| if let Engine::Native(isa) = engine { Some(Engine::Cramped(isa)) } else { None };
+    for engine in Engine::available().chain(Engine::available().filter_map(cramped)) {
         let question =
             Question { model: &model, play: &play, recording: &recording, limit: games.len(), predict: PREDICTED };
         let found = find(question, &resources(engine, luck.usize(1..3))).unwrap();

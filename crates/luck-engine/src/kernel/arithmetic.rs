@@ -92,7 +92,7 @@ impl Graph {
             Op::Div | Op::Rem => return self.divide(op, a, b, shape),
             Op::Shl | Op::Shr => return self.shift(op, &a.wide, b, shape),
             Op::Signed(bits) => return self.sign_extend(&a.wide, bits, shape),
-            Op::Float(..) => return self.slow(op, a, b, shape),
+            Op::Float(op, float) => return self.float(op, float, a, b, shape),
             Op::Min | Op::Max if Interval::unsigned(32).covers(a.range.hull(b.range)) => {
                 return bitwise(if op == Op::Min { WordOp::Min } else { WordOp::Max });
             }
@@ -161,6 +161,11 @@ impl Graph {
                     shape.build(|word| word.checked_sub(offset).map_or(zero, |at| self.word(op, a.words[at], factor)));
                 product = self.add(WordOp::Add, &product, &row, shape);
             }
+        }
+        if let (&[word, high], &[factor, other]) = (&a.words[..], &b.words[..])
+            && let (Some(factor), true) = (self.constant(factor), high == zero && other == zero)
+        {
+            self.products.insert(product.words.clone(), (word, factor));
         }
         product
     }

@@ -18,17 +18,20 @@ impl Graph {
         let [quotient, remainder] = match (&dividend.wide.words[..], self.constant(by)) {
             (_, Some(0)) => return Wide::default(),
             (&[word], constant) => {
-                let quotient = match constant {
+                let mut quotient = match constant {
                     Some(by) => self.divide_word(word, dividend.range.hi.as_u32(), by),
-                    None => self.word(WordOp::Div, word, by),
+                    None => self.divide_as_doubles(word, by),
                 };
                 let taken = self.word(WordOp::Mul, quotient, by);
                 let mut remainder = self.word(WordOp::Sub, word, taken);
                 if b.range.contains(Int::ZERO) {
                     let divides = self.is(Test::Ne, by, 0);
-                    remainder = self.select(divides, remainder, by);
+                    [quotient, remainder] = [quotient, remainder].map(|result| self.select(divides, result, by));
                 }
                 [vec![quotient], vec![remainder]]
+            }
+            (words, Some(by @ ..0x8000_0000)) if let (Op::Rem, Some(&(word, factor))) = (op, self.products.get(words)) => {
+                [Vec::new(), vec![self.multiply_modulo(word, factor % by, by)]]
             }
             (_, Some(by)) => self.divide_long(&dividend, by),
             (_, None) => return self.slow(op, a, b, shape),
@@ -47,7 +50,7 @@ impl Graph {
         (Number { wide: self.negate_if(&number.wide, sign, Shape::whole(range)), range }, sign)
     }
 
-    fn negate_if(&mut self, wide: &Wide, sign: Value, shape: Shape) -> Wide {
+    pub fn negate_if(&mut self, wide: &Wide, sign: Value, shape: Shape) -> Wide {
         let flipped = shape.build(|word| {
             let word = self.word_at(wide, word);
             self.word(WordOp::Xor, word, sign)
@@ -76,6 +79,16 @@ impl Graph {
         let half = self.by(WordOp::Shr, difference, 1);
         let sum = self.word(WordOp::Add, half, high);
         self.by(WordOp::Shr, sum, shift - 33)
+    }
+
+    /// With the factor's share of the modulus worked out beforehand, the quotient is found to within
+    /// one, and so the remainder needs only low words (Shoup's multiplication).
+    fn multiply_modulo(&mut self, word: Value, factor: u32, modulus: u32) -> Value {
+        let quotient = self.by(WordOp::MulHigh, word, ((u64::from(factor) << 32) / u64::from(modulus)) as u32);
+        let (product, taken) = (self.by(WordOp::Mul, word, factor), self.by(WordOp::Mul, quotient, modulus));
+        let remainder = self.word(WordOp::Sub, product, taken);
+        let less = self.by(WordOp::Sub, remainder, modulus);
+        self.word(WordOp::Min, remainder, less)
     }
 
     /// Long division by one word, with its reciprocal (Möller and Granlund, 2011).

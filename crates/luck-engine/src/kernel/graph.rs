@@ -7,9 +7,11 @@ use super::{Kernel, KernelExit, Logic, Node, Test, Value, WordOp};
 #[derive(Debug, Default)]
 pub(super) struct Graph {
     nodes: Vec<Node>,
-    /// For each node, the bits that can be set in any lane, whichever branches it took.
+    /// For each node, the bits that can be set in a lane that holds a game, whichever branches it took.
     ones: Vec<u32>,
     known: FxHashMap<Node, Value>,
+    /// The pairs of words that are the whole product of a word and a constant.
+    pub products: FxHashMap<Vec<Value>, (Value, u32)>,
 }
 
 /// All the bits up to the highest of `most`.
@@ -44,7 +46,7 @@ impl Graph {
             Node::Word(op, a, b) => match (op, self.constant(b)) {
                 (WordOp::And, _) => ones(a) & ones(b),
                 (WordOp::Shl | WordOp::Shr, Some(count)) => op.apply(ones(a), count),
-                (WordOp::Shr | WordOp::Div, _) => up_to(ones(a).into()),
+                (WordOp::Shr, _) => up_to(ones(a).into()),
                 (WordOp::Min, _) => up_to(ones(a).min(ones(b)).into()),
                 (WordOp::Add, _) => up_to(u64::from(ones(a)) + u64::from(ones(b))),
                 (WordOp::Mul, _) => up_to(u64::from(ones(a)) * u64::from(ones(b))),
@@ -53,6 +55,17 @@ impl Graph {
             },
             _ => u32::MAX,
         }
+    }
+
+    /// A column, of which only some bits can be set.
+    pub fn column(&mut self, column: usize, most: u32) -> Value {
+        let value = self.node(Node::Column(column));
+        self.ones[value.0] = up_to(most.into());
+        value
+    }
+
+    pub fn get(&self, value: Value) -> &Node {
+        &self.nodes[value.0]
     }
 
     pub fn number(&mut self, word: u32) -> Value {
@@ -224,17 +237,18 @@ impl Graph {
                 node.inputs().into_iter().for_each(|input| is_needed[input.0] = true);
             }
         }
-        let (mut nodes, mut moved) = (Vec::new(), Vec::new());
-        for (mut node, is_needed) in self.nodes.into_iter().zip(is_needed) {
+        let (mut nodes, mut ones, mut moved) = (Vec::new(), Vec::new(), Vec::new());
+        for ((mut node, own_ones), is_needed) in self.nodes.into_iter().zip(self.ones).zip(is_needed) {
             moved.push(Value(nodes.len()));
             if is_needed {
                 node.inputs_mut().into_iter().for_each(|input| *input = moved[input.0]);
                 nodes.push(node);
+                ones.push(own_ones);
             }
         }
         for exit in &mut exits {
             exit.values.iter_mut().chain([&mut exit.mask]).for_each(|value| *value = moved[value.0]);
         }
-        Kernel { columns, nodes, exits }
+        Kernel { columns, nodes, ones, exits }
     }
 }

@@ -7,13 +7,14 @@
 
 mod arithmetic;
 mod division;
+mod floats;
 mod graph;
 mod node;
 mod profile;
 mod region;
 mod translate;
 
-pub(crate) use node::{Logic, Node, Slow, Test, Value, WordOp};
+pub(crate) use node::{Logic, Node, RealOp, Shuffle, Slow, Test, Value, WordOp};
 pub(crate) use profile::Profile;
 pub(crate) use region::plan;
 
@@ -54,6 +55,8 @@ pub(crate) struct Kernel {
     pub columns: usize,
     /// Each after those that it uses.
     pub nodes: Vec<Node>,
+    /// For each node, the bits that can be set in a lane that holds a game.
+    pub ones: Vec<u32>,
     /// No two have the same target, or a lane in common. A lane that takes none is rejected.
     pub exits: Vec<KernelExit>,
 }
@@ -66,6 +69,8 @@ pub(crate) struct KernelExit {
     pub target: usize,
     /// A value for each of its columns.
     pub values: Vec<Value>,
+    /// The share of the kernel's lanes that are expected to take it.
+    pub share: f64,
 }
 
 impl KernelExit {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use luck_lang::{Int, Op};
+use luck_lang::{Float, Int, Op};
 
 /// The result of a node, by its place in the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,6 +14,8 @@ pub(crate) struct Value(pub usize);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Const(u32),
+    /// A constant double: see [`Shuffle`].
+    Double(u64),
     /// A constant mask.
     Flag(bool),
     /// The mask of the lanes that hold a game.
@@ -27,6 +29,9 @@ pub(crate) enum Node {
     Word(WordOp, Value, Value),
     Test(Test, Value, Value),
     Logic(Logic, Value, Value),
+    /// Arithmetic on singles, which are words, or on doubles. It may give any NaN.
+    Real(RealOp, Float, Value, Value),
+    Shuffle(Shuffle, Value, Value),
     /// A mask, the word where it is set, and the word where it is clear.
     Select(Value, Value, Value),
     /// A cell of a table, or anything if the index is outside it.
@@ -53,8 +58,6 @@ pub(crate) enum WordOp {
     Mul,
     /// The high word of the product.
     MulHigh,
-    /// A division by zero gives 0.
-    Div,
     And,
     Or,
     Xor,
@@ -64,6 +67,34 @@ pub(crate) enum WordOp {
     Sar,
     Min,
     Max,
+}
+
+/// An operation on floats. One that needs a single operand ignores the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum RealOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Sqrt,
+    Floor,
+    Truncate,
+    /// From a signed word to a single.
+    FromInt,
+    /// From a single to a signed word, or to anything if it does not fit.
+    ToInt,
+}
+
+/// Between words and doubles. A vector of doubles has room for half the lanes: the first two of
+/// every four, or the last two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shuffle {
+    /// From the low words and the high words, to one half of the doubles.
+    FirstHalf,
+    SecondHalf,
+    /// From the two halves of the doubles, to one of their words.
+    LowWords,
+    HighWords,
 }
 
 /// An unsigned comparison of words, which gives a mask.
@@ -102,9 +133,11 @@ pub(crate) struct Slow {
 impl Node {
     pub fn inputs_mut(&mut self) -> Vec<&mut Value> {
         match self {
-            Node::Const(_) | Node::Flag(_) | Node::Valid | Node::Index | Node::IndexHigh | Node::Column(_) => vec![],
+            Node::Const(_) | Node::Double(_) | Node::Flag(_) => vec![],
+            Node::Valid | Node::Index | Node::IndexHigh | Node::Column(_) => vec![],
             Node::Lookup(_, a) | Node::Fetch(a) | Node::Reach(a) => vec![a],
             Node::Word(_, a, b) | Node::Test(_, a, b) | Node::Logic(_, a, b) => vec![a, b],
+            Node::Real(_, _, a, b) | Node::Shuffle(_, a, b) => vec![a, b],
             Node::Select(a, b, c) | Node::Put { mask: a, address: b, value: c, .. } => vec![a, b, c],
             Node::Slow(slow) => slow.operands.iter_mut().flat_map(|operand| &mut operand.words).collect(),
         }
@@ -128,7 +161,6 @@ impl WordOp {
             WordOp::Sub => a.wrapping_sub(b),
             WordOp::Mul => a.wrapping_mul(b),
             WordOp::MulHigh => ((u64::from(a) * u64::from(b)) >> 32) as u32,
-            WordOp::Div => a.checked_div(b).unwrap_or(0),
             WordOp::And => a & b,
             WordOp::Or => a | b,
             WordOp::Xor => a ^ b,
@@ -143,6 +175,43 @@ impl WordOp {
     pub fn commutes(self) -> bool {
         use WordOp::*;
         matches!(self, Add | Mul | MulHigh | And | Or | Xor | Min | Max)
+    }
+}
+
+impl RealOp {
+    /// Singles go through doubles, which are wide enough that rounding twice does no harm.
+    #[inline(always)]
+    pub fn on_doubles(self, a: f64, b: f64) -> f64 {
+        match self {
+            RealOp::Add => a + b,
+            RealOp::Sub => a - b,
+            RealOp::Mul => a * b,
+            RealOp::Div => a / b,
+            RealOp::Sqrt => a.sqrt(),
+            RealOp::Floor => a.floor(),
+            RealOp::Truncate | RealOp::FromInt | RealOp::ToInt => a.trunc(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn on_singles(self, a: u32, b: u32) -> u32 {
+        match self {
+            RealOp::FromInt => (a.cast_signed() as f32).to_bits(),
+            RealOp::ToInt => (f32::from_bits(a) as i32).cast_unsigned(),
+            _ => (self.on_doubles(f32::from_bits(a).into(), f32::from_bits(b).into()) as f32).to_bits(),
+        }
+    }
+}
+
+impl Shuffle {
+    #[inline(always)]
+    pub fn apply(self, a: [u32; 4], b: [u32; 4]) -> [u32; 4] {
+        match self {
+            Shuffle::FirstHalf => [a[0], b[0], a[1], b[1]],
+            Shuffle::SecondHalf => [a[2], b[2], a[3], b[3]],
+            Shuffle::LowWords => [a[0], a[2], b[0], b[2]],
+            Shuffle::HighWords => [a[1], a[3], b[1], b[3]],
+        }
     }
 }
 

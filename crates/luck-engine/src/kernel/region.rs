@@ -80,7 +80,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
 }
 
 fn empty() -> (Kernel, Vec<Target>) {
-    (Kernel { columns: 1, nodes: Vec::new(), exits: Vec::new() }, Vec::new())
+    (Kernel { columns: 1, nodes: Vec::new(), ones: Vec::new(), exits: Vec::new() }, Vec::new())
 }
 
 struct Region<'a> {
@@ -97,11 +97,15 @@ impl Region<'_> {
     /// The kernel for a target, where its exits go, and its laps.
     fn grow(mut self, head: Target) -> (Kernel, Vec<Target>, u64) {
         let (program, layout) = (self.code.program, self.layout(head));
+        let first = if let Target::Block(block) = head { block } else { program.entry };
         let graph = &mut self.code.graph;
         let mut path = Path { mask: graph.node(Node::Valid), regs: BTreeMap::new() };
         let mut columns = ORIGIN + 1;
         for (reg, shape) in layout {
-            path.regs.insert(reg, shape.build(|word| graph.node(Node::Column(columns + word))));
+            // Dead bits may hold anything, whatever the range says.
+            let range = Some(self.facts.ranges.at(first, reg)).filter(|_| self.facts.live.mask(first, reg) == -1);
+            let most = range.filter(|&range| Interval::unsigned(32).covers(range)).map_or(u32::MAX, |range| range.hi.as_u32());
+            path.regs.insert(reg, shape.build(|word| graph.column(columns + word, most)));
             columns += shape.words;
         }
         if head == Target::Entry {
@@ -109,7 +113,6 @@ impl Region<'_> {
                 .build(|word| graph.node([Node::Index, Node::IndexHigh][word].clone()));
             path.regs.extend(program.inputs[0].cells.regs(Interval::ALL).map(|reg| (reg, index.clone())));
         }
-        let first = if let Target::Block(block) = head { block } else { program.entry };
         self.take_in(first, Arrival { path, share: 1.0, waste: 0.0 });
 
         while let Some((target, mut arrival)) = self.ahead.pop_first() {
@@ -126,9 +129,9 @@ impl Region<'_> {
 
         let targets = self.exits.keys().copied().collect();
         let origin = self.code.origin;
-        let exit = |Arrival { path, .. }| {
+        let exit = |Arrival { path, share, .. }| {
             let values = std::iter::once(origin).chain(path.regs.into_values().flat_map(|wide| wide.words));
-            KernelExit { mask: path.mask, target: 0, values: values.collect() }
+            KernelExit { mask: path.mask, target: 0, values: values.collect(), share }
         };
         (self.code.graph.finish(columns, self.exits.into_values().map(exit).collect()), targets, self.laps)
     }
@@ -211,7 +214,8 @@ fn cost(block: &Block) -> f64 {
     let of = |inst: &Inst| match *inst {
         Inst::Set(_, Rvalue::Copy(_)) | Inst::Lap(_) | Inst::Emit(_) | Inst::Reach(_) => 0,
         Inst::Set(_, Rvalue::Load(Array::Regs(_, length), _)) | Inst::Store(Array::Regs(_, length), ..) => 2 * length,
-        Inst::Set(_, Rvalue::Op(Op::Float(..), ..)) | Inst::Fill(..) => 50,
+        Inst::Fill(..) => 50,
+        Inst::Set(_, Rvalue::Op(Op::Float(..), ..)) => 8,
         Inst::Set(_, Rvalue::Load(Array::Bank(_), _)) | Inst::Store(..) => 16,
         Inst::Set(_, Rvalue::Op(Op::Div | Op::Rem, ..)) => 4,
         Inst::Set(_, Rvalue::Op(Op::Mul | Op::Has, ..) | Rvalue::Load(..)) => 2,

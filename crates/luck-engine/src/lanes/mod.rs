@@ -1,5 +1,7 @@
 //! Runs the kernels of a plan.
 
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod page;
 mod portable;
 mod scheduler;
@@ -11,7 +13,7 @@ use std::ops::Range;
 use page::Page;
 pub(crate) use scheduler::Scheduler;
 
-use crate::Isa;
+use crate::Engine;
 use crate::kernel::Plan;
 
 /// Lanes in the widest vector. Every engine works on whole multiples of it.
@@ -21,8 +23,10 @@ const WIDTH: usize = 16;
 #[derive(Debug)]
 pub(crate) struct Lanes {
     plan: Plan,
-    isa: Isa,
+    pub engine: Engine,
     routines: Vec<portable::Routine>,
+    #[cfg(target_arch = "x86_64")]
+    native: Option<native::Code>,
 }
 
 /// The lanes for one run of a kernel.
@@ -44,16 +48,34 @@ struct Workspace {
     memory: Vec<u32>,
     furthest: u32,
     scratch: portable::Scratch,
+    #[cfg(target_arch = "x86_64")]
+    frame: native::Frame,
 }
 
 impl Lanes {
-    pub fn new(plan: Plan, isa: Isa) -> Self {
-        Self { routines: plan.kernels.iter().map(portable::Routine::new).collect(), plan, isa }
+    /// If the system allows no new machine code, the portable engine is used.
+    pub fn new(plan: Plan, engine: Engine) -> Self {
+        let routines = plan.kernels.iter().map(portable::Routine::new).collect();
+        #[cfg(target_arch = "x86_64")]
+        if let Some(code) = native::Code::new(&plan, engine) {
+            return Self { plan, engine, routines, native: Some(code) };
+        }
+        Self {
+            plan,
+            engine: Engine::Lanes(engine.isa()),
+            routines,
+            #[cfg(target_arch = "x86_64")]
+            native: None,
+        }
     }
 
     /// Runs a kernel. The open page of each of its targets must have room for all the lanes.
     fn run(&self, kernel: usize, batch: Batch, workspace: &mut Workspace) {
+        #[cfg(target_arch = "x86_64")]
+        if self.native.as_ref().is_some_and(|code| code.run(kernel, &batch, workspace)) {
+            return;
+        }
         let (routine, kernel) = (&self.routines[kernel], &self.plan.kernels[kernel]);
-        vector::dispatch(self.isa, portable::Job { routine, kernel, homes: self.plan.memory.homes, batch, workspace });
+        vector::dispatch(self.engine.isa(), portable::Job { routine, kernel, homes: self.plan.memory.homes, batch, workspace });
     }
 }

@@ -29,7 +29,8 @@ impl Aligned {
 /// Lanes that wait for one kernel, a column for each word. The default page has no room.
 #[derive(Debug, Default)]
 pub(super) struct Page {
-    words: Aligned,
+    pub words: Aligned,
+    pub columns: usize,
     /// The words from one column to the next.
     stride: usize,
     /// The lanes that it holds.
@@ -49,7 +50,7 @@ impl Page {
 
     pub fn new(columns: usize) -> Self {
         let stride = Self::stride(columns);
-        Self { words: Aligned::new(columns * stride), stride, len: 0 }
+        Self { words: Aligned::new(columns * stride), columns, stride, len: 0 }
     }
 
     /// The lanes that can be added.

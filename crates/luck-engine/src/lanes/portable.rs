@@ -2,10 +2,12 @@
 //!
 //! The loops are compiled once for each instruction set, and the compiler vectorises them.
 
+use luck_lang::Float;
+
 use super::page::Aligned;
 use super::vector::{Packer, Task};
 use super::{Batch, WIDTH, Workspace};
-use crate::kernel::{Kernel, KernelExit, Logic, Node, Test, Value, WordOp};
+use crate::kernel::{Kernel, KernelExit, Logic, Node, RealOp, Shuffle, Test, Value, WordOp};
 
 /// Lanes that go through a kernel together. The tiles of a kernel's live values fit the first cache.
 const TILE: usize = 256;
@@ -65,7 +67,7 @@ impl Task for Job<'_> {
     #[inline(always)]
     fn run(self, packer: impl Packer) {
         let Job { routine, kernel, homes, batch, workspace } = self;
-        let Workspace { open, memory, furthest, scratch: Scratch(tiles) } = workspace;
+        let Workspace { open, memory, furthest, scratch: Scratch(tiles), .. } = workspace;
         if tiles.len() < routine.tiles {
             tiles.resize_with(routine.tiles, || Aligned::new(TILE));
         }
@@ -134,6 +136,11 @@ fn mask(holds: bool) -> u32 {
 }
 
 #[inline(always)]
+fn words(bits: u64) -> [u32; 2] {
+    [bits as u32, (bits >> 32) as u32]
+}
+
+#[inline(always)]
 fn fill(result: &mut [u32], words: impl IntoIterator<Item = u32>) {
     for (lane, word) in result.iter_mut().zip(words) {
         *lane = word;
@@ -160,11 +167,20 @@ impl Tile<'_> {
     }
 
     #[inline(always)]
+    fn groups<const N: usize>(&self, a: Value, b: Value, result: &mut [u32], apply: impl Fn([u32; N], [u32; N]) -> [u32; N]) {
+        let operands = self.get(a).as_chunks().0.iter().zip(self.get(b).as_chunks().0);
+        for (group, (&a, &b)) in result.as_chunks_mut().0.iter_mut().zip(operands) {
+            *group = apply(a, b);
+        }
+    }
+
+    #[inline(always)]
     fn compute(&self, node: &Node, memory: &[u32], result: &mut [u32]) {
         let (lanes, first_index) = (&self.batch.lanes, self.batch.first_index);
         let cell = |cells: &[u32], at: u32| cells.get(at as usize).copied().unwrap_or(0);
         match *node {
             Node::Const(word) => result.fill(word),
+            Node::Double(bits) => result.as_chunks_mut().0.fill(words(bits)),
             Node::Flag(holds) => result.fill(mask(holds)),
             Node::Valid => fill(result, (0..TILE as u32).map(|lane| mask(lane < lanes.len() as u32))),
             Node::Index => {
@@ -173,7 +189,7 @@ impl Tile<'_> {
             }
             Node::IndexHigh => result.fill((first_index >> 32) as u32),
             Node::Word(op, a, b) => {
-                specialise!(op in WordOp { Add Sub Mul MulHigh Div And Or Xor Shl Shr Sar Min Max } => {
+                specialise!(op in WordOp { Add Sub Mul MulHigh And Or Xor Shl Shr Sar Min Max } => {
                     self.binary(a, b, result, |a, b| op.apply(a, b));
                 })
             }
@@ -182,6 +198,16 @@ impl Tile<'_> {
             }),
             Node::Logic(logic, a, b) => specialise!(logic in Logic { And AndNot Or } => {
                 self.binary(a, b, result, |a, b| logic.apply(a, b));
+            }),
+            Node::Real(op, float, a, b) => specialise!(op in RealOp { Add Sub Mul Div Sqrt Floor Truncate FromInt ToInt } => {
+                let double = |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << 32 | u64::from(low));
+                match float {
+                    Float::F32 => self.groups(a, b, result, |[a], [b]| [op.on_singles(a, b)]),
+                    Float::F64 => self.groups(a, b, result, |a, b| words(op.on_doubles(double(a), double(b)).to_bits())),
+                }
+            }),
+            Node::Shuffle(shuffle, a, b) => specialise!(shuffle in Shuffle { FirstHalf SecondHalf LowWords HighWords } => {
+                self.groups(a, b, result, |a, b| shuffle.apply(a, b));
             }),
             Node::Select(mask, yes, no) => {
                 let lanes = self.get(mask).iter().zip(self.get(yes)).zip(self.get(no));

@@ -103,7 +103,7 @@ impl<'s> Scheduler<'s> {
                     earliest = targets.filter(|&target| target >= ENTRY).fold(earliest, usize::min);
                 }
             }
-            self.recycle(kernel, page);
+            self.recycle(page);
             if self.idle_runs > self.patience || (self.runs + 1) * self.lanes.plan.laps >= LAPS {
                 self.suspect(judge, findings)?;
             }
@@ -141,9 +141,9 @@ impl<'s> Scheduler<'s> {
         }
     }
 
-    fn recycle(&mut self, kernel: usize, mut page: Page) {
+    fn recycle(&mut self, mut page: Page) {
         page.len = 0;
-        self.spare[self.lanes.plan.kernels[kernel].columns].push(page);
+        self.spare[page.columns].push(page);
     }
 
     fn indices<'p>(&self, page: &'p Page) -> impl Iterator<Item = u64> + use<'p> {
@@ -165,8 +165,8 @@ impl<'s> Scheduler<'s> {
             self.patience *= 4;
             return Ok(());
         }
-        for (kernel, page) in self.ready.extract_if(.., |(kernel, _)| *kernel >= ENTRY).collect::<Vec<_>>() {
-            self.recycle(kernel, page);
+        for (_, page) in self.ready.extract_if(.., |(kernel, _)| *kernel >= ENTRY).collect::<Vec<_>>() {
+            self.recycle(page);
         }
         self.runs = 0;
         judge.settle(in_play, findings)

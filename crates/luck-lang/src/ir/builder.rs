@@ -26,10 +26,21 @@ impl Default for Builder {
 impl Builder {
     /// Starts a new entry block for `program`.
     pub fn prepend(program: Program) -> Self {
-        let mut builder = Self { current: program.entry, program, written: 0 };
+        let mut builder = Self::resume(program);
         builder.current = builder.block();
         builder.program.entry = builder.current;
         builder
+    }
+
+    /// Takes up a program, to [`Builder::rewrite`] its blocks.
+    pub fn resume(program: Program) -> Self {
+        Self { current: program.entry, program, written: 0 }
+    }
+
+    /// Drops the instructions of a block, and goes on writing there.
+    pub fn rewrite(&mut self, block: BlockId) {
+        self.current = block;
+        self.program[block].insts.clear();
     }
 
     /// The number of instructions and blocks added.

@@ -1,12 +1,69 @@
-//! Moves work ahead of a draw that it does not depend on.
-//!
-//! In `let a = rand(); let b = rand(); emit a % 6 + b % 6;` that leaves six states at the second
-//! draw, rather than one for each face of the first.
+//! Moves instructions earlier.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Exit, Inst, Operand, Program};
+use crate::ir::{BlockId, Exit, Inst, Operand, Program, Reg};
 
+/// Moves each `emit` back to where its value is made, past code that can neither fail nor loop.
+///
+/// A search then rejects a game before it updates its state, and updates it with a known output.
+/// The blocks must be numbered in order.
+pub fn emit_early(program: &mut Program) {
+    let mut sources = vec![Vec::new(); program.blocks.len()];
+    for id in program.order() {
+        program[id].exit.targets().for_each(|target| sources[target.0].push(id));
+    }
+    for id in program.order() {
+        let mut next = 0;
+        while let Some(inst) = program[id].insts.get(next) {
+            if !matches!(inst, Inst::Emit(_)) {
+                next += 1;
+                continue;
+            }
+            let (emit, mut block, mut end) = (program[id].insts.remove(next), id, next);
+            let cells = emit.reads();
+            let index = loop {
+                let barrier = program[block].insts[..end].iter().rposition(|inst| holds_back(inst, &cells));
+                let Some(fork) = barrier.is_none().then(|| fork_before(program, &sources, block, &cells)).flatten() else {
+                    break barrier.map_or(0, |barrier| barrier + 1);
+                };
+                (block, end) = (fork, program[fork].insts.len());
+            };
+            program[block].insts.insert(index, emit);
+            next += usize::from(block == id);
+        }
+    }
+}
+
+fn holds_back(inst: &Inst, cells: &[Reg]) -> bool {
+    matches!(inst, Inst::Emit(_)) || inst.writes().any(|reg| cells.contains(&reg))
+}
+
+/// The nearest block from which every way leads to `join`, and through which every way to it goes,
+/// if nothing in between holds an output back.
+fn fork_before(program: &Program, sources: &[Vec<BlockId>], join: BlockId, cells: &[Reg]) -> Option<BlockId> {
+    let (mut between, mut behind, mut block) = (BTreeSet::new(), BTreeSet::new(), join);
+    loop {
+        between.insert(block);
+        behind.extend(sources[block.0].iter().copied());
+        block = behind.pop_last().filter(|&source| source < block)?;
+        let exit = &program[block].exit;
+        if !matches!(exit, Exit::Jump(_) | Exit::Branch(..)) || !exit.targets().all(|target| between.contains(&target)) {
+            return None;
+        } else if behind.is_empty() {
+            return Some(block);
+        } else if program[block].insts.iter().any(|inst| holds_back(inst, cells)) {
+            return None;
+        }
+    }
+}
+
+/// Moves work ahead of a draw that it does not depend on.
+///
+/// In `let a = rand(); let b = rand(); emit a % 6 + b % 6;` that leaves six states at the second
+/// draw, rather than one for each face of the first.
 pub(super) fn above_draws(program: &mut Program) {
     let (order, arrivals) = (program.order(), program.arrivals());
     for id in order.into_iter().rev() {

@@ -7,10 +7,14 @@ mod flow;
 mod fold;
 mod hoist;
 mod live;
+mod pack;
 mod ranges;
+mod steps;
 mod unroll;
 
+pub use hoist::emit_early;
 pub use live::{LiveBits, Masks};
+pub use pack::pack_arrays;
 pub use ranges::{Known, Ranges};
 pub use unroll::unroll;
 
@@ -40,6 +44,9 @@ pub fn optimise(program: &mut Program) {
     flow::tidy(program);
     unroll(program, program.size() + GROWTH, |_, _| true);
     simplify(program);
+    if steps::replace(program) {
+        simplify(program);
+    }
     hoist::above_draws(program);
 }
 

@@ -1,0 +1,110 @@
+//! Replaces float arithmetic that only sorts an integer into a few cases.
+//!
+//! `u8(f64(t) / M * 7.0)` is a step function of `t`. Bisecting on ranges finds exactly where each
+//! step is, roundings included, and the result is then a sum of comparisons.
+
+use rustc_hash::FxHashMap;
+
+use super::{Known, Ranges};
+use crate::ir::{Builder, Inst, Operand, Program, Reg, Rvalue};
+use crate::{FloatOp, Int, Interval, Op};
+
+/// The most steps for which comparisons beat floats, and the longest chain of operations.
+const STEPS: usize = 16;
+const LINKS: usize = 16;
+
+/// A value that constants alone make of one integer.
+#[derive(Clone)]
+struct Chain {
+    /// A register that keeps the integer.
+    root: Reg,
+    range: Interval,
+    /// Each operation, with its operands: `None` for the value so far.
+    links: Vec<(Op, [Option<Int>; 2])>,
+}
+
+/// Says whether anything was replaced.
+pub(super) fn replace(program: &mut Program) -> bool {
+    let converts = |inst: &Inst| matches!(inst, Inst::Set(_, Rvalue::Op(Op::Float(FloatOp::FromInt, _), ..)));
+    if !program.blocks.iter().flat_map(|block| &block.insts).any(converts) {
+        return false;
+    }
+    let (ranges, mut known, mut code) = (Ranges::of(program), Known::new(program), Builder::resume(program.clone()));
+    let (mut solved, mut has_replaced) = (FxHashMap::default(), false);
+    for id in program.order() {
+        ranges.enter(id, &mut known);
+        code.rewrite(id);
+        let mut chains = FxHashMap::<Reg, Chain>::default();
+        for inst in &program[id].insts {
+            let chain = match *inst {
+                Inst::Set(_, Rvalue::Op(op, integer, _)) if converts(inst) => {
+                    let root = code.reg(Interval::ALL);
+                    code.set(root, integer);
+                    Some(Chain { root, range: known.of(integer), links: vec![(op, [None, Some(Int::ZERO)])] })
+                }
+                Inst::Set(_, Rvalue::Copy(Operand::Reg(from))) => chains.get(&from).cloned(),
+                Inst::Set(_, Rvalue::Op(op, a @ Operand::Reg(from), b @ Operand::Const(_)))
+                | Inst::Set(_, Rvalue::Op(op, a @ Operand::Const(_), b @ Operand::Reg(from))) => {
+                    let longer = |chain: &Chain| Chain { links: [&chain.links[..], &[(op, [a.constant(), b.constant()])]].concat(), ..*chain };
+                    chains.get(&from).filter(|chain| chain.links.len() < LINKS).map(longer)
+                }
+                _ => None,
+            };
+            known.step(inst);
+            inst.writes().for_each(|reg| _ = chains.remove(&reg));
+            let (Some(chain), &Inst::Set(reg, _)) = (chain, inst) else {
+                code.push(inst.clone());
+                continue;
+            };
+            let is_small = known.of(reg).fits(32) && known.of(reg).count() <= STEPS as i128;
+            match is_small.then(|| solved.entry((chain.range, chain.links.clone())).or_insert_with(|| chain.steps())) {
+                Some(Some(steps)) => {
+                    let value = sum_of_comparisons(&mut code, chain.root, steps);
+                    code.set(reg, value);
+                    has_replaced = true;
+                }
+                _ => {
+                    code.push(inst.clone());
+                    chains.insert(reg, chain);
+                }
+            }
+        }
+    }
+    if has_replaced {
+        *program = code.program;
+    }
+    has_replaced
+}
+
+fn sum_of_comparisons(code: &mut Builder, root: Reg, steps: &[(Int, Int)]) -> Operand {
+    steps.array_windows().fold(Operand::Const(steps[0].1), |sum, [(_, before), (first, value)]| {
+        let is_past = code.op(Op::Le, Operand::Const(*first), root.into());
+        let rise = code.op(Op::Mul, is_past, Operand::Const(value - before));
+        code.op(Op::Add, sum, rise)
+    })
+}
+
+impl Chain {
+    /// The first integer of each step, with its value.
+    fn steps(&self) -> Option<Vec<(Int, Int)>> {
+        let result = |integers| {
+            let apply = |range, &(op, sides): &(Op, [Option<Int>; 2])| {
+                let [a, b] = sides.map(|side| side.map_or(range, Interval::point));
+                op.range(a, b)
+            };
+            self.links.iter().fold(integers, apply).single()
+        };
+        let (mut steps, mut ahead) = (Vec::<(Int, Int)>::new(), vec![Some(self.range).filter(|range| range.fits(64))?]);
+        // A step costs two tries for each bit.
+        for _ in 0..STEPS * 2 * 64 {
+            let Some(integers) = ahead.pop() else { return Some(steps).filter(|steps| steps.len() <= STEPS) };
+            let middle = (integers.lo + integers.hi) >> 1u32;
+            match result(integers) {
+                Some(value) if steps.last().is_some_and(|&(_, last)| last == value) => {}
+                Some(value) => steps.push((integers.lo, value)),
+                None => ahead.extend([Interval::new(middle + Int::ONE, integers.hi), Interval::new(integers.lo, middle)]),
+            }
+        }
+        None
+    }
+}
