@@ -10,8 +10,8 @@ use luck_lang::{Diagnostic, Int, Interval, Op, Sight, Type, limits, passes};
 use super::space::Space;
 
 /// The positions that are unrolled, and the operations that this may add.
-const UNROLLED: u32 = 12;
-const GROWTH: usize = 4000;
+const UNROLLED: u32 = 8;
+const GROWTH: usize = 2500;
 
 pub(super) fn program(
     game: &Program,

@@ -30,8 +30,10 @@ impl Graph {
                 }
                 [vec![quotient], vec![remainder]]
             }
-            (words, Some(by @ ..0x8000_0000)) if let (Op::Rem, Some(&(word, factor))) = (op, self.products.get(words)) => {
-                [Vec::new(), vec![self.multiply_modulo(word, factor % by, by)]]
+            (words, Some(by @ ..0x8000_0000))
+                if let (Op::Rem, Some(&(word, factor))) = (op, self.products.get(words)) =>
+            {
+                [Vec::new(), vec![self.multiply_modulo(word, factor, by)]]
             }
             (_, Some(by)) => self.divide_long(&dividend, by),
             (_, None) => return self.slow(op, a, b, shape),
@@ -84,11 +86,16 @@ impl Graph {
     /// With the factor's share of the modulus worked out beforehand, the quotient is found to within
     /// one, and so the remainder needs only low words (Shoup's multiplication).
     fn multiply_modulo(&mut self, word: Value, factor: u32, modulus: u32) -> Value {
+        // A residue of a residue need not wait for it.
+        let (word, earlier) = self.residues.get(&(word, modulus)).copied().unwrap_or((word, 1));
+        let factor = (u64::from(factor) * u64::from(earlier) % u64::from(modulus)) as u32;
         let quotient = self.by(WordOp::MulHigh, word, ((u64::from(factor) << 32) / u64::from(modulus)) as u32);
         let (product, taken) = (self.by(WordOp::Mul, word, factor), self.by(WordOp::Mul, quotient, modulus));
         let remainder = self.word(WordOp::Sub, product, taken);
         let less = self.by(WordOp::Sub, remainder, modulus);
-        self.word(WordOp::Min, remainder, less)
+        let least = self.word(WordOp::Min, remainder, less);
+        self.residues.insert((least, modulus), (word, factor));
+        self.bounded(least, modulus - 1)
     }
 
     /// Long division by one word, with its reciprocal (Möller and Granlund, 2011).

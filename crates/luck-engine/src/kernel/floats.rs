@@ -78,8 +78,14 @@ impl Graph {
     fn doubles_of(&mut self, bits: &Wide) -> Doubles {
         let [low, high] = [0, 1].map(|word| self.word_at(bits, word));
         match (self.get(low), self.get(high)) {
-            (&Node::Const(low), &Node::Const(high)) => [self.node(Node::Double(u64::from(high) << 32 | u64::from(low))); 2],
-            (&Node::Shuffle(Shuffle::LowWords, first, second), other) if *other == Node::Shuffle(Shuffle::HighWords, first, second) => [first, second],
+            (&Node::Const(low), &Node::Const(high)) => {
+                [self.node(Node::Double(u64::from(high) << 32 | u64::from(low))); 2]
+            }
+            (&Node::Shuffle(Shuffle::LowWords, first, second), other)
+                if *other == Node::Shuffle(Shuffle::HighWords, first, second) =>
+            {
+                [first, second]
+            }
             _ => [Shuffle::FirstHalf, Shuffle::SecondHalf].map(|half| self.node(Node::Shuffle(half, low, high))),
         }
     }
@@ -96,7 +102,8 @@ impl Graph {
             self.single(RealOp::FromInt, word, word)
         } else {
             let halves = [self.by(WordOp::And, word, 0xFFFF), self.by(WordOp::Shr, word, 16)];
-            let ([low, high], scale) = (halves.map(|half| self.single(RealOp::FromInt, half, half)), self.number(65536f32.to_bits()));
+            let ([low, high], scale) =
+                (halves.map(|half| self.single(RealOp::FromInt, half, half)), self.number(65536f32.to_bits()));
             let high = self.single(RealOp::Mul, high, scale);
             self.single(RealOp::Add, high, low)
         };
@@ -149,7 +156,8 @@ impl Graph {
             if magnitude.range.covers(bits.range) {
                 return magnitude;
             }
-            let (range, top) = (Interval::signed(float.bits()), self.word_at(&bits.wide, float.bits() as usize / 32 - 1));
+            let (range, top) =
+                (Interval::signed(float.bits()), self.word_at(&bits.wide, float.bits() as usize / 32 - 1));
             let sign = self.by(WordOp::Sar, top, 31);
             Number { wide: self.negate_if(&magnitude.wide, sign, Shape::whole(range)), range }
         });

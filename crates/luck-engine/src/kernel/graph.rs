@@ -12,6 +12,8 @@ pub(super) struct Graph {
     known: FxHashMap<Node, Value>,
     /// The pairs of words that are the whole product of a word and a constant.
     pub products: FxHashMap<Vec<Value>, (Value, u32)>,
+    /// The words that are such a product, by the modulus that it was reduced by.
+    pub residues: FxHashMap<(Value, u32), (Value, u32)>,
 }
 
 /// All the bits up to the highest of `most`.
@@ -57,10 +59,9 @@ impl Graph {
         }
     }
 
-    /// A column, of which only some bits can be set.
-    pub fn column(&mut self, column: usize, most: u32) -> Value {
-        let value = self.node(Node::Column(column));
-        self.ones[value.0] = up_to(most.into());
+    /// Notes that a value is at most `most` in every lane that holds a game.
+    pub fn bounded(&mut self, value: Value, most: u32) -> Value {
+        self.ones[value.0] &= up_to(most.into());
         value
     }
 
@@ -156,6 +157,12 @@ impl Graph {
             (Add | Mul | And | Or | Xor, &Node::Word(same, inner, first)) if same == op => {
                 self.by(op, inner, op.apply(self.constant(first)?, b))
             }
+            // Each draw of a congruential generator then comes straight from the first state, in parallel.
+            (Mul, &Node::Word(Add, inner, step)) => {
+                let step = self.constant(step)?;
+                let product = self.by(Mul, inner, b);
+                self.by(Add, product, step.wrapping_mul(b))
+            }
             (Shl | Shr, &Node::Word(same, inner, first)) if same == op => {
                 self.by(op, inner, self.constant(first)?.saturating_add(b))
             }
@@ -184,6 +191,12 @@ impl Graph {
                     [either, _] => self.flag(either),
                 }
             }
+            // With a constant there is a choice, and "less" is what every instruction set has.
+            (Test::Le, Some(a), None) => {
+                let below = self.number(a - 1);
+                self.test(Test::Lt, below, b)
+            }
+            (Test::Le, None, Some(b)) if b < u32::MAX => self.is(Test::Lt, a, b + 1),
             _ => self.node(Node::Test(test, a, b)),
         }
     }

@@ -22,6 +22,8 @@ const KERNEL_NODES: usize = 400;
 /// Nodes, and columns, in all kernels together, past which the program is declined.
 const PLAN_NODES: usize = 1 << 20;
 const PLAN_COLUMNS: usize = 1 << 15;
+/// The times that lanes may go back within a kernel. Once takes in the test at the head of a loop.
+const ROUNDS: usize = 3;
 /// The cost of packing one column, in operations.
 const PACK: f64 = 2.0;
 
@@ -32,6 +34,9 @@ enum Target {
     Entry,
     Block(BlockId),
 }
+
+/// A block within a kernel, after the lanes have gone back round a loop so many times.
+type Visit = (usize, BlockId);
 
 /// Lanes on their way to a target.
 struct Arrival {
@@ -88,7 +93,7 @@ struct Region<'a> {
     facts: &'a Facts,
     profile: &'a Profile,
     /// Lanes on their way to blocks that the kernel may yet take in.
-    ahead: BTreeMap<Target, Arrival>,
+    ahead: BTreeMap<Visit, Arrival>,
     exits: BTreeMap<Target, Arrival>,
     laps: u64,
 }
@@ -104,8 +109,13 @@ impl Region<'_> {
         for (reg, shape) in layout {
             // Dead bits may hold anything, whatever the range says.
             let range = Some(self.facts.ranges.at(first, reg)).filter(|_| self.facts.live.mask(first, reg) == -1);
-            let most = range.filter(|&range| Interval::unsigned(32).covers(range)).map_or(u32::MAX, |range| range.hi.as_u32());
-            path.regs.insert(reg, shape.build(|word| graph.column(columns + word, most)));
+            let most =
+                range.filter(|&range| Interval::unsigned(32).covers(range)).map_or(u32::MAX, |range| range.hi.as_u32());
+            let column = |word| {
+                let column = graph.node(Node::Column(columns + word));
+                graph.bounded(column, most)
+            };
+            path.regs.insert(reg, shape.build(column));
             columns += shape.words;
         }
         if head == Target::Entry {
@@ -113,17 +123,18 @@ impl Region<'_> {
                 .build(|word| graph.node([Node::Index, Node::IndexHigh][word].clone()));
             path.regs.extend(program.inputs[0].cells.regs(Interval::ALL).map(|reg| (reg, index.clone())));
         }
-        self.take_in(first, Arrival { path, share: 1.0, waste: 0.0 });
+        self.take_in((0, first), Arrival { path, share: 1.0, waste: 0.0 });
 
-        while let Some((target, mut arrival)) = self.ahead.pop_first() {
-            let Target::Block(block) = target else { unreachable!("ends are exits at once") };
-            arrival.waste =
-                if arrival.share > 0.9 { 0.0 } else { arrival.waste } + cost(&program[block]) * (1.0 - arrival.share);
+        while let Some(((round, block), mut arrival)) = self.ahead.pop_first() {
+            let (target, cost, is_most) = (Target::Block(block), cost(&program[block]), arrival.share > 0.9);
+            arrival.waste = if is_most { 0.0 } else { arrival.waste } + cost * (1.0 - arrival.share);
             let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
-            if self.code.graph.len() < KERNEL_NODES && arrival.waste <= PACK * (words + 1) as f64 {
-                self.take_in(block, arrival);
+            let has_room = self.code.graph.len() < KERNEL_NODES && round <= ROUNDS && (is_most || target != head);
+            let is_end = program[block].exit.targets().next().is_none();
+            if is_end && cost == 0.0 || has_room && arrival.waste <= PACK * (words + 1) as f64 {
+                self.take_in((round, block), arrival);
             } else {
-                self.send(target, arrival, true);
+                self.leave(target, arrival);
             }
         }
 
@@ -146,7 +157,7 @@ impl Region<'_> {
         self.facts.live.at(block).iter().filter_map(column).collect()
     }
 
-    fn take_in(&mut self, id: BlockId, mut arrival: Arrival) {
+    fn take_in(&mut self, visit @ (_, id): Visit, mut arrival: Arrival) {
         let block = &self.code.program[id];
         if !self.facts.ranges.enter(id, &mut self.code.known) {
             return;
@@ -156,7 +167,7 @@ impl Region<'_> {
             self.laps += u64::from(matches!(inst, Inst::Lap(_)));
         }
         match block.exit {
-            Exit::Jump(next) | Exit::Rest(next) => self.follow(id, next, arrival),
+            Exit::Jump(next) | Exit::Rest(next) => self.follow(visit, next, arrival),
             Exit::Branch(condition, targets) => {
                 let condition = self.code.operand(&arrival.path, condition);
                 let condition = self.code.graph.word_at(&condition.wide, 0);
@@ -168,34 +179,41 @@ impl Region<'_> {
                 {
                     let mask = self.code.graph.logic(logic, arrival.path.mask, holds);
                     let path = Path { mask, regs: arrival.path.regs.clone() };
-                    self.follow(id, target, Arrival { path, share: arrival.share * chance, waste: arrival.waste });
+                    self.follow(visit, target, Arrival { path, share: arrival.share * chance, waste: arrival.waste });
                 }
             }
             Exit::Stop => {}
-            Exit::Accept => self.send(Target::End(ACCEPTED), arrival, true),
-            Exit::Fault(_) => self.send(Target::End(FAULTED), arrival, true),
-            Exit::Draw(_) | Exit::Wait { .. } => self.send(Target::End(UNCERTAIN), arrival, true),
+            Exit::Accept => self.leave(Target::End(ACCEPTED), arrival),
+            Exit::Fault(_) => self.leave(Target::End(FAULTED), arrival),
+            Exit::Draw(_) | Exit::Wait { .. } => self.leave(Target::End(UNCERTAIN), arrival),
         }
     }
 
     /// Sends lanes from the block that has just been translated to another.
-    fn follow(&mut self, from: BlockId, to: BlockId, mut arrival: Arrival) {
+    fn follow(&mut self, (round, from): Visit, to: BlockId, mut arrival: Arrival) {
+        if self.code.graph.constant_flag(arrival.path.mask) == Some(false) {
+            return;
+        }
         for (reg, _) in self.layout(Target::Block(to)) {
             let wide = self.code.operand(&arrival.path, reg.into()).wide;
             arrival.path.regs.insert(reg, wide);
         }
-        self.send(Target::Block(to), arrival, to <= from);
+        let visit = (round + usize::from(to <= from), to);
+        let others = self.ahead.remove(&visit);
+        let joined = self.join(Target::Block(to), arrival, others);
+        self.ahead.insert(visit, joined);
     }
 
-    /// Joins lanes to the others that go to a target, within the kernel or by an exit.
-    fn send(&mut self, target: Target, mut arrival: Arrival, by_exit: bool) {
+    fn leave(&mut self, target: Target, arrival: Arrival) {
+        let others = self.exits.remove(&target);
+        let joined = self.join(target, arrival, others);
+        self.exits.insert(target, joined);
+    }
+
+    /// Gives lanes the shape of a target's queue, and joins them to any others that go there.
+    fn join(&mut self, target: Target, mut arrival: Arrival, others: Option<Arrival>) -> Arrival {
         let layout = self.layout(target);
         let (graph, mask) = (&mut self.code.graph, arrival.path.mask);
-        if graph.constant_flag(mask) == Some(false) {
-            return;
-        }
-        let arrivals = if by_exit { &mut self.exits } else { &mut self.ahead };
-        let others = arrivals.remove(&target);
         let column = |(reg, shape): (Reg, Shape)| -> (Reg, Wide) {
             let own = &arrival.path.regs[&reg];
             (reg, graph.select_wide(mask, own, others.as_ref().map_or(own, |others| &others.path.regs[&reg]), shape))
@@ -205,7 +223,7 @@ impl Region<'_> {
             arrival.path.mask = graph.logic(Logic::Or, others.path.mask, mask);
             (arrival.share, arrival.waste) = (arrival.share + others.share, arrival.waste.max(others.waste));
         }
-        arrivals.insert(target, arrival);
+        arrival
     }
 }
 

@@ -76,6 +76,9 @@ impl Lanes {
             return;
         }
         let (routine, kernel) = (&self.routines[kernel], &self.plan.kernels[kernel]);
-        vector::dispatch(self.engine.isa(), portable::Job { routine, kernel, homes: self.plan.memory.homes, batch, workspace });
+        vector::dispatch(
+            self.engine.isa(),
+            portable::Job { routine, kernel, homes: self.plan.memory.homes, batch, workspace },
+        );
     }
 }

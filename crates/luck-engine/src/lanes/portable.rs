@@ -167,7 +167,13 @@ impl Tile<'_> {
     }
 
     #[inline(always)]
-    fn groups<const N: usize>(&self, a: Value, b: Value, result: &mut [u32], apply: impl Fn([u32; N], [u32; N]) -> [u32; N]) {
+    fn groups<const N: usize>(
+        &self,
+        a: Value,
+        b: Value,
+        result: &mut [u32],
+        apply: impl Fn([u32; N], [u32; N]) -> [u32; N],
+    ) {
         let operands = self.get(a).as_chunks().0.iter().zip(self.get(b).as_chunks().0);
         for (group, (&a, &b)) in result.as_chunks_mut().0.iter_mut().zip(operands) {
             *group = apply(a, b);
@@ -199,16 +205,20 @@ impl Tile<'_> {
             Node::Logic(logic, a, b) => specialise!(logic in Logic { And AndNot Or } => {
                 self.binary(a, b, result, |a, b| logic.apply(a, b));
             }),
-            Node::Real(op, float, a, b) => specialise!(op in RealOp { Add Sub Mul Div Sqrt Floor Truncate FromInt ToInt } => {
-                let double = |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << 32 | u64::from(low));
-                match float {
-                    Float::F32 => self.groups(a, b, result, |[a], [b]| [op.on_singles(a, b)]),
-                    Float::F64 => self.groups(a, b, result, |a, b| words(op.on_doubles(double(a), double(b)).to_bits())),
-                }
-            }),
-            Node::Shuffle(shuffle, a, b) => specialise!(shuffle in Shuffle { FirstHalf SecondHalf LowWords HighWords } => {
-                self.groups(a, b, result, |a, b| shuffle.apply(a, b));
-            }),
+            Node::Real(op, float, a, b) => {
+                specialise!(op in RealOp { Add Sub Mul Div Sqrt Floor Truncate FromInt ToInt } => {
+                    let double = |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << 32 | u64::from(low));
+                    match float {
+                        Float::F32 => self.groups(a, b, result, |[a], [b]| [op.on_singles(a, b)]),
+                        Float::F64 => self.groups(a, b, result, |a, b| words(op.on_doubles(double(a), double(b)).to_bits())),
+                    }
+                })
+            }
+            Node::Shuffle(shuffle, a, b) => {
+                specialise!(shuffle in Shuffle { FirstHalf SecondHalf LowWords HighWords } => {
+                    self.groups(a, b, result, |a, b| shuffle.apply(a, b));
+                })
+            }
             Node::Select(mask, yes, no) => {
                 let lanes = self.get(mask).iter().zip(self.get(yes)).zip(self.get(no));
                 fill(result, lanes.map(|((mask, yes), no)| yes & mask | no & !mask));

@@ -26,7 +26,8 @@ pub fn emit_early(program: &mut Program) {
             let cells = emit.reads();
             let index = loop {
                 let barrier = program[block].insts[..end].iter().rposition(|inst| holds_back(inst, &cells));
-                let Some(fork) = barrier.is_none().then(|| fork_before(program, &sources, block, &cells)).flatten() else {
+                let Some(fork) = barrier.is_none().then(|| fork_before(program, &sources, block, &cells)).flatten()
+                else {
                     break barrier.map_or(0, |barrier| barrier + 1);
                 };
                 (block, end) = (fork, program[fork].insts.len());
@@ -50,7 +51,8 @@ fn fork_before(program: &Program, sources: &[Vec<BlockId>], join: BlockId, cells
         behind.extend(sources[block.0].iter().copied());
         block = behind.pop_last().filter(|&source| source < block)?;
         let exit = &program[block].exit;
-        if !matches!(exit, Exit::Jump(_) | Exit::Branch(..)) || !exit.targets().all(|target| between.contains(&target)) {
+        if !matches!(exit, Exit::Jump(_) | Exit::Branch(..)) || !exit.targets().all(|target| between.contains(&target))
+        {
             return None;
         } else if behind.is_empty() {
             return Some(block);

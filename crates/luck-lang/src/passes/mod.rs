@@ -44,24 +44,27 @@ pub fn optimise(program: &mut Program) {
     flow::tidy(program);
     unroll(program, program.size() + GROWTH, |_, _| true);
     simplify(program);
-    if steps::replace(program) {
-        simplify(program);
+    // The first round settles the checks for NaN, which joins the blocks for the second.
+    for _ in 0..2 {
+        if steps::replace(program) {
+            simplify(program);
+        }
     }
     hoist::above_draws(program);
 }
 
 /// Folds what the ranges decide, and removes what is dead or cannot be reached.
 pub fn simplify(program: &mut Program) {
-    /// Each round feeds the next, but nearly all the gain comes in the first few.
+    /// Each round feeds the next. They end sooner, with the first that gains next to nothing.
     const ROUNDS: usize = 8;
     flow::tidy(program);
     for _ in 0..ROUNDS {
-        let before = program.blocks.clone();
+        let before = program.size();
         let ranges = Ranges::of(program);
         fold::fold(program, &ranges);
         live::remove_dead(program);
         flow::tidy(program);
-        if program.blocks == before {
+        if program.size() * 100 >= before * 99 {
             break;
         }
     }

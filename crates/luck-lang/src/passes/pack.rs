@@ -29,12 +29,17 @@ pub fn pack_arrays(program: &mut Program) {
     let mut code = Builder::resume(program.clone());
     let mut arrays = BTreeMap::new();
     for inst in program.blocks.iter().flat_map(|block| &block.insts) {
-        if let &(Inst::Set(_, Rvalue::Load(Array::Regs(first, length @ SHORTEST..), _)) | Inst::Store(Array::Regs(first, length @ SHORTEST..), ..)) = inst
+        if let &(Inst::Set(_, Rvalue::Load(Array::Regs(first, length @ SHORTEST..), _))
+        | Inst::Store(Array::Regs(first, length @ SHORTEST..), ..)) = inst
             && Interval::unsigned(8).covers(program[first].declared)
         {
             arrays.entry(first).or_insert_with(|| {
                 let width = program[first].declared.width().next_power_of_two();
-                let words = code.array(Interval::unsigned(32), (length * width as usize).div_ceil(32), program[first].name.as_ref());
+                let words = code.array(
+                    Interval::unsigned(32),
+                    (length * width as usize).div_ceil(32),
+                    program[first].name.as_ref(),
+                );
                 Packed { length, width, most: program[first].declared.hi, words, pending: BTreeMap::new() }
             });
         }
@@ -72,7 +77,8 @@ impl Packer {
         if let Operand::Reg(reg) = *operand
             && let Some((array, index)) = cell_of(&mut self.arrays, reg)
         {
-            *operand = array.pending.get(&index).copied().unwrap_or_else(|| array.get(&mut self.code, Operand::size(index)));
+            *operand =
+                array.pending.get(&index).copied().unwrap_or_else(|| array.get(&mut self.code, Operand::size(index)));
         }
     }
 
@@ -116,7 +122,10 @@ impl Packed {
     /// Which word a cell is in, and how far up. A game never has an index out of bounds here: it has failed by then.
     fn locate(&self, code: &mut Builder, index: Operand) -> [Operand; 2] {
         let within = code.op(Op::And, index, Operand::size(self.per_word() - 1));
-        [code.op(Op::Shr, index, Operand::int(self.per_word().ilog2())), code.op(Op::Mul, within, Operand::int(self.width))]
+        [
+            code.op(Op::Shr, index, Operand::int(self.per_word().ilog2())),
+            code.op(Op::Mul, within, Operand::int(self.width)),
+        ]
     }
 
     fn get(&self, code: &mut Builder, index: Operand) -> Operand {
@@ -145,7 +154,8 @@ impl Packed {
         let pending: Vec<_> = std::mem::take(&mut self.pending).into_iter().collect();
         for cells in pending.chunk_by(|a, b| a.0 / self.per_word() == b.0 / self.per_word()) {
             let at = cells[0].0 / self.per_word();
-            let bits = |index: usize| Interval::unsigned(self.width).hi << ((index % self.per_word()) as u32 * self.width);
+            let bits =
+                |index: usize| Interval::unsigned(self.width).hi << ((index % self.per_word()) as u32 * self.width);
             let own = at * self.per_word()..self.length.min((at + 1) * self.per_word());
             let kept = own.map(bits).sum::<Int>() - cells.iter().map(|&(index, _)| bits(index)).sum::<Int>();
             let old = code.load(&self.words, Operand::size(at));

@@ -37,16 +37,19 @@ pub(super) fn replace(program: &mut Program) -> bool {
         let mut chains = FxHashMap::<Reg, Chain>::default();
         for inst in &program[id].insts {
             let chain = match *inst {
-                Inst::Set(_, Rvalue::Op(op, integer, _)) if converts(inst) => {
-                    let root = code.reg(Interval::ALL);
-                    code.set(root, integer);
-                    Some(Chain { root, range: known.of(integer), links: vec![(op, [None, Some(Int::ZERO)])] })
-                }
                 Inst::Set(_, Rvalue::Copy(Operand::Reg(from))) => chains.get(&from).cloned(),
                 Inst::Set(_, Rvalue::Op(op, a @ Operand::Reg(from), b @ Operand::Const(_)))
                 | Inst::Set(_, Rvalue::Op(op, a @ Operand::Const(_), b @ Operand::Reg(from))) => {
-                    let longer = |chain: &Chain| Chain { links: [&chain.links[..], &[(op, [a.constant(), b.constant()])]].concat(), ..*chain };
-                    chains.get(&from).filter(|chain| chain.links.len() < LINKS).map(longer)
+                    // A chain starts at a conversion, or at an offset that may lead to one.
+                    let fresh = (converts(inst) || matches!(op, Op::Add | Op::Sub)).then(|| {
+                        let root = code.reg(Interval::ALL);
+                        code.set(root, from.into());
+                        Chain { root, range: known.of(from), links: Vec::new() }
+                    });
+                    let earlier = chains.get(&from).filter(|chain| chain.links.len() < LINKS);
+                    let mut chain = earlier.filter(|chain| chain.has_floats() || converts(inst)).cloned().or(fresh);
+                    chain.iter_mut().for_each(|chain| chain.links.push((op, [a.constant(), b.constant()])));
+                    chain
                 }
                 _ => None,
             };
@@ -56,8 +59,12 @@ pub(super) fn replace(program: &mut Program) -> bool {
                 code.push(inst.clone());
                 continue;
             };
-            let is_small = known.of(reg).fits(32) && known.of(reg).count() <= STEPS as i128;
-            match is_small.then(|| solved.entry((chain.range, chain.links.clone())).or_insert_with(|| chain.steps())) {
+            // The range of a float whose sign varies says nothing, so a conversion is always worth a try.
+            let is_small = matches!(chain.links[..], [.., (Op::Float(FloatOp::ToInt, _), _)])
+                || known.of(reg).fits(32) && known.of(reg).count() <= STEPS as i128;
+            match (is_small && chain.has_floats())
+                .then(|| solved.entry((chain.range, chain.links.clone())).or_insert_with(|| chain.steps()))
+            {
                 Some(Some(steps)) => {
                     let value = sum_of_comparisons(&mut code, chain.root, steps);
                     code.set(reg, value);
@@ -85,6 +92,10 @@ fn sum_of_comparisons(code: &mut Builder, root: Reg, steps: &[(Int, Int)]) -> Op
 }
 
 impl Chain {
+    fn has_floats(&self) -> bool {
+        self.links.iter().any(|(op, _)| matches!(op, Op::Float(..)))
+    }
+
     /// The first integer of each step, with its value.
     fn steps(&self) -> Option<Vec<(Int, Int)>> {
         let result = |integers| {
@@ -97,12 +108,15 @@ impl Chain {
         let (mut steps, mut ahead) = (Vec::<(Int, Int)>::new(), vec![Some(self.range).filter(|range| range.fits(64))?]);
         // A step costs two tries for each bit.
         for _ in 0..STEPS * 2 * 64 {
-            let Some(integers) = ahead.pop() else { return Some(steps).filter(|steps| steps.len() <= STEPS) };
+            let Some(integers) = ahead.pop() else { return Some(steps) };
             let middle = (integers.lo + integers.hi) >> 1u32;
             match result(integers) {
                 Some(value) if steps.last().is_some_and(|&(_, last)| last == value) => {}
+                Some(_) if steps.len() == STEPS => break,
                 Some(value) => steps.push((integers.lo, value)),
-                None => ahead.extend([Interval::new(middle + Int::ONE, integers.hi), Interval::new(integers.lo, middle)]),
+                None => {
+                    ahead.extend([Interval::new(middle + Int::ONE, integers.hi), Interval::new(integers.lo, middle)])
+                }
             }
         }
         None

@@ -75,7 +75,10 @@ impl<'a, 'k> Allocator<'a, 'k> {
         let is_last_use = |var: Var| self.uses[var.0].first() == self.uses[var.0].last();
         let (register, operands);
         match instruction.start {
-            Some(start) if is_last_use(start) && let Some(own) = self.held[start.0] => {
+            Some(start)
+                if is_last_use(start)
+                    && let Some(own) = self.held[start.0] =>
+            {
                 operands = self.places(&sources);
                 self.release(inputs);
                 register = self.give(own, result);
@@ -123,7 +126,8 @@ impl<'a, 'k> Allocator<'a, 'k> {
 
     /// Finds a register for a variable, spilling another if it must.
     fn take(&mut self, var: Var) -> Register {
-        let next_use = |held: Option<Var>| held.and_then(|held| self.uses[held.0].last().copied()).unwrap_or(usize::MAX);
+        let next_use =
+            |held: Option<Var>| held.and_then(|held| self.uses[held.0].last().copied()).unwrap_or(usize::MAX);
         let of_class = self.registers.iter().filter(|(_, class, _)| *class == self.listing.vars[var.0].0);
         let &(register, _, held) = of_class.max_by_key(|(.., held)| next_use(*held)).expect("the class has registers");
         if let Some(evicted) = held {

@@ -66,12 +66,28 @@ pub(super) struct Assembler<'k> {
 }
 
 /// The code of a kernel, and the slots of frame that it needs.
-pub(super) fn assemble(listing: &Listing, plan: &Plan, number: usize, target: Target, pool: &mut Pool) -> (Vec<u8>, usize) {
+pub(super) fn assemble(
+    listing: &Listing,
+    plan: &Plan,
+    number: usize,
+    target: Target,
+    pool: &mut Pool,
+) -> (Vec<u8>, usize) {
     let kernel = &plan.kernels[number];
     let mut by_share: Vec<_> = (0..kernel.exits.len()).collect();
     by_share.sort_by(|&a, &b| kernel.exits[b].share.total_cmp(&kernel.exits[a].share));
     let slots = slot::CURSORS + (kernel.exits.len() * size_of::<usize>()).div_ceil(SLOT);
-    let mut code = Assembler { target, plan, kernel, pool, encoder: Encoder::new(64), length: 0, jumps: Vec::new(), by_share, slots };
+    let mut code = Assembler {
+        target,
+        plan,
+        kernel,
+        pool,
+        encoder: Encoder::new(64),
+        length: 0,
+        jumps: Vec::new(),
+        by_share,
+        slots,
+    };
     code.whole(listing, number == ENTRY);
     let mut bytes = code.encoder.take_buffer();
     for (end, to) in code.jumps {
@@ -154,8 +170,15 @@ impl Assembler<'_> {
         self.emit(code, &[to, from]);
     }
 
-    pub fn instruction(&mut self, instruction: &Instruction, result: Register, sources: &[Operand], mask: Option<Register>) {
-        let operands: Vec<_> = std::iter::once(In(result)).chain(sources.iter().copied()).chain(instruction.immediate.map(Byte)).collect();
+    pub fn instruction(
+        &mut self,
+        instruction: &Instruction,
+        result: Register,
+        sources: &[Operand],
+        mask: Option<Register>,
+    ) {
+        let operands: Vec<_> =
+            std::iter::once(In(result)).chain(sources.iter().copied()).chain(instruction.immediate.map(Byte)).collect();
         self.masked(instruction.code, &operands, mask.unwrap_or(NONE), false);
     }
 
@@ -198,7 +221,9 @@ impl Assembler<'_> {
             self.jump(Je_rel32_64)
         });
         if !self.target.is_wide {
-            let Home::Pool(orders) = self.pool.place(AVX2_ORDERS.as_flattened()) else { unreachable!("it is in the pool") };
+            let Home::Pool(orders) = self.pool.place(AVX2_ORDERS.as_flattened()) else {
+                unreachable!("it is in the pool")
+            };
             self.emit(Lea_r64_m, &[In(R11), address(NONE, RAX, 4, 0)]);
             self.copy(order, address(RCX, R11, 8, orders));
         }
@@ -216,7 +241,10 @@ impl Assembler<'_> {
                     self.masked(EVEX_Vpcompressd_zmmm512_k1z_zmm, &[packed, packed], mask, true);
                 }
             }
-            self.copy(address(cursor, NONE, 1, 4 * column * Page::stride(self.plan.kernels[taken.target].columns)), packed);
+            self.copy(
+                address(cursor, NONE, 1, 4 * column * Page::stride(self.plan.kernels[taken.target].columns)),
+                packed,
+            );
         }
         self.emit(Popcnt_r32_rm32, &[In(EAX), In(EAX)]);
         self.emit(Lea_r64_m, &[In(cursor), address(cursor, RAX, 4, 0)]);

@@ -44,8 +44,14 @@ pub(in crate::lanes) struct Frame(Aligned);
 impl Code {
     /// `None` if the engine is not a native one that this processor has, or if the system refuses.
     pub fn new(plan: &Plan, engine: Engine) -> Option<Self> {
-        let (Engine::Native(isa @ (Isa::Avx512 | Isa::Avx2)) | Engine::Cramped(isa @ (Isa::Avx512 | Isa::Avx2))) = engine else { return None };
-        let target = isa.is_available().then_some(Target { is_wide: isa == Isa::Avx512, is_cramped: engine == Engine::Cramped(isa) })?;
+        let (Engine::Native(isa @ (Isa::Avx512 | Isa::Avx2)) | Engine::Cramped(isa @ (Isa::Avx512 | Isa::Avx2))) =
+            engine
+        else {
+            return None;
+        };
+        let target = isa
+            .is_available()
+            .then_some(Target { is_wide: isa == Isa::Avx512, is_cramped: engine == Engine::Cramped(isa) })?;
         let (mut text, mut pool, mut frame_slots) = (Vec::new(), Pool::default(), 0);
         let compile = |(number, kernel): (usize, &crate::kernel::Kernel)| {
             let listing = select(Some(kernel).filter(|_| number >= ENTRY)?, plan.memory, target.is_wide, &mut pool)?;
@@ -75,7 +81,11 @@ impl Code {
         }
         let (slots, count) = (frame.get_mut().as_chunks_mut::<WORDS>().0, batch.lanes.len());
         let tail = (count % self.lanes) as u32;
-        slots[slot::TAIL] = if self.lanes == WIDTH { [(1 << tail) - 1; WORDS] } else { LANES.map(|lane| u32::from(lane < tail).wrapping_neg()) };
+        slots[slot::TAIL] = if self.lanes == WIDTH {
+            [(1 << tail) - 1; WORDS]
+        } else {
+            LANES.map(|lane| u32::from(lane < tail).wrapping_neg())
+        };
         if kernel == ENTRY {
             let first = batch.first_index + batch.lanes.start as u64;
             slots[slot::INDEX] = LANES.map(|lane| (first as u32).wrapping_add(lane));
@@ -102,8 +112,10 @@ impl Code {
             function(slots.as_mut_ptr().cast(), queue, count, self.pool.get().as_ptr());
         }
 
-        for (cursor, &(target, _)) in slots[slot::CURSORS..].as_flattened().as_chunks::<2>().0.iter().zip(&entry.exits) {
-            open[target].len += cursor[0].wrapping_sub(address(end_of(&mut open[target]))[0]) as usize / size_of::<u32>();
+        for (cursor, &(target, _)) in slots[slot::CURSORS..].as_flattened().as_chunks::<2>().0.iter().zip(&entry.exits)
+        {
+            open[target].len +=
+                cursor[0].wrapping_sub(address(end_of(&mut open[target]))[0]) as usize / size_of::<u32>();
         }
         *furthest = slots[slot::FURTHEST].into_iter().fold(*furthest, u32::max);
         true

@@ -49,12 +49,25 @@ pub(super) struct Instruction {
 pub(super) enum Step {
     Compute(Var, Instruction),
     /// Reads a word for each lane from a table in the pool, or else from the banks.
-    Gather { result: Var, table: Option<Home>, index: Var },
+    Gather {
+        result: Var,
+        table: Option<Home>,
+        index: Var,
+    },
     /// Writes words to the banks.
-    Scatter { mask: Var, index: Var, value: Var },
+    Scatter {
+        mask: Var,
+        index: Var,
+        value: Var,
+    },
     Store(Home, Var),
     /// Packs the lanes that take an exit: those where the mask is set, or else those where it is clear.
-    Pack { exit: usize, mask: Var, is_inverted: bool, values: Vec<Var> },
+    Pack {
+        exit: usize,
+        mask: Var,
+        is_inverted: bool,
+        values: Vec<Var>,
+    },
 }
 
 #[derive(Debug, Default)]

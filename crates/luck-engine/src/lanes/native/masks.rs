@@ -59,7 +59,8 @@ impl Selector<'_> {
                     (Test::Le, _) => (2, [a, b]),
                 };
                 let sources = sources.map(|value| self.var(value));
-                Instruction::new(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &sources).with(predicate ^ u8::from(is_negated) << 2)
+                Instruction::new(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &sources)
+                    .with(predicate ^ u8::from(is_negated) << 2)
             }
         };
         Mask { var: self.listing.compute(Class::Mask, Instruction { mask, ..instruction }), is_inverted: false }
@@ -72,12 +73,17 @@ impl Selector<'_> {
             return self.both(first.inverted_if(is_or), second.inverted_if(logic != Logic::And)).inverted_if(is_or);
         }
         let (code, sources) = match (logic, self.get(b)) {
-            (Logic::And | Logic::AndNot, &Node::Test(test, x, y)) => return self.compare((test, x, y), logic == Logic::AndNot, Some(first.var)),
+            (Logic::And | Logic::AndNot, &Node::Test(test, x, y)) => {
+                return self.compare((test, x, y), logic == Logic::AndNot, Some(first.var));
+            }
             (Logic::And, _) => (VEX_Kandw_kr_kr_kr, [first.var, second.var]),
             (Logic::AndNot, _) => (VEX_Kandnw_kr_kr_kr, [second.var, first.var]),
             (Logic::Or, _) => (VEX_Korw_kr_kr_kr, [first.var, second.var]),
         };
-        Mask { var: self.listing.compute(Class::Mask, Instruction { memory: None, ..Instruction::new(code, &sources) }), is_inverted: false }
+        Mask {
+            var: self.listing.compute(Class::Mask, Instruction { memory: None, ..Instruction::new(code, &sources) }),
+            is_inverted: false,
+        }
     }
 
     /// On AVX2: the `and` of two masks or words, either of which may be inverted.
@@ -101,6 +107,9 @@ impl Selector<'_> {
             return self.both(mask, self.results[yes.0]).var;
         }
         let [clear, set] = if mask.is_inverted { [yes, no] } else { [no, yes] }.map(|value| self.var(value));
-        self.vector(Instruction { memory: Some(1), ..Instruction::new(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[clear, set, mask.var]) })
+        self.vector(Instruction {
+            memory: Some(1),
+            ..Instruction::new(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[clear, set, mask.var])
+        })
     }
 }

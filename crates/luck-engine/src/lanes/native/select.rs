@@ -43,7 +43,9 @@ pub(super) fn select(kernel: &Kernel, memory: Memory, is_wide: bool, pool: &mut 
         let result = selector.node(node, memory)?;
         selector.results.push(result);
         // An exit is taken as soon as it can be, which frees its registers.
-        for (exit, taken) in kernel.exits.iter().enumerate().filter(|(_, exit)| exit.inputs().max() == Some(Value(index))) {
+        for (exit, taken) in
+            kernel.exits.iter().enumerate().filter(|(_, exit)| exit.inputs().max() == Some(Value(index)))
+        {
             let Mask { var: mask, is_inverted } = selector.results[taken.mask.0];
             let values = taken.values.iter().map(|&value| selector.var(value)).collect();
             selector.listing.steps.push(Step::Pack { exit, mask, is_inverted, values });
@@ -102,7 +104,9 @@ impl Selector<'_> {
             Node::Test(test, a, b) => return Some(self.test(test, a, b)),
             Node::Logic(logic, a, b) => return Some(self.logic(logic, a, b)),
             Node::Select(mask, yes, no) => self.select(mask, yes, no),
-            Node::Word(op, a, b) => self.fused(op, a, b).or_else(|| self.fused(op, b, a)).unwrap_or_else(|| self.word(op, a, b)),
+            Node::Word(op, a, b) => {
+                self.fused(op, a, b).or_else(|| self.fused(op, b, a)).unwrap_or_else(|| self.word(op, a, b))
+            }
             Node::Real(op, float, a, b) => self.real(op, float, a, b),
             Node::Shuffle(shuffle, a, b) => self.shuffle(shuffle, a, b),
             Node::Lookup(ref table, at) => self.look_up(table, at),
@@ -130,20 +134,30 @@ impl Selector<'_> {
             (Add, &Node::Select(mask, step, zero), _) if *self.get(zero) == Node::Const(0) => {
                 let (a, mask) = (self.var(a), self.results[mask.0]);
                 match self.is_wide {
-                    true => self.vector(Instruction { start: Some(a), mask: Some(mask.var), ..self.instruction(ADD, &[a, self.var(step)]) }),
+                    true => self.vector(Instruction {
+                        start: Some(a),
+                        mask: Some(mask.var),
+                        ..self.instruction(ADD, &[a, self.var(step)])
+                    }),
                     // A mask is -1 where it is set.
-                    false if *self.get(step) == Node::Const(1) && !mask.is_inverted => self.vector(self.instruction(SUB, &[a, mask.var])),
+                    false if *self.get(step) == Node::Const(1) && !mask.is_inverted => {
+                        self.vector(self.instruction(SUB, &[a, mask.var]))
+                    }
                     false => return None,
                 }
             }
             (Or | Xor, &Node::Word(Shl, word, left), true) if let Node::Word(Shr, same, right) = *self.get(a) => {
-                let (&Node::Const(left @ 1..32), &Node::Const(right)) = (self.get(left), self.get(right)) else { return None };
-                let rotation = Instruction::new(EVEX_Vprold_zmm_k1z_zmmm512b32_imm8, &[self.var(word)]).with(left as u8);
+                let (&Node::Const(left @ 1..32), &Node::Const(right)) = (self.get(left), self.get(right)) else {
+                    return None;
+                };
+                let rotation =
+                    Instruction::new(EVEX_Vprold_zmm_k1z_zmmm512b32_imm8, &[self.var(word)]).with(left as u8);
                 (word == same && right == 32 - left).then(|| self.vector(rotation))?
             }
             (And | Or | Xor, &Node::Word(inner @ (And | Or | Xor), first, second), true) => {
                 let truth_table = op.apply(inner.apply(0xF0, 0xCC), 0xAA) as u8;
-                let rest = Instruction::new(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, &[self.var(second), self.var(a)]);
+                let rest =
+                    Instruction::new(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, &[self.var(second), self.var(a)]);
                 self.vector(Instruction { start: Some(self.var(first)), ..rest.with(truth_table) })
             }
             _ => return None,
@@ -175,7 +189,9 @@ impl Selector<'_> {
             _ => None,
         };
         self.vector(match (by_immediate, self.get(b)) {
-            (Some(codes), &Node::Const(count)) => Instruction { memory: None, ..self.instruction(codes, &[self.var(a)]).with(count.min(32) as u8) },
+            (Some(codes), &Node::Const(count)) => {
+                Instruction { memory: None, ..self.instruction(codes, &[self.var(a)]).with(count.min(32) as u8) }
+            }
             _ => Instruction { commutes: op.commutes(), ..self.instruction(codes, &[self.var(a), self.var(b)]) },
         })
     }
@@ -188,11 +204,17 @@ impl Selector<'_> {
             selector.vector(selector.instruction(codes, &[var]).with(0b11_11_01_01))
         };
         let even = self.commuting(MULTIPLY, self.var(a), self.var(b));
-        let [a, b] = [a, b].map(|value| if let Node::Const(_) = self.get(value) { self.var(value) } else { odd_lanes(self, self.var(value)) });
+        let [a, b] = [a, b].map(|value| {
+            if let Node::Const(_) = self.get(value) { self.var(value) } else { odd_lanes(self, self.var(value)) }
+        });
         let odd = self.commuting(MULTIPLY, a, b);
         if self.is_wide {
-            let order = self.constant(&std::array::from_fn::<_, 16, _>(|lane| (lane | 1) as u32 + 16 * (lane as u32 & 1)));
-            return self.vector(Instruction { start: Some(even), ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[order, odd]) });
+            let order =
+                self.constant(&std::array::from_fn::<_, 16, _>(|lane| (lane | 1) as u32 + 16 * (lane as u32 & 1)));
+            return self.vector(Instruction {
+                start: Some(even),
+                ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[order, odd])
+            });
         }
         let even = odd_lanes(self, even);
         self.vector(Instruction::new(VEX_Vpblendd_ymm_ymm_ymmm256_imm8, &[even, odd]).with(0b1010_1010))
@@ -200,12 +222,30 @@ impl Selector<'_> {
 
     fn real(&mut self, op: RealOp, float: Float, a: Value, b: Value) -> Var {
         let [singles, doubles] = match op {
-            RealOp::Add => [[VEX_Vaddps_ymm_ymm_ymmm256, EVEX_Vaddps_zmm_k1z_zmm_zmmm512b32_er], [VEX_Vaddpd_ymm_ymm_ymmm256, EVEX_Vaddpd_zmm_k1z_zmm_zmmm512b64_er]],
-            RealOp::Sub => [[VEX_Vsubps_ymm_ymm_ymmm256, EVEX_Vsubps_zmm_k1z_zmm_zmmm512b32_er], [VEX_Vsubpd_ymm_ymm_ymmm256, EVEX_Vsubpd_zmm_k1z_zmm_zmmm512b64_er]],
-            RealOp::Mul => [[VEX_Vmulps_ymm_ymm_ymmm256, EVEX_Vmulps_zmm_k1z_zmm_zmmm512b32_er], [VEX_Vmulpd_ymm_ymm_ymmm256, EVEX_Vmulpd_zmm_k1z_zmm_zmmm512b64_er]],
-            RealOp::Div => [[VEX_Vdivps_ymm_ymm_ymmm256, EVEX_Vdivps_zmm_k1z_zmm_zmmm512b32_er], [VEX_Vdivpd_ymm_ymm_ymmm256, EVEX_Vdivpd_zmm_k1z_zmm_zmmm512b64_er]],
-            RealOp::Sqrt => [[VEX_Vsqrtps_ymm_ymmm256, EVEX_Vsqrtps_zmm_k1z_zmmm512b32_er], [VEX_Vsqrtpd_ymm_ymmm256, EVEX_Vsqrtpd_zmm_k1z_zmmm512b64_er]],
-            RealOp::Floor | RealOp::Truncate => [[VEX_Vroundps_ymm_ymmm256_imm8, EVEX_Vrndscaleps_zmm_k1z_zmmm512b32_imm8_sae], [VEX_Vroundpd_ymm_ymmm256_imm8, EVEX_Vrndscalepd_zmm_k1z_zmmm512b64_imm8_sae]],
+            RealOp::Add => [
+                [VEX_Vaddps_ymm_ymm_ymmm256, EVEX_Vaddps_zmm_k1z_zmm_zmmm512b32_er],
+                [VEX_Vaddpd_ymm_ymm_ymmm256, EVEX_Vaddpd_zmm_k1z_zmm_zmmm512b64_er],
+            ],
+            RealOp::Sub => [
+                [VEX_Vsubps_ymm_ymm_ymmm256, EVEX_Vsubps_zmm_k1z_zmm_zmmm512b32_er],
+                [VEX_Vsubpd_ymm_ymm_ymmm256, EVEX_Vsubpd_zmm_k1z_zmm_zmmm512b64_er],
+            ],
+            RealOp::Mul => [
+                [VEX_Vmulps_ymm_ymm_ymmm256, EVEX_Vmulps_zmm_k1z_zmm_zmmm512b32_er],
+                [VEX_Vmulpd_ymm_ymm_ymmm256, EVEX_Vmulpd_zmm_k1z_zmm_zmmm512b64_er],
+            ],
+            RealOp::Div => [
+                [VEX_Vdivps_ymm_ymm_ymmm256, EVEX_Vdivps_zmm_k1z_zmm_zmmm512b32_er],
+                [VEX_Vdivpd_ymm_ymm_ymmm256, EVEX_Vdivpd_zmm_k1z_zmm_zmmm512b64_er],
+            ],
+            RealOp::Sqrt => [
+                [VEX_Vsqrtps_ymm_ymmm256, EVEX_Vsqrtps_zmm_k1z_zmmm512b32_er],
+                [VEX_Vsqrtpd_ymm_ymmm256, EVEX_Vsqrtpd_zmm_k1z_zmmm512b64_er],
+            ],
+            RealOp::Floor | RealOp::Truncate => [
+                [VEX_Vroundps_ymm_ymmm256_imm8, EVEX_Vrndscaleps_zmm_k1z_zmmm512b32_imm8_sae],
+                [VEX_Vroundpd_ymm_ymmm256_imm8, EVEX_Vrndscalepd_zmm_k1z_zmmm512b64_imm8_sae],
+            ],
             RealOp::FromInt => [[VEX_Vcvtdq2ps_ymm_ymmm256, EVEX_Vcvtdq2ps_zmm_k1z_zmmm512b32_er]; 2],
             RealOp::ToInt => [[VEX_Vcvttps2dq_ymm_ymmm256, EVEX_Vcvttps2dq_zmm_k1z_zmmm512b32_sae]; 2],
         };
@@ -234,11 +274,17 @@ impl Selector<'_> {
         match (table.len(), self.is_wide) {
             (..=8, false) | (..=16, true) => {
                 let table = self.constant(table);
-                self.vector(self.instruction([VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32], &[self.var(at), table]))
+                self.vector(self.instruction(
+                    [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32],
+                    &[self.var(at), table],
+                ))
             }
             (..=32, true) => {
                 let (start, rest) = (Some(self.constant(&table[..16])), self.constant(&table[16..]));
-                self.vector(Instruction { start, ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[self.var(at), rest]) })
+                self.vector(Instruction {
+                    start,
+                    ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[self.var(at), rest])
+                })
             }
             _ => {
                 let home = self.pool.place(table);
