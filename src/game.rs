@@ -39,7 +39,7 @@ pub struct Game {
     pub(crate) name: String,
     pub(crate) document: Document,
     pub(crate) setup: Setup,
-    play: PlayText,
+    pub(crate) play: PlayText,
 }
 
 impl Game {

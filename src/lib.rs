@@ -22,8 +22,8 @@ mod library;
 pub mod report;
 mod work;
 
-pub use ask::{FindOptions, OddsOptions, RunOptions};
+pub use ask::{FindOptions, OddsOptions, RunOptions, Shard, merge};
 pub use error::Error;
 pub use game::{Game, Text};
 pub use library::games;
-pub use work::Work;
+pub use work::{Estimate, Work};

@@ -1,6 +1,8 @@
 //! How a question is worked on.
 
+use std::fmt;
 use std::num::NonZero;
+use std::sync::{Arc, Mutex};
 
 use luck_analysis::Resources;
 use luck_engine::Engine;
@@ -11,13 +13,46 @@ use crate::Error;
 ///
 /// Neither threads nor engine change any answer. Clones share their progress, and stop together.
 #[derive(Clone, Debug)]
-pub struct Work(pub(crate) Resources);
+pub struct Work(pub(crate) Resources, pub(crate) Arc<Mutex<Option<Estimate>>>);
+
+/// What a search is likely to come to, judged from its first moments.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The seeds that are left to try, with those that differ only in dead bits counted as one.
+    pub seeds: u128,
+    /// The time that they will take.
+    pub seconds: f64,
+    /// Very roughly, how many of them will match by chance.
+    pub matches: f64,
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [("years", 31_557_600.0), ("days", 86_400.0), ("hours", 3600.0), ("minutes", 60.0)];
+        let (unit, length) =
+            units.into_iter().find(|(_, length)| self.seconds >= 2.0 * length).unwrap_or(("seconds", 1.0));
+        let rough = |number: f64| if number < 1e5 { format!("{number:.0}") } else { format!("{number:.1e}") };
+        write!(
+            f,
+            "Trying 2^{:.1} seeds takes about {} {unit} here. ",
+            (self.seeds as f64).log2(),
+            rough(self.seconds / length)
+        )?;
+        match self.matches {
+            ..1.0 => write!(f, "Few or none will match by chance."),
+            many => {
+                write!(f, "Roughly {} will match by chance, and a longer recording would leave fewer.", rough(many))
+            }
+        }
+    }
+}
 
 impl Default for Work {
     /// Every core, and the fastest engine that this processor can run.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self(Resources { threads, engine: Engine::default(), monitor: Default::default() })
+        Self(Resources { threads, engine: Engine::default(), monitor: Default::default() }, Arc::default())
     }
 }
 
@@ -42,6 +77,11 @@ impl Work {
     /// How much is done, from 0 to 1. It stays at 0 while that cannot be told.
     pub fn progress(&self) -> f64 {
         self.0.monitor.progress()
+    }
+
+    /// What the search at hand is likely to come to, once it has run for half a second.
+    pub fn estimate(&self) -> Option<Estimate> {
+        self.1.lock().ok()?.clone()
     }
 
     /// Ends the work soon. Its report is then partial.

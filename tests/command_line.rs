@@ -130,7 +130,7 @@ fn ctrl_c_prints_what_is_known() {
     with_file(model, |path| {
         // A signal that comes before the search has started just ends the program, so wait longer each time.
         let interrupted = (0..7).map(|attempt| {
-            let child = lucksmith(&["find", path, "0", "--json"]).spawn().unwrap();
+            let child = lucksmith(&["find", path, "0", "--json", "--force"]).spawn().unwrap();
             std::thread::sleep(std::time::Duration::from_millis(200 << attempt));
             Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
             child.wait_with_output().unwrap()

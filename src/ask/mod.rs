@@ -5,7 +5,8 @@ mod find;
 mod odds;
 mod run;
 
-pub use find::FindOptions;
+pub(crate) use find::SearchFile;
+pub use find::{FindOptions, Shard, merge};
 use luck_formats::Recording;
 use luck_lang::{Diagnostic, Gap, Int, Model, Play, Seed, SeedChoice};
 pub use odds::OddsOptions;

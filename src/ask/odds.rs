@@ -71,12 +71,11 @@ impl Odds {
 
 /// All the values of a type, or none if they are too many.
 fn every_output(ty: &Type) -> Vec<Vec<Int>> {
-    let mut ranges = ty.columns().into_iter().flat_map(|(scalar, cells)| vec![scalar.range(); cells]);
     let extend = |starts: Vec<Vec<Int>>, range: Interval| {
         let extended = starts.iter().flat_map(|start| range.values().map(move |value| [&start[..], &[value]].concat()));
         (range.count() * starts.len() as i128 <= LISTED).then(|| extended.collect())
     };
-    ranges.try_fold(vec![Vec::new()], extend).unwrap_or_default()
+    ty.ranges().try_fold(vec![Vec::new()], extend).unwrap_or_default()
 }
 
 fn averaged_over(model: &Model, play: &Play, found: &odds::Odds) -> String {

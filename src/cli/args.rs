@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use lucksmith::{Error, FindOptions, Game, Text, Work};
@@ -37,7 +37,7 @@ pub struct Cli {
     /// Use this many threads [default: every core]
     #[arg(long, global = true, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZero<usize>>,
-    /// Search with this engine: interpreter, lanes, or one such as lanes-avx2. All give the same answer
+    /// Search with this engine: native, lanes, interpreter, or one such as native-avx2. All give the same answer
     #[arg(long, global = true, value_name = "NAME", default_value = "auto", help_heading = "Speed")]
     engine: String,
 }
@@ -98,13 +98,73 @@ Examples:
         /// ? is one unseen output, [SZ] one of several, and [3..7] one in a range
         #[arg(required = true, allow_negative_numbers = true)]
         recording: Vec<String>,
-        /// List up to this many seeds. All are counted
-        #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
-        limit: usize,
-        /// Give up to this many coming outputs
-        #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
-        predict: usize,
+        #[command(flatten)]
+        search: SearchArgs,
     },
+
+    /// Join the shards of a search into its answer
+    #[command(after_help = "\
+Example:
+  lucksmith find tetrio ZLIOJTSITJLOZSSJTOLIZ --shard 1/2 --checkpoint part-1.json
+  lucksmith find tetrio ZLIOJTSITJLOZSSJTOLIZ --shard 2/2 --checkpoint part-2.json
+  lucksmith merge part-1.json part-2.json")]
+    Merge {
+        /// The checkpoint or the JSON report of each shard, or a folder of such .json files
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct SearchArgs {
+    /// List up to this many seeds. All are counted
+    #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
+    limit: usize,
+    /// Give up to this many coming outputs
+    #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
+    predict: usize,
+    /// Write every match to a new file, a line each
+    #[arg(long, value_name = "FILE", help_heading = "Long searches")]
+    out: Option<PathBuf>,
+    /// Save progress in this file, and go on from it if it is there
+    #[arg(long, value_name = "FILE", help_heading = "Long searches")]
+    checkpoint: Option<PathBuf>,
+    /// Do part K of N, counted from 1, for `merge` to join. It needs --checkpoint or --json
+    #[arg(long, value_name = "K/N", help_heading = "Long searches")]
+    shard: Option<String>,
+    /// Go on with a search that would take over a day
+    #[arg(long, help_heading = "Long searches")]
+    force: bool,
+}
+
+impl SearchArgs {
+    pub fn options(&self) -> Result<FindOptions, Error> {
+        let mut options = FindOptions::default();
+        (options.limit, options.predict, options.force) = (self.limit, self.predict, self.force);
+        (options.out, options.checkpoint) = (self.out.clone(), self.checkpoint.clone());
+        options.shard = self.shard.as_deref().map_or(Ok(options.shard), str::parse)?;
+        Ok(options)
+    }
+
+    /// Whether it is a shard that leaves nothing to merge, unless its report is JSON.
+    pub fn needs_json(&self) -> bool {
+        self.shard.is_some() && self.checkpoint.is_none()
+    }
+}
+
+/// Each folder stands for the `.json` files in it, since not every shell expands `*`.
+pub fn shard_files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let within = |path: &PathBuf| {
+        let Ok(entries) = std::fs::read_dir(path) else { return vec![path.clone()] };
+        let mut files: Vec<_> = entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|file| file.extension() == Some("json".as_ref()))
+            .collect();
+        files.sort();
+        files
+    };
+    paths.iter().flat_map(within).collect()
 }
 
 #[derive(Debug, Args)]

@@ -9,7 +9,8 @@ use super::{Answer, Page, Sheet, Status};
 
 impl Answer for Find {
     fn status(&self) -> Status {
-        Status::of(&self.basis, self.conflict.is_none())
+        let is_finished_shard = self.shard.as_ref().is_some_and(|shard| shard.finished);
+        if is_finished_shard { Status::Answered } else { Status::of(&self.basis, self.conflict.is_none()) }
     }
 
     fn page(&self) -> Page {

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use args::{Cli, Command};
 use clap::Parser;
 use lucksmith::report::{Basis, Method};
-use lucksmith::{Error, FindOptions, OddsOptions, RunOptions};
+use lucksmith::{Error, OddsOptions, RunOptions};
 use page::Page;
 use progress::watch;
 use sheet::Sheet;
@@ -72,11 +72,15 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             options.sample_seed = *sample_seed;
             print(cli, &watch(&work, || game.odds(&options, &work))?)
         }
-        Command::Find { game, recording, limit, predict } => {
-            let (game, recording, mut options) = (game.open()?, args::recording(recording)?, FindOptions::default());
-            (options.limit, options.predict) = (*limit, *predict);
+        Command::Find { search, .. } if search.needs_json() && !cli.json => {
+            complain("error: a shard leaves nothing to merge unless it has --checkpoint FILE, or --json");
+            Status::BadInput
+        }
+        Command::Find { game, recording, search } => {
+            let (game, recording, options) = (game.open()?, args::recording(recording)?, search.options()?);
             print(cli, &watch(&work, || game.find(&recording, &options, &work))?)
         }
+        Command::Merge { files } => print(cli, &watch(&work, || lucksmith::merge(&args::shard_files(files), &work))?),
     })
 }
 

@@ -10,12 +10,14 @@ use super::Status;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(100);
+/// The seconds that a search has to take for its estimate to be worth a line.
+const LONG: f64 = 10.0;
 /// Fine enough to tell the time left in a search of years.
 const STEPS: u64 = 1 << 48;
 
 /// Does the work, with a bar on standard error if that is a terminal.
 ///
-/// The first Ctrl-C stops the work, which then reports what it knows. A second ends the program.
+/// The first Ctrl-C, or request to terminate, stops the work, which then reports what it knows. A second ends the program.
 pub fn watch<T>(work: &Work, task: impl FnOnce() -> T) -> T {
     let (stopper, mut presses) = (work.clone(), 0);
     let on_press = move || {
@@ -42,7 +44,13 @@ pub fn watch<T>(work: &Work, task: impl FnOnce() -> T) -> T {
 fn show(work: &Work, wait: impl Fn() -> bool) {
     let style = |template| ProgressStyle::with_template(template).expect("a valid template").progress_chars("━╸─");
     let bar = ProgressBar::new(STEPS).with_elapsed(PATIENCE).with_style(style("{spinner} Working, {elapsed} so far"));
+    let mut has_warned = false;
     while wait() {
+        // This goes to a log too, where there is no bar.
+        if let Some(estimate) = work.estimate().filter(|estimate| estimate.seconds > LONG && !has_warned) {
+            bar.suspend(|| super::complain(&estimate.to_string()));
+            has_warned = true;
+        }
         let done = work.progress();
         if done > 0.0 {
             let left = Duration::try_from_secs_f64(bar.elapsed().as_secs_f64() * (1.0 - done) / done)

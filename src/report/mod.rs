@@ -220,7 +220,7 @@ pub struct Find {
     pub distinct: Integer,
     /// The first of those, in ascending order, with their dead bits zero where their range allows it.
     pub seeds: Vec<Seeds>,
-    /// For each seed, the bits on which all matches agree. It is empty if the search is partial.
+    /// For each seed, the bits on which all matches agree. It is empty if the report is partial.
     pub known: IndexMap<String, Known>,
     /// The coming outputs on which all matches agree.
     pub next: Vec<Value>,
@@ -236,8 +236,18 @@ pub struct Find {
     pub total: Integer,
     /// The share of them that was searched.
     pub searched: f64,
-    /// The engine that searched them.
-    pub engine: String,
+    /// For one shard of a search, what [`merge`](crate::merge) needs of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardResult>,
+}
+
+/// One shard of a search. Its JSON is for [`merge`](crate::merge) alone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ShardResult {
+    /// Whether all of the shard was searched.
+    pub finished: bool,
+    #[serde(flatten)]
+    pub(crate) file: crate::ask::SearchFile,
 }
 
 /// What is known of a seed.

@@ -17,5 +17,5 @@ mod watchdog;
 pub use engine::{Engine, Isa};
 pub use interpreter::{Failure, Interpreter, Pause};
 pub use monitor::{Monitor, Stopped};
-pub use sweep::{Findings, Sweep, Sweeper, Verdict};
+pub use sweep::{Findings, Sweep, Sweeper};
 pub use threads::in_chunks;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use luck_lang::Int;
-use luck_lang::ir::{Chance, Program};
+use luck_lang::ir::Program;
 
 use crate::kernel::{self, Profile};
 use crate::lanes::{Lanes, Scheduler};
@@ -14,7 +14,7 @@ const TIMEOUTS: usize = 2;
 
 /// How one game of a sweep ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     /// It matched.
     Accept,
     /// It did not.
@@ -22,7 +22,7 @@ pub enum Verdict {
     /// It met a run-time error first.
     Fault(Box<Failure>),
     /// It needs a draw, or else it waits for `gap any`.
-    Uncertain(Option<Chance>),
+    Uncertain,
 }
 
 /// What a part of a sweep found. The lists are in no order.
@@ -90,11 +90,6 @@ impl Sweeper<'_> {
         }
         Ok(findings)
     }
-
-    /// Plays one game on the interpreter.
-    pub fn verdict(&mut self, index: u64) -> Result<Verdict, Stopped> {
-        self.judge.verdict(index)
-    }
 }
 
 /// The interpreter, as the last word on a game.
@@ -115,8 +110,7 @@ impl Judge<'_> {
                 Pause::Accept => Verdict::Accept,
                 Pause::Stop => Verdict::Reject,
                 Pause::Fault(failure) => Verdict::Fault(failure),
-                Pause::Draw(draw) => Verdict::Uncertain(Some(draw.chance)),
-                Pause::Wait { .. } => Verdict::Uncertain(None),
+                Pause::Draw(_) | Pause::Wait { .. } => Verdict::Uncertain,
             });
         }
     }
@@ -136,7 +130,7 @@ impl Judge<'_> {
                     }
                     findings.faulted.push(index);
                 }
-                Verdict::Fault(_) | Verdict::Uncertain(_) => findings.undecided = Some(index),
+                Verdict::Fault(_) | Verdict::Uncertain => findings.undecided = Some(index),
             }
             findings.furthest = findings.furthest.max(self.interpreter.reached());
         }

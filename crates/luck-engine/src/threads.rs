@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 /// A chunk should take about this long: enough to hide its overhead, and little to lose.
 const PACE: Duration = Duration::from_millis(20);
-/// The least and the most indices in a chunk. The most bounds the memory for its findings.
-const SIZES: RangeInclusive<u128> = 16..=1 << 20;
+/// A chunk that keeps more than this many things is too large, which bounds the memory of each thread.
+const LOAD: usize = 1 << 14;
+/// The least and the most indices in a chunk.
+const SIZES: RangeInclusive<u128> = 4..=1 << 22;
 
 struct Ledger<T, F> {
     /// The indices that no thread has taken.
@@ -17,31 +19,35 @@ struct Ledger<T, F> {
     absorbed: u128,
     /// Results that wait for earlier ones, by their first index.
     early: BTreeMap<u128, (u128, T)>,
-    absorb: F,
+    /// Gone once it has ended the work.
+    absorb: Option<F>,
 }
 
 /// Cuts `indices` into chunks, and gives the first index that was not dealt with.
 ///
-/// Each thread calls `worker` once, and what that returns on each chunk that it takes. `absorb`
-/// gets the results in the order of their indices, each with the index that follows it. A worker
-/// that breaks ends the work after the chunks before its own.
-pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> ControlFlow<(), T>>(
+/// Each thread calls `worker` once, and what that returns on each chunk that it takes. This gives a
+/// result and the number of things that it had to keep, or else ends the work after the chunks
+/// before its own. `absorb` gets the results in the order of their indices, each with the index
+/// that follows it.
+pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
     indices: Range<u128>,
     threads: usize,
     worker: impl Fn() -> W + Sync,
-    absorb: impl FnMut(T, u128) + Send,
+    absorb: impl FnMut(T, u128) -> ControlFlow<()> + Send,
 ) -> u128 {
-    let ledger = Mutex::new(Ledger { absorbed: indices.start, untaken: indices, early: BTreeMap::new(), absorb });
+    let ledger =
+        Mutex::new(Ledger { absorbed: indices.start, untaken: indices, early: BTreeMap::new(), absorb: Some(absorb) });
     let lock = || ledger.lock().expect("no thread has panicked");
     let work = || {
         let (mut run, mut size) = (worker(), *SIZES.start());
         while let Some(chunk) = { lock().take(size) } {
             let began = Instant::now();
-            match run(chunk.start as u64..=(chunk.end - 1) as u64) {
-                ControlFlow::Continue(result) => lock().finish(chunk, result),
-                ControlFlow::Break(()) => return lock().untaken.end = 0,
-            }
-            size = if began.elapsed() < PACE { size * 4 } else { size / 2 }.clamp(*SIZES.start(), *SIZES.end());
+            let Some((result, load)) = run(chunk.start as u64..=(chunk.end - 1) as u64) else {
+                return lock().untaken.end = 0;
+            };
+            size = if began.elapsed() < PACE && load < LOAD { size * 2 } else { size / 2 };
+            size = size.clamp(*SIZES.start(), *SIZES.end());
+            lock().finish(chunk, result);
         }
     };
     std::thread::scope(|scope| {
@@ -52,7 +58,7 @@ pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> ControlFlow<(), T>>(
     lock().absorbed
 }
 
-impl<T, F: FnMut(T, u128)> Ledger<T, F> {
+impl<T, F: FnMut(T, u128) -> ControlFlow<()>> Ledger<T, F> {
     fn take(&mut self, size: u128) -> Option<Range<u128>> {
         let chunk = self.untaken.start..self.untaken.end.min(self.untaken.start + size);
         self.untaken.start += size;
@@ -61,9 +67,13 @@ impl<T, F: FnMut(T, u128)> Ledger<T, F> {
 
     fn finish(&mut self, chunk: Range<u128>, result: T) {
         self.early.insert(chunk.start, (chunk.end, result));
-        while let Some((end, result)) = self.early.remove(&self.absorbed) {
-            (self.absorb)(result, end);
+        while let Some(absorb) = &mut self.absorb
+            && let Some((end, result)) = self.early.remove(&self.absorbed)
+        {
             self.absorbed = end;
+            if absorb(result, end).is_break() {
+                (self.absorb, self.untaken.end) = (None, 0);
+            }
         }
     }
 }

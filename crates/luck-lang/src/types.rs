@@ -151,6 +151,11 @@ impl Type {
         }
     }
 
+    /// The range of each cell, with the columns laid end to end.
+    pub fn ranges(&self) -> impl Iterator<Item = Interval> + use<> {
+        self.columns().into_iter().flat_map(|(scalar, cells)| std::iter::repeat_n(scalar.range(), cells))
+    }
+
     /// The number of scalars in a value.
     pub fn cells(&self) -> usize {
         self.columns().iter().fold(0, |sum, (_, cells)| sum.saturating_add(*cells))

@@ -3,13 +3,15 @@
 //! The first match proposes them, and each later one can only cut them short. Usually they are
 //! soon cut to nothing, and then there is no more to do.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use luck_engine::Sweep;
+use luck_engine::{Stopped, Sweep};
 use rustc_hash::FxHashSet;
 
 use super::Search;
+use super::tally::agree;
 use crate::Output;
 use crate::player::Player;
 
@@ -22,7 +24,7 @@ pub(super) struct Forecast<'s> {
     agreed: Mutex<Agreed>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Agreed {
     outputs: Option<Vec<Output>>,
     /// The sweep for the recording with those outputs after it.
@@ -30,12 +32,8 @@ struct Agreed {
 }
 
 impl<'s> Forecast<'s> {
-    pub fn new(search: &'s Search<'s>) -> Self {
-        Self { search, agreed: Mutex::default() }
-    }
-
-    pub fn into_outputs(self) -> Vec<Output> {
-        self.lock().outputs.take().unwrap_or_default()
+    pub fn new(search: &'s Search<'s>, outputs: Option<Vec<Output>>) -> Self {
+        Self { search, agreed: Mutex::new(Agreed { outputs, sweep: None }) }
     }
 
     fn lock(&self) -> MutexGuard<'_, Agreed> {
@@ -46,37 +44,37 @@ impl<'s> Forecast<'s> {
         self.lock().outputs.as_ref().map_or(self.search.question.predict, Vec::len)
     }
 
-    /// Takes in the matches among some indices.
-    pub fn learn(&self, player: &mut Player, indices: RangeInclusive<u64>, matches: &[u64]) {
-        let mut doubtful = matches;
-        let mut dissenters;
-        while self.length() > 0 {
+    /// Takes in the matches among some indices, and gives what is agreed if there are any.
+    pub fn learn(
+        &self,
+        player: &mut Player,
+        indices: RangeInclusive<u64>,
+        matches: &[u64],
+    ) -> Result<Option<Vec<Output>>, Stopped> {
+        let mut doubtful = Cow::from(matches);
+        while !doubtful.is_empty() && self.length() > 0 {
             let (few, rest) = doubtful.split_at(doubtful.len().min(FEW));
-            few.iter().for_each(|&index| self.hear(player, index));
-            if rest.is_empty() || self.length() == 0 {
-                return;
-            }
-            let Some(findings) =
-                self.sweep().and_then(|sweep| sweep.sweeper(self.search.monitor).sweep(indices.clone()).ok())
-            else {
-                return rest.iter().for_each(|&index| self.hear(player, index));
+            few.iter().try_for_each(|&index| self.hear(player, index))?;
+            let Some(sweep) = (!rest.is_empty() && self.length() > 0).then(|| self.sweep()).flatten() else {
+                rest.iter().take_while(|_| self.length() > 0).try_for_each(|&index| self.hear(player, index))?;
+                break;
             };
+            let findings = sweep.sweeper(&self.search.resources.monitor).sweep(indices.clone())?;
             let agreeing: FxHashSet<_> = findings.accepted.into_iter().collect();
-            dissenters = rest.iter().copied().filter(|index| !agreeing.contains(index)).collect::<Vec<_>>();
-            doubtful = &dissenters;
+            doubtful = rest.iter().copied().filter(|index| !agreeing.contains(index)).collect();
         }
+        Ok((!matches.is_empty()).then(|| self.lock().outputs.clone().unwrap_or_default()))
     }
 
-    fn hear(&self, player: &mut Player, index: u64) {
-        let length = self.length();
-        let own = if length > 0 { self.search.following(player, index, length) } else { Vec::new() };
+    fn hear(&self, player: &mut Player, index: u64) -> Result<(), Stopped> {
+        let own = self.search.following(player, index, self.length());
+        // A game that was cut short from outside has not disagreed.
+        self.search.resources.monitor.check()?;
         let agreed = &mut *self.lock();
-        let outputs = agreed.outputs.get_or_insert_with(|| own.clone());
-        let shared = outputs.iter().zip(&own).take_while(|(agreed, own)| agreed == own).count();
-        if shared < outputs.len() {
-            outputs.truncate(shared);
+        if agree(&mut agreed.outputs, &own) {
             agreed.sweep = None;
         }
+        Ok(())
     }
 
     fn sweep(&self) -> Option<Arc<Sweep>> {

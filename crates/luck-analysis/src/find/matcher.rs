@@ -88,8 +88,7 @@ impl Matcher {
         );
         let column =
             |cell: &dyn Fn(&Sight) -> Int| Array::table(sights.iter().map(|sight| cell(sight)).collect::<Vec<_>>());
-        let whole: Vec<_> =
-            output.columns().into_iter().flat_map(|(scalar, cells)| vec![scalar.range(); cells]).collect();
+        let whole: Vec<_> = output.ranges().collect();
         let test = match whole[..] {
             [range] if Interval::new(0, 31).covers(range) => {
                 let set = |sight: &Sight| {

@@ -7,12 +7,11 @@
 use std::sync::Arc;
 
 use dashu::integer::UBig;
-use luck_lang::ir::{Builder, Operand, Program};
-use luck_lang::passes::Facts;
+use luck_lang::ir::{Builder, Operand};
 use luck_lang::{Diagnostic, Int, Interval, Model, Op};
 use rustc_hash::FxHashMap;
 
-use super::KnownBits;
+use super::{KnownBits, LiveMasks};
 use crate::Seeds;
 use crate::numbers::unsigned;
 use crate::seeds::Domains;
@@ -30,7 +29,7 @@ pub(super) struct Space {
 }
 
 /// For each digit, the bits that are set in any of some patterns, and those that are clear in any.
-pub(super) type Agreement = Vec<[u128; 2]>;
+pub type Agreement = Vec<[u128; 2]>;
 
 #[derive(Debug)]
 struct Patterns {
@@ -56,14 +55,13 @@ fn low_bits(count: u32) -> Int {
 }
 
 impl Space {
-    pub fn new(model: &Model, game: &Program, domains: &Domains) -> Result<Self, Diagnostic> {
-        let (live, mut shared) = (Facts::of(game).live, FxHashMap::default());
+    pub fn new(model: &Model, masks: &LiveMasks, domains: &Domains) -> Result<Self, Diagnostic> {
+        let mut shared = FxHashMap::default();
         let mut space = Self { cells: Vec::new(), digits: Vec::new(), common_weight: UBig::ONE, classes: 1 };
         let mut bits = 0.0;
-        for ((seed, input), ranges) in model.seeds.iter().zip(&game.inputs).zip(&domains.0).rev() {
+        for ((seed, masks), ranges) in model.seeds.iter().zip(masks).zip(&domains.0).rev() {
             let mut cells = Vec::new();
-            for (cell, &range) in ranges.iter().enumerate().rev() {
-                let mask = input.cells.regs(Interval::point(cell as u64)).map(|reg| live.mask(game.entry, reg)).sum();
+            for (&range, &mask) in ranges.iter().zip(masks).rev() {
                 let key = (seed.cell.range(), range, mask);
                 let patterns =
                     Arc::clone(shared.entry(key).or_insert_with(|| Arc::new(Patterns::new(key.0, range, mask))));
@@ -87,6 +85,10 @@ impl Space {
 
     pub fn classes(&self) -> u128 {
         self.classes
+    }
+
+    pub fn masks(&self) -> LiveMasks {
+        self.cells.iter().map(|cells| cells.iter().map(|(patterns, _)| patterns.live).collect()).collect()
     }
 
     pub fn all_seeds(&self) -> UBig {

@@ -4,32 +4,39 @@ use dashu::integer::UBig;
 use luck_engine::Findings;
 
 use super::space::{Agreement, Space};
+use crate::Output;
 use crate::luck::scramble;
 
 /// The matches that are kept as a fair sample.
 const SAMPLE: usize = 128;
 
+/// What some classes came to. Tallies add up to the same, however the work was cut up.
 #[derive(Clone, Debug)]
-pub(super) struct Tally {
+pub struct Tally {
+    /// The seeds that match, dead bits included.
     pub count: UBig,
+    /// The classes that match.
     pub classes: u128,
+    /// For each digit, the bits that are set in some match, and those that are clear in some.
     pub agreement: Agreement,
     /// The lowest matches.
     pub first: Vec<u64>,
-    /// The matches that come lowest when scrambled, which is the same however the work was cut up.
+    /// The matches that come lowest when scrambled.
     pub sample: Vec<u64>,
+    /// The coming outputs on which all matches agree, once there is a match.
+    pub next: Option<Vec<Output>>,
+    /// The most outputs that any seed explains.
     pub furthest: u32,
+    /// The seeds that met a run-time error while they still matched.
     pub faults: UBig,
+    /// The lowest class of those.
     pub first_fault: Option<u64>,
+    /// A class that hit the limit on laps.
     pub timeout: Option<u64>,
 }
 
 impl Tally {
-    pub fn new(space: &Space) -> Self {
-        Self::of(space, Findings::default(), 0)
-    }
-
-    pub fn of(space: &Space, findings: Findings, limit: usize) -> Self {
+    pub(super) fn of(space: &Space, findings: Findings, limit: usize) -> Self {
         let (count, agreement) = space.survey(&findings.accepted);
         Self {
             count,
@@ -37,6 +44,7 @@ impl Tally {
             classes: findings.accepted.len() as u128,
             first: lowest(findings.accepted.iter().copied(), limit, |index| index),
             sample: lowest(findings.accepted.iter().copied(), SAMPLE, scramble),
+            next: None,
             furthest: findings.furthest,
             faults: space.survey(&findings.faulted).0,
             first_fault: findings.faulted.iter().min().copied(),
@@ -51,13 +59,23 @@ impl Tally {
         for (own, other) in self.agreement.iter_mut().zip(later.agreement) {
             *own = [own[0] | other[0], own[1] | other[1]];
         }
-        self.first.extend(later.first.into_iter().take(limit - self.first.len()));
+        self.first.extend(later.first.into_iter().take(limit.saturating_sub(self.first.len())));
         self.sample = lowest(self.sample.iter().copied().chain(later.sample), SAMPLE, scramble);
+        if let Some(later) = later.next {
+            agree(&mut self.next, &later);
+        }
         self.furthest = self.furthest.max(later.furthest);
         self.faults += later.faults;
         self.first_fault = self.first_fault.or(later.first_fault);
         self.timeout = self.timeout.or(later.timeout);
     }
+}
+
+/// Cuts outputs down to those that they share with others, and says whether that changed them.
+pub(super) fn agree(agreed: &mut Option<Vec<Output>>, others: &[Output]) -> bool {
+    let outputs = agreed.get_or_insert_with(|| others.to_vec());
+    let shared = outputs.iter().zip(others).take_while(|(own, other)| own == other).count();
+    outputs.drain(shared..).count() > 0
 }
 
 /// The `count` indices with the lowest keys, in their order.

@@ -95,16 +95,17 @@ impl Table<'_> {
             let mut player = player();
             let error = &error;
             move |games: RangeInclusive<u64>| match games.map(|game| self.score(&mut player, game, counted)).collect() {
-                Ok(scores) => ControlFlow::Continue(scores),
+                Ok(scores) => Some((scores, 0)),
                 Err(cause) => {
                     *error.lock().expect("no thread has panicked") = cause;
-                    ControlFlow::Break(())
+                    None
                 }
             }
         };
         let played = in_chunks(0..GAMES as u128, resources.threads, worker, |scores: Vec<Score>, end| {
             scores.into_iter().for_each(|score| totals.add(self.model, score));
             resources.monitor.report(end as f64 / GAMES as f64);
+            ControlFlow::Continue(())
         });
         if let Some(error) = error.into_inner().expect("no thread has panicked") {
             return Err(error);

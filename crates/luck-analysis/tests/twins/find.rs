@@ -2,8 +2,10 @@
 //!
 //! So this also holds the passes, the live bits and the kernels to what the interpreter says.
 
+use std::ops::ControlFlow;
+
 use luck_analysis::Seeds;
-use luck_analysis::find::{Found, Question, find};
+use luck_analysis::find::{Found, Question, Search, Tally};
 use luck_engine::{Engine, Interpreter, Pause};
 use luck_lang::{Dice, Int, Interval, Model, Play, Sight};
 
@@ -46,20 +48,20 @@ fn play_all(model: &Model, play: &Play, length: usize) -> Vec<Game> {
     all.into_iter().map(play).collect()
 }
 
-fn assert_agrees(found: &Found, games: &[Game], recording: &[Sight], context: &str) {
+fn assert_agrees((tally, found): (&Tally, &Found), games: &[Game], recording: &[Sight], context: &str) {
     let explained =
         |game: &Game| recording.iter().zip(&game.outputs).take_while(|(sight, output)| sight.allows(output)).count();
     let matches: Vec<_> = games.iter().filter(|game| explained(game) == recording.len()).collect();
     let faults = games
         .iter()
         .filter(|game| game.fails && explained(game) == game.outputs.len() && explained(game) < recording.len());
-    assert_eq!(found.count, matches.len().into(), "{context}");
+    assert_eq!(tally.count, matches.len().into(), "{context}");
     assert_eq!(
         found.faults.as_ref().map_or(0u8.into(), |faults| faults.count.clone()),
         faults.count().into(),
         "{context}"
     );
-    assert_eq!(found.explained, games.iter().map(explained).max().unwrap(), "{context}");
+    assert_eq!(tally.furthest as usize, games.iter().map(explained).max().unwrap(), "{context}");
     let Some(first) = matches.first() else { return };
 
     let live = |seeds: &Seeds| {
@@ -81,7 +83,7 @@ fn assert_agrees(found: &Found, games: &[Game], recording: &[Sight], context: &s
     let is_agreed =
         |&(at, output): &(usize, &Vec<Int>)| matches.iter().all(|game| game.outputs.get(at) == Some(output));
     let next = first.outputs.iter().enumerate().skip(recording.len()).take(PREDICTED).take_while(is_agreed);
-    assert_eq!(found.next, next.map(|(_, output)| output.clone()).collect::<Vec<_>>(), "{context}");
+    assert_eq!(tally.next.clone().unwrap(), next.map(|(_, output)| output.clone()).collect::<Vec<_>>(), "{context}");
 }
 
 fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
@@ -102,9 +104,13 @@ fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
     for engine in Engine::available().chain(Engine::available().filter_map(cramped)) {
         let question =
             Question { model: &model, play: &play, recording: &recording, limit: games.len(), predict: PREDICTED };
-        let found = find(question, &resources(engine, luck.usize(1..3))).unwrap();
-        assert_eq!(found.engine, engine);
-        assert_agrees(&found, &games, &recording, &format!("on {engine}, for {recording:?}:\n{text}"));
+        let resources = resources(engine, luck.usize(1..3));
+        let search = Search::new(question, None, &resources).unwrap();
+        assert_eq!(search.engine().unwrap(), engine);
+        let (mut tally, all) = (search.blank(), search.classes());
+        assert_eq!(search.advance(&mut tally, 0..all, None, |_| ControlFlow::Continue(())).unwrap(), all);
+        let found = search.conclude(&tally, true).unwrap();
+        assert_agrees((&tally, &found), &games, &recording, &format!("on {engine}, for {recording:?}:\n{text}"));
     }
     Some(())
 }

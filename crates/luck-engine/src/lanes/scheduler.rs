@@ -9,8 +9,8 @@ use luck_lang::limits::LAPS;
 
 use super::{Batch, Lanes, Page, WIDTH, Workspace};
 use crate::kernel::{ACCEPTED, ENTRY, FAULTED, ORIGIN, UNCERTAIN};
-use crate::sweep::Judge;
-use crate::{Findings, Stopped, Verdict};
+use crate::sweep::{Judge, Verdict};
+use crate::{Findings, Stopped};
 
 /// Games that start at a time.
 const FEED: usize = 2048;

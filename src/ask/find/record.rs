@@ -1,0 +1,248 @@
+//! The stored form of a search, which is both a checkpoint and the result of a shard.
+//!
+//! It holds the whole question, so that `merge` needs nothing else. It also holds the masks by which
+//! the classes were numbered, so that it stays good for a release that finds fewer bits to be live.
+//! `tests/stored/` has a file of each version, and every release has to open them all.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use luck_analysis::find::{LiveMasks, Search, Tally};
+use luck_formats::text;
+use luck_lang::{Diagnostic, Int, Source};
+use serde::{Deserialize, Serialize};
+
+use super::{Asked, Shard};
+use crate::{Error, Game, Text};
+
+const FORMAT: &str = "lucksmith-search";
+const VERSION: u32 = 1;
+const BYTES: usize = 128 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SearchFile {
+    format: String,
+    version: u32,
+    /// The CRC-32 of `search`, written as compact JSON with its keys in this order.
+    checksum: u32,
+    search: Stored,
+}
+
+/// Numbers that may pass 2⁵³ are decimal strings, which no JSON tool rounds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    question: StoredQuestion,
+    masks: Vec<Vec<String>>,
+    shard: String,
+    end: String,
+    count: String,
+    classes: String,
+    agreement: Vec<Vec<String>>,
+    first: Vec<String>,
+    sample: Vec<String>,
+    next: Option<Vec<Vec<String>>>,
+    furthest: u32,
+    faults: String,
+    first_fault: Option<String>,
+    timeout: Option<String>,
+    out: Option<Listed>,
+}
+
+/// Each text comes after the name that messages give it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct StoredQuestion {
+    name: String,
+    model: (String, String),
+    variant: Option<String>,
+    set: Vec<(String, String)>,
+    seeds: Vec<String>,
+    gap: Option<String>,
+    gaps: Option<String>,
+    event: Option<String>,
+    events: Option<String>,
+    recording: (String, String),
+    limit: usize,
+    predict: usize,
+}
+
+/// How much of the file of matches belongs to the classes that have been swept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Listed {
+    pub name: String,
+    pub bytes: u64,
+    pub checksum: u32,
+}
+
+/// A shard, as far as it has got.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    /// The file that it was read from.
+    pub file: String,
+    pub masks: LiveMasks,
+    pub shard: Shard,
+    /// The first class that has not been swept.
+    pub end: u128,
+    pub tally: Tally,
+    pub out: Option<Listed>,
+}
+
+fn texts<'a, T: ToString + 'a>(numbers: impl IntoIterator<Item = &'a T>) -> Vec<String> {
+    numbers.into_iter().map(T::to_string).collect()
+}
+
+fn numbers<T: FromStr>(texts: &[String]) -> Option<Vec<T>> {
+    texts.iter().map(|text| text.parse().ok()).collect()
+}
+
+fn damaged(file: &str) -> Diagnostic {
+    Diagnostic::new(format!("{file} is damaged")).note("it has been left as it is")
+}
+
+impl SearchFile {
+    pub(super) fn new(asked: &Asked, Part { masks, shard, end, tally, out, .. }: &Part) -> Self {
+        let search = Stored {
+            question: StoredQuestion::new(asked),
+            masks: masks.iter().map(texts).collect(),
+            shard: shard.to_string(),
+            end: end.to_string(),
+            count: tally.count.to_string(),
+            classes: tally.classes.to_string(),
+            agreement: tally.agreement.iter().map(texts).collect(),
+            first: texts(&tally.first),
+            sample: texts(&tally.sample),
+            next: tally.next.as_ref().map(|outputs| outputs.iter().map(texts).collect()),
+            furthest: tally.furthest,
+            faults: tally.faults.to_string(),
+            first_fault: texts(&tally.first_fault).pop(),
+            timeout: texts(&tally.timeout).pop(),
+            out: out.clone(),
+        };
+        Self { format: FORMAT.to_owned(), version: VERSION, checksum: search.checksum(), search }
+    }
+
+    /// Reads a checkpoint, or the JSON report of a shard.
+    pub(super) fn read(path: &Path) -> Result<(StoredQuestion, Part), Diagnostic> {
+        let source = text::open(path, BYTES)?;
+        let (file, text) = (&source.name, &source.text);
+        let foreign = || {
+            Diagnostic::new(format!("{file} is not a checkpoint, or the JSON report of a shard"))
+                .note("it has been left as it is")
+        };
+        let mut json: serde_json::Value =
+            serde_json::from_str(text).map_err(|_| if text.contains(FORMAT) { damaged(file) } else { foreign() })?;
+        if let Some(shard) = json.get_mut("shard") {
+            json = shard.take();
+        }
+        match json["version"].as_u64() {
+            _ if json["format"] != FORMAT => Err(foreign()),
+            Some(version) if version > VERSION.into() => {
+                Err(Diagnostic::new(format!("{file} has format version {version}, from a later Lucksmith"))
+                    .help("upgrade to open it"))
+            }
+            _ => {
+                let whole = Self::deserialize(json)
+                    .ok()
+                    .filter(|whole| whole.version == VERSION && whole.checksum == whole.search.checksum());
+                whole.and_then(|whole| whole.search.into_part(file)).ok_or_else(|| damaged(file))
+            }
+        }
+    }
+}
+
+impl Stored {
+    fn checksum(&self) -> u32 {
+        crc32fast::hash(&serde_json::to_vec(self).expect("plain data serialises"))
+    }
+
+    fn into_part(self, file: &str) -> Option<(StoredQuestion, Part)> {
+        let rows = |rows: &[Vec<String>]| rows.iter().map(|row| numbers::<Int>(row)).collect::<Option<Vec<_>>>();
+        let tally = Tally {
+            count: self.count.parse().ok()?,
+            classes: self.classes.parse().ok()?,
+            agreement: self.agreement.iter().map(|pair| numbers(pair)?.try_into().ok()).collect::<Option<_>>()?,
+            first: numbers(&self.first)?,
+            sample: numbers(&self.sample)?,
+            next: self.next.as_deref().map_or(Some(None), |next| rows(next).map(Some))?,
+            furthest: self.furthest,
+            faults: self.faults.parse().ok()?,
+            first_fault: numbers(self.first_fault.as_slice())?.pop(),
+            timeout: numbers(self.timeout.as_slice())?.pop(),
+        };
+        let (masks, shard, end) = (rows(&self.masks)?, self.shard.parse().ok()?, self.end.parse().ok()?);
+        Some((self.question, Part { file: file.to_owned(), masks, shard, end, tally, out: self.out }))
+    }
+}
+
+impl StoredQuestion {
+    fn new(Asked { game, text, limit, predict, .. }: &Asked) -> Self {
+        let (named, plain) =
+            (|source: &Source| (source.name.clone(), source.text.clone()), |source: &Arc<Source>| source.text.clone());
+        Self {
+            name: game.name.clone(),
+            model: named(game.document.source()),
+            variant: game.setup.variant.clone(),
+            set: game.setup.params.iter().map(|(name, value)| (name.clone(), plain(value))).collect(),
+            seeds: game.play.seeds.iter().map(plain).collect(),
+            gap: game.play.gap.as_ref().map(plain),
+            gaps: game.play.gaps.as_ref().map(plain),
+            event: game.play.event.as_ref().map(plain),
+            events: game.play.events.as_ref().map(plain),
+            recording: named(&text.0),
+            limit: *limit,
+            predict: *predict,
+        }
+    }
+
+    pub fn ask(&self) -> Result<Asked, Error> {
+        let mut game = Game::parse(&Text::new(&self.model.0, &self.model.1))?;
+        (game.name, game.setup.variant) = (self.name.clone(), self.variant.clone());
+        game = self.set.iter().fold(game, |game, (name, value)| game.set(name, value));
+        game = self.seeds.iter().fold(game, |game, seed| game.seed(seed));
+        let choices: [(_, fn(Game, &str) -> Game); 4] = [
+            (&self.gap, Game::gap),
+            (&self.gaps, Game::gaps),
+            (&self.event, Game::event),
+            (&self.events, Game::events),
+        ];
+        game = choices.into_iter().fold(game, |game, (text, choose)| text.as_deref().into_iter().fold(game, choose));
+        Asked::new(game, Text::new(&self.recording.0, &self.recording.1), self.limit, self.predict)
+    }
+}
+
+impl Part {
+    pub fn new(search: &Search, shard: Shard) -> Self {
+        Self {
+            file: String::new(),
+            masks: search.masks(),
+            shard,
+            end: shard.of(search.classes()).start,
+            tally: search.blank(),
+            out: None,
+        }
+    }
+
+    /// Refuses masks that are not those of a model's seeds, before a search is built on them.
+    pub fn check_masks(&self, asked: &Asked) -> Result<(), Diagnostic> {
+        let fits = self.masks.iter().map(Vec::len).eq(asked.model.seeds.iter().map(|seed| seed.ty.cells()));
+        if fits { Ok(()) } else { Err(damaged(&self.file)) }
+    }
+
+    /// Refuses a tally that cannot be of this search, whatever its checksum says.
+    pub fn checked(self, asked: &Asked, search: &Search) -> Result<Self, Diagnostic> {
+        let (own, tally, length) = (self.shard.of(search.classes()), &self.tally, asked.recording.sights.len());
+        let ranges: Vec<_> = asked.model.output.ranges().collect();
+        let is_output = |cells: &Vec<Int>| {
+            cells.len() == ranges.len() && ranges.iter().zip(cells).all(|(range, &cell)| range.contains(cell))
+        };
+        let mut indices = tally.first.iter().chain(&tally.sample).chain(&tally.first_fault).chain(&tally.timeout);
+        let is_sound = (own.start..=own.end).contains(&self.end)
+            && tally.classes <= self.end - own.start
+            && indices.all(|&index| own.contains(&u128::from(index)))
+            && tally.agreement.len() == search.blank().agreement.len()
+            && tally.next.iter().flatten().all(is_output)
+            && tally.sample.is_empty() == (tally.classes == 0)
+            && tally.furthest as usize <= length;
+        if is_sound { Ok(self) } else { Err(damaged(&self.file)) }
+    }
+}

@@ -1,0 +1,157 @@
+//! Checkpoints, shards and files of matches: each has to end in the report of one unbroken run.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+/// Some seeds fail, some bits are dead, and all matches agree on the next output but not the one after.
+const MODEL: &str = "output u3; seed x: u24; seed y: 0..2; state n: u8 = 0;
+    event e { x = x * 1103515245 + 12345 + y; n += 1; emit if n == 4 { 7 } else { (x >> 19 & 7) + 1 / (x & 0xFFF) }; }";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("game.luck", MODEL);
+        folder
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+        command.current_dir(self.0.path()).args(line.split(' ')).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// The exit status, and all that was printed.
+    fn ask(&self, line: &str) -> (i32, String) {
+        let output = self.command(line).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    #[track_caller]
+    fn assert_says(&self, line: &str, status: i32, words: &str) {
+        let (got, text) = self.ask(line);
+        assert!(got == status && text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words), "{got}: {text}");
+    }
+}
+
+const SMALL: &str = "find game.luck 1,2,3 --seed x=0..40000";
+
+#[test]
+fn shards_merge_into_the_report_of_one_run() {
+    for (question, count) in [(SMALL, 5), ("find game.luck 1,2,3,0 --seed x=0..40000", 3), ("find game.luck ? --seed x=0 --limit 2", 7)] {
+        let folder = Folder::new();
+        fs::create_dir(folder.0.path().join("parts")).unwrap();
+        for number in 1..=count {
+            let shard = format!("{question} --shard {number}/{count} --out {number}.csv");
+            let (status, report) = folder.ask(&format!("{shard} --json --engine {}", ["auto", "lanes", "interpreter"][number % 3]));
+            assert_eq!(status, 0, "{report}");
+            // As PowerShell saves what is printed.
+            let saved = format!("\u{FEFF}{}", report.replace('\n', "\r\n"));
+            folder.write(&format!("parts/{}.json", count - number), saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        }
+        for format in ["", " --csv", " --json"] {
+            assert_eq!(folder.ask(&format!("merge parts{format}")), folder.ask(&format!("{question}{format}")));
+        }
+        folder.ask(&format!("{question} --out all.csv"));
+        assert_eq!((1..=count).map(|number| folder.read(&format!("{number}.csv"))).collect::<String>(), folder.read("all.csv"));
+    }
+}
+
+#[test]
+fn merge_names_missing_repeated_foreign_and_damaged_shards() {
+    let folder = Folder::new();
+    for (file, flags) in [("a", "1/6"), ("b", "2/6"), ("b2", "2/6"), ("e", "5/6"), ("split", "3/7"), ("other", "3/6 --seed y=1")] {
+        assert_eq!(folder.ask(&format!("{SMALL} --checkpoint {file} --shard {flags}")).0, 0);
+    }
+    folder.write("cut", &folder.read("e")[..900]);
+    folder.assert_says("merge a b e", 3, "3..4 and 6 of 6 are missing");
+    folder.assert_says("merge a b b2", 2, "shard 2/6 is repeated, in b and b2");
+    folder.assert_says("merge other a b", 2, "other is foreign: it is of a search with another --seed");
+    folder.assert_says("merge a b split", 2, "split is foreign: it is of a search with another number of shards");
+    folder.assert_says("merge a cut", 2, "cut is damaged");
+    folder.assert_says("merge game.luck", 2, "game.luck is not a checkpoint");
+    folder.assert_says(&format!("{SMALL} --shard 1/2"), 2, "nothing to merge");
+    folder.assert_says(&format!("{SMALL} --shard 0/2 --json"), 2, "K from 1 to N");
+}
+
+#[test]
+fn a_search_that_is_killed_again_and_again_loses_nothing() {
+    let (folder, question) = (Folder::new(), "find game.luck 1,2,3 --seed x=0..400000 --json");
+    let unbroken = folder.ask(&format!("{question} --out unbroken.csv"));
+    let line = format!("{question} --engine interpreter --threads 2 --checkpoint saved --out broken.csv");
+    // Each life is longer than the last, so that one of them sees the end.
+    for life in (0..).map(|life: u64| 13 * life * life + 7919 * life % 50) {
+        let mut child = folder.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(life));
+        child.kill().unwrap();
+        if child.wait().unwrap().success() {
+            break;
+        }
+    }
+    assert_eq!(folder.ask(&line), unbroken);
+    assert!(folder.read("broken.csv") == folder.read("unbroken.csv"));
+}
+
+#[test]
+fn a_checkpoint_that_does_not_fit_is_refused_and_left() {
+    let folder = Folder::new();
+    let answer = folder.ask(&format!("{SMALL} --checkpoint saved"));
+    assert_eq!(folder.ask("find game.luck 1 2 0x3 --seed x=0..0x9C40 --checkpoint saved"), answer);
+    let saved = folder.read("saved");
+    let others = [("1,2,3", "1,2,4", "another recording"), ("40000", "40001", "another --seed"), ("--seed", "--limit 1 --seed", "another --limit"), ("--seed", "--shard 1/2 --seed", "shard 1/1"), ("--seed", "--out new --seed", "no --out")];
+    for (old, new, words) in others {
+        folder.assert_says(&format!("{} --checkpoint saved", SMALL.replace(old, new)), 2, words);
+    }
+    assert_eq!(folder.read("saved"), saved);
+
+    let damages = [(saved.replace("\"classes\": \"", "\"classes\": \"1"), "damaged"), (saved[..500].to_owned(), "damaged"), (saved.replace("\"version\": 1", "\"version\": 99"), "later Lucksmith"), ("my notes".to_owned(), "not a checkpoint")];
+    for (text, words) in damages {
+        folder.write("saved", &text);
+        folder.assert_says(&format!("{SMALL} --checkpoint saved"), 2, words);
+        assert_eq!(folder.read("saved"), text);
+    }
+}
+
+#[test]
+fn a_file_of_matches_never_replaces_another_file() {
+    let folder = Folder::new();
+    folder.assert_says(&format!("{SMALL} --out game.luck"), 2, "already there");
+    let line = "find game.luck 1,2,3,0 --seed x=0..99 --checkpoint saved --out list";
+    assert_eq!(folder.ask(line).0, 1);
+    folder.write("list", "my notes");
+    folder.assert_says(line, 2, "does not hold the matches");
+    assert_eq!((folder.read("game.luck"), folder.read("list")), (MODEL.to_owned(), "my notes".to_owned()));
+}
+
+#[test]
+fn a_hopeless_search_is_given_up_with_advice() {
+    let folder = Folder::new();
+    folder.write("wide.luck", "output u1; seed x: u64; event e { x = x * 6364136223846793005 + 1; emit x >> 63; }");
+    folder.assert_says("find wide.luck 0 1 1 0 1 0 0 0 1 1 1 0", 3, "years here. Roughly 4.5e15 will match");
+}
+
+/// These files were written by the first release of their format. They are never written again.
+#[test]
+fn stored_searches_still_open() {
+    let (folder, stored) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
+    for name in ["v1-shard.json", "v1-unfinished.json"] {
+        folder.write(name, fs::read(stored.join(name)).unwrap());
+    }
+    let question = "find game.luck 1,2,3 --seed x=0..400000";
+    folder.assert_says("merge v1-shard.json v1-unfinished.json", 3, "2 of 2 is unfinished");
+    assert_eq!(folder.ask(&format!("{question} --shard 2/2 --checkpoint v1-unfinished.json")).0, 0);
+    assert_eq!(folder.ask("merge v1-shard.json v1-unfinished.json"), folder.ask(question));
+}
