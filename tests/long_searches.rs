@@ -43,7 +43,10 @@ impl Folder {
     #[track_caller]
     fn assert_says(&self, line: &str, status: i32, words: &str) {
         let (got, text) = self.ask(line);
-        assert!(got == status && text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words), "{got}: {text}");
+        assert!(
+            got == status && text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words),
+            "{got}: {text}"
+        );
     }
 }
 
@@ -51,29 +54,40 @@ const SMALL: &str = "find game.luck 1,2,3 --seed x=0..40000";
 
 #[test]
 fn shards_merge_into_the_report_of_one_run() {
-    for (question, count) in [(SMALL, 5), ("find game.luck 1,2,3,0 --seed x=0..40000", 3), ("find game.luck ? --seed x=0 --limit 2", 7)] {
+    for (question, count) in
+        [(SMALL, 5), ("find game.luck 1,2,3,0 --seed x=0..40000", 3), ("find game.luck ? --seed x=0 --limit 2", 7)]
+    {
         let folder = Folder::new();
         fs::create_dir(folder.0.path().join("parts")).unwrap();
         for number in 1..=count {
             let shard = format!("{question} --shard {number}/{count} --out {number}.csv");
-            let (status, report) = folder.ask(&format!("{shard} --json --engine {}", ["auto", "lanes", "interpreter"][number % 3]));
+            let (status, report) =
+                folder.ask(&format!("{shard} --json --engine {}", ["auto", "lanes", "interpreter"][number % 3]));
             assert_eq!(status, 0, "{report}");
             // As PowerShell saves what is printed.
             let saved = format!("\u{FEFF}{}", report.replace('\n', "\r\n"));
-            folder.write(&format!("parts/{}.json", count - number), saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+            folder.write(
+                &format!("parts/{}.json", count - number),
+                saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+            );
         }
         for format in ["", " --csv", " --json"] {
             assert_eq!(folder.ask(&format!("merge parts{format}")), folder.ask(&format!("{question}{format}")));
         }
         folder.ask(&format!("{question} --out all.csv"));
-        assert_eq!((1..=count).map(|number| folder.read(&format!("{number}.csv"))).collect::<String>(), folder.read("all.csv"));
+        assert_eq!(
+            (1..=count).map(|number| folder.read(&format!("{number}.csv"))).collect::<String>(),
+            folder.read("all.csv")
+        );
     }
 }
 
 #[test]
 fn merge_names_missing_repeated_foreign_and_damaged_shards() {
     let folder = Folder::new();
-    for (file, flags) in [("a", "1/6"), ("b", "2/6"), ("b2", "2/6"), ("e", "5/6"), ("split", "3/7"), ("other", "3/6 --seed y=1")] {
+    for (file, flags) in
+        [("a", "1/6"), ("b", "2/6"), ("b2", "2/6"), ("e", "5/6"), ("split", "3/7"), ("other", "3/6 --seed y=1")]
+    {
         assert_eq!(folder.ask(&format!("{SMALL} --checkpoint {file} --shard {flags}")).0, 0);
     }
     folder.write("cut", &folder.read("e")[..900]);
@@ -111,13 +125,24 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_left() {
     let answer = folder.ask(&format!("{SMALL} --checkpoint saved"));
     assert_eq!(folder.ask("find game.luck 1 2 0x3 --seed x=0..0x9C40 --checkpoint saved"), answer);
     let saved = folder.read("saved");
-    let others = [("1,2,3", "1,2,4", "another recording"), ("40000", "40001", "another --seed"), ("--seed", "--limit 1 --seed", "another --limit"), ("--seed", "--shard 1/2 --seed", "shard 1/1"), ("--seed", "--out new --seed", "no --out")];
+    let others = [
+        ("1,2,3", "1,2,4", "another recording"),
+        ("40000", "40001", "another --seed"),
+        ("--seed", "--limit 1 --seed", "another --limit"),
+        ("--seed", "--shard 1/2 --seed", "shard 1/1"),
+        ("--seed", "--out new --seed", "no --out"),
+    ];
     for (old, new, words) in others {
         folder.assert_says(&format!("{} --checkpoint saved", SMALL.replace(old, new)), 2, words);
     }
     assert_eq!(folder.read("saved"), saved);
 
-    let damages = [(saved.replace("\"classes\": \"", "\"classes\": \"1"), "damaged"), (saved[..500].to_owned(), "damaged"), (saved.replace("\"version\": 1", "\"version\": 99"), "later Lucksmith"), ("my notes".to_owned(), "not a checkpoint")];
+    let damages = [
+        (saved.replace("\"classes\": \"", "\"classes\": \"1"), "damaged"),
+        (saved[..500].to_owned(), "damaged"),
+        (saved.replace("\"version\": 1", "\"version\": 99"), "later Lucksmith"),
+        ("my notes".to_owned(), "not a checkpoint"),
+    ];
     for (text, words) in damages {
         folder.write("saved", &text);
         folder.assert_says(&format!("{SMALL} --checkpoint saved"), 2, words);

@@ -67,9 +67,9 @@ impl<'a> Keeper<'a> {
         let mut keeper = Self { asked, checkpoint: options.checkpoint.as_deref(), out: None, due: Instant::now() };
         if let (Some(path), None) = (&options.out, &part.out) {
             if fs::metadata(path).is_ok_and(|file| !file.is_file()) {
-return Err(Diagnostic::new(format!("{} is not an ordinary file", path.display())));
-}
-let absolute = |path| std::path::absolute(path).ok();
+                return Err(Diagnostic::new(format!("{} is not an ordinary file", path.display())));
+            }
+            let absolute = |path| std::path::absolute(path).ok();
             if holds_something(path) || keeper.checkpoint.and_then(absolute) == absolute(path) {
                 let error = Diagnostic::new(format!("{} is already there, or is the checkpoint", path.display()));
                 return Err(error.help("give --out a new file"));

@@ -1,0 +1,101 @@
+//! Races `lucksmith find` against the C programs in `baseline.c`, which needs a C compiler.
+//!
+//! `cargo bench` runs every race, and `cargo bench -- tap ti` some. `docs/performance.md` has the method.
+
+use std::env;
+use std::error::Error;
+use std::process::Command;
+use std::time::Instant;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+struct Race {
+    name: &'static str,
+    /// The job of the baseline, and the model.
+    job: &'static str,
+    model: &'static str,
+    /// The first and the last seed of the baseline.
+    seeds: [u64; 2],
+    /// Whether Lucksmith is given every seed, and has to work out that only those matter.
+    is_whole: bool,
+    pieces: &'static str,
+}
+
+const fn race(
+    name: &'static str,
+    job: &'static str,
+    model: &'static str,
+    seeds: [u64; 2],
+    pieces: &'static str,
+) -> Race {
+    Race { name, job, model, seeds, is_whole: false, pieces }
+}
+
+const HISTORY: &str = "benches/models/history.luck";
+const RACES: [Race; 8] = [
+    race("tuned", "history-tuned", HISTORY, [0, (1 << 30) - 1], "TILOSJZLITJOZILSOJTLZSIT"),
+    race("plain", "history-plain", HISTORY, [0, (1 << 28) - 1], "TILOSJZLITJOZILSOJTLZSIT"),
+    Race { is_whole: true, ..race("tap", "tap", "tetris-tap", [0, (1 << 25) - 1], "TIJOSTZIJSLZIJSLTOZJSLTO") },
+    Race { is_whole: true, ..race("ti", "ti", "tetris-ti", [0, (1 << 25) - 1], "JLTIOJSLZIJTOLZSTIOJSTIZOJLSTZ") },
+    race("tetrio", "tetrio", "tetrio", [1_650_000_000, 1_800_000_000], "ZLIOJTSITJLOZSSJTOLIZ"),
+    race("java", "java", "benches/models/java.luck", [0, (1 << 29) - 1], "TILOSJZLI"),
+    race("deck", "deck", "benches/models/deck.luck", [0, (1 << 29) - 1], "TILOSJZLI"),
+    race("twister", "twister", "benches/models/twister.luck", [0, (1 << 21) - 1], "TILOSJ"),
+];
+
+/// The best wall time of three, and what was printed.
+fn time(command: &mut Command) -> Outcome<(f64, String)> {
+    let mut best = (f64::INFINITY, String::new());
+    for _ in 0..3 {
+        let (began, output) = (Instant::now(), command.output()?);
+        if !output.status.success() {
+            return Err(format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into());
+        }
+        best = (best.0.min(began.elapsed().as_secs_f64()), String::from_utf8(output.stdout)?);
+    }
+    Ok(best)
+}
+
+impl Race {
+    fn lucksmith(&self, threads: &str) -> Outcome<(f64, Vec<u64>)> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+        command.args(["find", self.model, self.pieces, "--json", "--limit", "1000", "--threads", threads]);
+        command.args(["--engine", &env::var("ENGINE").unwrap_or("auto".to_owned())]);
+        if !self.is_whole {
+            command.args(["--seed", &format!("{}..{}", self.seeds[0], self.seeds[1])]);
+        }
+        let (seconds, report) = time(&mut command)?;
+        let report: serde_json::Value = serde_json::from_str(&report)?;
+        let seed = |seeds: &serde_json::Value| {
+            u64::from_str_radix(seeds.as_object()?.values().next()?.as_str()?.get(2..)?, 16).ok()
+        };
+        Ok((seconds, report["seeds"].as_array().into_iter().flatten().filter_map(seed).collect()))
+    }
+}
+
+fn main() -> Outcome<()> {
+    let baseline = format!("{}/baseline{}", env!("CARGO_TARGET_TMPDIR"), env::consts::EXE_SUFFIX);
+    let compiler = env::var("CC").unwrap_or("cc".to_owned());
+    let built = Command::new(&compiler)
+        .args(["-O3", "-march=native", "-ffp-contract=off", "benches/baseline.c", "-o", &baseline])
+        .status();
+    if !built.is_ok_and(|status| status.success()) {
+        return Err(format!("the baselines need gcc or clang, and `{compiler}` did not build them; set CC").into());
+    }
+    let chosen: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    println!("The engines here: {}\n", lucksmith::Work::engines().join(", "));
+    println!("| Race | C | Lucksmith | Ratio | Two threads over one |\n| --- | ---: | ---: | ---: | ---: |");
+    for race in RACES.iter().filter(|race| chosen.is_empty() || chosen.iter().any(|name| name == race.name)) {
+        if race.name == "tuned" && !lucksmith::Work::engines().iter().any(|engine| engine.ends_with("avx2")) {
+            continue;
+        }
+        let (theirs, printed) =
+            time(Command::new(&baseline).arg(race.job).args(race.seeds.map(|seed| seed.to_string())).arg(race.pieces))?;
+        let ((ours, seeds), (on_two, _)) = (race.lucksmith("1")?, race.lucksmith("2")?);
+        if printed.lines().map(str::parse).collect::<Result<Vec<u64>, _>>()? != seeds {
+            return Err(format!("{}: the answers differ", race.name).into());
+        }
+        println!("| `{}` | {theirs:.2} s | {ours:.2} s | {:.1} | {:.2} |", race.name, theirs / ours, ours / on_two);
+    }
+    Ok(())
+}
