@@ -91,6 +91,7 @@ impl Writer {
                 self.pick(&[16807, 48271, 3]),
                 self.pick(&[2147483647u64, 1000003, 4294967291])
             ),
+            23 if self.luck.bool() => format!("rotl(u32({a}), {})", self.luck.u8(..40)),
             21 | 22 if !self.arrays.is_empty() => self.place(self.arrays.len()),
             _ => format!("{ty}({a})"),
         }
@@ -207,7 +208,7 @@ impl Writer {
                 self.arrays.push((name, length));
             }
         }
-        let (length, most) = (self.pick(&[4, 8, 16, 30, 100]), self.pick(&[2, 16, 1 << 20, 1 << 40]));
+        let (length, most) = (self.pick(&[4, 8, 12, 30, 60, 100]), self.pick(&[2, 16, 1 << 20, 1 << 40]));
         let cells: Vec<_> =
             (0..length).map(|_| self.luck.i64(if most > 16 { -most } else { 0 }..most).to_string()).collect();
         text += &format!("const TABLE: [i64; {length}] = [{}];\n", cells.join(", "));

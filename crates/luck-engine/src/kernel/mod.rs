@@ -6,6 +6,7 @@
 //! games part ways.
 
 mod arithmetic;
+mod cost;
 mod division;
 mod floats;
 mod graph;
@@ -47,6 +48,13 @@ pub(crate) struct Memory {
     pub words: usize,
     /// The games that can be in play at once: a power of two.
     pub homes: usize,
+}
+
+impl Memory {
+    /// The address of a spare word after the banks, which lanes that have nothing to write may write.
+    pub fn spare(self) -> usize {
+        self.words * self.homes
+    }
 }
 
 #[derive(Debug)]

@@ -7,11 +7,12 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use luck_lang::ir::{Array, Block, BlockId, Exit, Inst, Program, Reg, Rvalue};
+use luck_lang::Interval;
+use luck_lang::ir::{BlockId, Exit, Inst, Program, Reg};
 use luck_lang::passes::{Facts, Known};
-use luck_lang::{Interval, Op};
 
 use super::arithmetic::Shape;
+use super::cost::Costs;
 use super::graph::Graph;
 use super::node::Wide;
 use super::translate::{Banks, Path, Translator};
@@ -50,7 +51,7 @@ struct Arrival {
 /// The kernels of a program whose blocks are numbered in order, or `None` if it is too large.
 pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
     let (facts, banks) = (Facts::of(program), Banks::of(program)?);
-    let mut targets = vec![Target::Entry];
+    let (costs, mut targets) = (Costs::new(program, &facts, &banks), vec![Target::Entry]);
     let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Target::End(end), empty())).collect();
     let (mut nodes, mut columns, mut laps) = (0, 0, 1);
     while let Some(target) = targets.pop() {
@@ -65,7 +66,15 @@ pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
             graph,
             origin,
         };
-        let region = Region { code, facts: &facts, profile, ahead: BTreeMap::new(), exits: BTreeMap::new(), laps: 0 };
+        let region = Region {
+            code,
+            facts: &facts,
+            profile,
+            costs: &costs,
+            ahead: BTreeMap::new(),
+            exits: BTreeMap::new(),
+            laps: 0,
+        };
         let (kernel, exits, own_laps) = region.grow(target);
         (nodes, columns, laps) = (nodes + kernel.nodes.len(), columns + kernel.columns, own_laps.max(laps));
         if nodes > PLAN_NODES || columns > PLAN_COLUMNS {
@@ -92,6 +101,7 @@ struct Region<'a> {
     code: Translator<'a>,
     facts: &'a Facts,
     profile: &'a Profile,
+    costs: &'a Costs<'a>,
     /// Lanes on their way to blocks that the kernel may yet take in.
     ahead: BTreeMap<Visit, Arrival>,
     exits: BTreeMap<Target, Arrival>,
@@ -126,7 +136,7 @@ impl Region<'_> {
         self.take_in((0, first), Arrival { path, share: 1.0, waste: 0.0 });
 
         while let Some(((round, block), mut arrival)) = self.ahead.pop_first() {
-            let (target, cost, is_most) = (Target::Block(block), cost(&program[block]), arrival.share > 0.9);
+            let (target, cost, is_most) = (Target::Block(block), self.costs.of(block), arrival.share > 0.9);
             arrival.waste = if is_most { 0.0 } else { arrival.waste } + cost * (1.0 - arrival.share);
             let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
             let has_room = self.code.graph.len() < KERNEL_NODES && round <= ROUNDS && (is_most || target != head);
@@ -225,19 +235,4 @@ impl Region<'_> {
         }
         arrival
     }
-}
-
-/// Roughly, the vector operations in a block.
-fn cost(block: &Block) -> f64 {
-    let of = |inst: &Inst| match *inst {
-        Inst::Set(_, Rvalue::Copy(_)) | Inst::Lap(_) | Inst::Emit(_) | Inst::Reach(_) => 0,
-        Inst::Set(_, Rvalue::Load(Array::Regs(_, length), _)) | Inst::Store(Array::Regs(_, length), ..) => 2 * length,
-        Inst::Fill(..) => 50,
-        Inst::Set(_, Rvalue::Op(Op::Float(..), ..)) => 8,
-        Inst::Set(_, Rvalue::Load(Array::Bank(_), _)) | Inst::Store(..) => 16,
-        Inst::Set(_, Rvalue::Op(Op::Div | Op::Rem, ..)) => 4,
-        Inst::Set(_, Rvalue::Op(Op::Mul | Op::Has, ..) | Rvalue::Load(..)) => 2,
-        Inst::Set(..) => 1,
-    };
-    block.insts.iter().map(of).sum::<usize>() as f64
 }

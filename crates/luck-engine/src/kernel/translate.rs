@@ -12,8 +12,11 @@ use super::graph::Graph;
 use super::node::{Wide, word_of};
 use super::{Logic, Memory, Node, Test, Value, WordOp};
 
-/// The words of memory that one thread may use for banks.
+/// The words of memory that one thread may use for banks, and those that are likely to stay in its cache.
 const MEMORY_WORDS: usize = 1 << 21;
+const CACHED_WORDS: usize = 1 << 18;
+/// The words that a register holds on AVX2.
+const REGISTER_WORDS: usize = 8;
 
 /// Where each bank starts in a lane's memory. The low words of its cells come first, then the next.
 #[derive(Debug)]
@@ -33,8 +36,8 @@ impl Banks {
                 words += length * Shape::whole(program[reg].declared).words;
             }
         }
-        let homes = MEMORY_WORDS.checked_div(words).map_or(1 << 31, |homes| 1 << homes.max(1).ilog2());
-        (homes >= 16).then_some(Self { starts, memory: Memory { words, homes } })
+        let homes = CACHED_WORDS.checked_div(words).map_or(1 << 31, |homes| 1 << homes.max(16).ilog2());
+        (words * homes <= MEMORY_WORDS).then_some(Self { starts, memory: Memory { words, homes } })
     }
 }
 
@@ -147,7 +150,7 @@ impl Translator<'_> {
         self.graph.is(Test::Eq, at, (reg.0 - first.0) as u32)
     }
 
-    /// One word of a table's cell. A table that fits into a word is a shift.
+    /// One word of a table's cell. Small cells are packed if that makes the table fit a word, or a register.
     fn look_up(&mut self, table: &Table, index: Interval, at: Value, word: usize) -> Value {
         let cells = &table.cells[..cells_within(index, table.cells.len()).end];
         if let Some(at) = self.graph.constant(at) {
@@ -155,11 +158,19 @@ impl Translator<'_> {
         }
         let words: Vec<_> = cells.iter().map(|&cell| word_of(cell, word)).collect();
         let width = (32 - words.iter().fold(0, |all, word| all | word).leading_zeros()).next_power_of_two();
-        if words.len() * width as usize > 32 {
+        let (bits, per_word) = (words.len() * width as usize, 32 / width);
+        if bits > 32 && (words.len() <= REGISTER_WORDS || bits > 32 * REGISTER_WORDS) {
             return self.graph.node(Node::Lookup(words.into(), at));
         }
-        let packed = self.graph.number(words.iter().rfold(0, |packed, word| packed.unbounded_shl(width) | word));
-        let offset = self.graph.by(WordOp::Mul, at, width);
+        let pack = |cells: &[u32]| cells.iter().rfold(0, |packed: u32, cell| packed.unbounded_shl(width) | cell);
+        let (packed, within) = if bits <= 32 {
+            (self.graph.number(pack(&words)), at)
+        } else {
+            let (which, within) =
+                (self.graph.by(WordOp::Shr, at, per_word.ilog2()), self.graph.by(WordOp::And, at, per_word - 1));
+            (self.graph.node(Node::Lookup(words.chunks(per_word as usize).map(pack).collect(), which)), within)
+        };
+        let offset = self.graph.by(WordOp::Mul, within, width);
         let moved = self.graph.word(WordOp::Shr, packed, offset);
         self.graph.by(WordOp::And, moved, u32::MAX >> (32 - width))
     }

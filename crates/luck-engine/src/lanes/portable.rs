@@ -234,11 +234,19 @@ impl Tile<'_> {
     fn perform(&self, node: &Node, memory: &mut [u32], homes: usize, furthest: &mut u32) {
         match *node {
             Node::Put { mask, address, value, count } => {
-                for row in 0..count {
-                    for ((&mask, &address), &value) in self.get(mask).iter().zip(self.get(address)).zip(self.get(value))
-                    {
-                        if mask != 0 {
-                            memory[address as usize + row * homes] = value;
+                let [masks, addresses, values] =
+                    [mask, address, value].map(|input| self.get(input).as_chunks::<WIDTH>().0);
+                for ((masks, addresses), values) in masks.iter().zip(addresses).zip(values) {
+                    // Games that have kept together, and use the same index, are side by side in memory.
+                    let is_in_row =
+                        |(lane, (&mask, &at)): (u32, (&u32, &u32))| mask != 0 && at == addresses[0].wrapping_add(lane);
+                    let is_row = (0..).zip(masks.iter().zip(addresses)).all(is_in_row);
+                    for offset in (0..count).map(|row| row * homes) {
+                        if is_row {
+                            memory[addresses[0] as usize + offset..][..WIDTH].copy_from_slice(values);
+                        } else {
+                            let lanes = (0..WIDTH).filter(|&lane| masks[lane] != 0);
+                            lanes.for_each(|lane| memory[addresses[lane] as usize + offset] = values[lane]);
                         }
                     }
                 }

@@ -37,7 +37,7 @@ impl<'s> Scheduler<'s> {
     pub fn new(lanes: &'s Lanes) -> Self {
         let (kernels, memory) = (&lanes.plan.kernels, lanes.plan.memory);
         let open = kernels.iter().map(|_| Page::default()).collect();
-        let workspace = Workspace { open, memory: vec![0; memory.words * memory.homes], ..Workspace::default() };
+        let workspace = Workspace { open, memory: vec![0; memory.spare() + 1], ..Workspace::default() };
         let spare = (0..=kernels.iter().map(|kernel| kernel.columns).max().unwrap_or(0)).map(|_| Vec::new()).collect();
         Self { lanes, workspace, ready: Vec::new(), spare, high: 0, runs: 0, idle_runs: 0, patience: PATIENCE }
     }

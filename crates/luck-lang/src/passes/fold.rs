@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Known, Ranges};
 use crate::ir::{Array, Block, Exit, Inst, Operand, Program, Reg, Rvalue};
 use crate::number::low_mask;
-use crate::{Int, Interval, Op};
+use crate::{FloatOp, Int, Interval, Op};
 
 pub(super) fn fold(program: &mut Program, ranges: &Ranges) {
     let mut known = Known::new(program);
@@ -181,6 +181,12 @@ impl Folder<'_, '_> {
             }
             (Op::Rem, _, Operand::Const(by)) if is_power_of_two(by) && !self.known.of(a).is_signed() => {
                 (Op::And, a, Operand::Const(by - 1))
+            }
+            // The reciprocal of a power of two is exact, unless it is too small to be a normal float.
+            (Op::Float(FloatOp::Div, float), _, Operand::Const(by)) => {
+                let by = float.decode(by.as_u64());
+                let is_exact = by.to_bits() << 12 == 0 && (1e-30..1e30).contains(&by);
+                is_exact.then_some((Op::Float(FloatOp::Mul, float), a, Operand::int(float.encode(by.recip()))))?
             }
             (Op::And | Op::Add, _, Operand::Const(outer)) => match self.seen.making(a)? {
                 (same, inner, Operand::Const(first)) if same == op => {

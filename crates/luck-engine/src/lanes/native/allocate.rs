@@ -42,9 +42,9 @@ impl<'a, 'k> Allocator<'a, 'k> {
                 let (index, register) = (self.load(index), self.take(result));
                 self.code.gather(register, table, index);
             }
-            Step::Scatter { mask, index, value } => {
-                let [mask, index, value] = [mask, index, value].map(|var| self.load(var));
-                self.code.scatter(mask, index, value);
+            Step::Scatter { index, value } => {
+                let [index, value] = [index, value].map(|var| self.load(var));
+                self.code.scatter(index, value);
             }
             Step::Store(home, var) => {
                 let register = self.load(var);

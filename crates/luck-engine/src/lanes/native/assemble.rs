@@ -1,13 +1,13 @@
 //! Writes the bytes of a kernel: its loop, its instructions, and the sequences that pack and gather.
 
 use iced_x86::Code::{self, *};
-use iced_x86::Register::{self, EAX, K1, K6, K7, R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI, YMM0, ZMM0};
+use iced_x86::Register::{self, EAX, K1, K6, K7, R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI, XMM0, YMM0, ZMM0};
 use iced_x86::{Encoder, MemoryOperand, OpKind};
 
 use super::allocate::Allocator;
 use super::listing::{Class, Home, Instruction, Listing, Pool};
 use super::select::ADD;
-use super::{SLOT, slot};
+use super::{LANES, SLOT, slot};
 use crate::kernel::{ENTRY, Kernel, Plan};
 use crate::lanes::Page;
 use crate::lanes::vector::AVX2_ORDERS;
@@ -198,10 +198,39 @@ impl Assembler<'_> {
         }
     }
 
-    pub fn scatter(&mut self, mask: Register, index: Register, value: Register) {
-        let words = self.banks(index);
-        self.copy(In(K6), In(mask));
-        self.masked(EVEX_Vpscatterdd_vm32z_k1_zmm, &[words, In(value)], K6, false);
+    /// One store if the lanes write side by side, as those of a loop that fills a bank do.
+    pub fn scatter(&mut self, index: Register, value: Register) {
+        let (words, spare) = (self.banks(index), In(self.target.vector(0)));
+        let (lanes, indices, values) = (self.pool.place(&LANES), slot::SCRATCH * SLOT, (slot::SCRATCH + 1) * SLOT);
+        self.copy(Memory(Home::Frame(indices)), In(index));
+        self.emit(Mov_r32_rm32, &[In(EAX), Memory(Home::Frame(indices))]);
+        let broadcast =
+            [VEX_Vpbroadcastd_ymm_xmmm32, EVEX_Vpbroadcastd_zmm_k1z_xmmm32][usize::from(self.target.is_wide)];
+        self.emit(broadcast, &[spare, Memory(Home::Frame(indices))]);
+        self.emit(ADD[usize::from(self.target.is_wide)], &[spare, spare, Memory(lanes)]);
+        if self.target.is_wide {
+            self.emit(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &[In(K6), spare, In(index), Byte(4)]);
+            self.emit(VEX_Kortestw_kr_kr, &[In(K6), In(K6)]);
+        } else {
+            self.emit(VEX_Vpxor_ymm_ymm_ymmm256, &[spare, spare, In(index)]);
+            self.emit(VEX_Vptest_ymm_ymmm256, &[spare, spare]);
+        }
+        let if_apart = self.jump(Jne_rel32_64);
+        self.copy(address(R11, RAX, 4, 0), In(value));
+        let done = self.jump(Jmp_rel32_64);
+
+        if self.target.is_wide {
+            self.emit(VEX_Kxnorw_kr_kr_kr, &[In(K6); 3]);
+            self.masked(EVEX_Vpscatterdd_vm32z_k1_zmm, &[words, In(value)], K6, false);
+        } else {
+            self.copy(Memory(Home::Frame(values)), In(value));
+            for offset in (0..self.target.lanes()).map(|lane| 4 * lane) {
+                self.emit(Mov_r32_rm32, &[In(EAX), Memory(Home::Frame(indices + offset))]);
+                self.emit(VEX_Vmovd_xmm_rm32, &[In(XMM0), Memory(Home::Frame(values + offset))]);
+                self.emit(VEX_Vmovd_rm32_xmm, &[address(R11, RAX, 4, 0), In(XMM0)]);
+            }
+        }
+        self.jumps.extend([(if_apart, done), (done, self.length)]);
     }
 
     fn banks(&mut self, index: Register) -> Operand {

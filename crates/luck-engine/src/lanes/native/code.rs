@@ -5,7 +5,7 @@ use memmap2::{Mmap, MmapMut};
 use super::assemble::{Target, assemble};
 use super::listing::Pool;
 use super::select::select;
-use super::{SLOT, slot};
+use super::{LANES, SLOT, slot};
 use crate::kernel::{ENTRY, Plan};
 use crate::lanes::page::Aligned;
 use crate::lanes::{Batch, Page, WIDTH, Workspace};
@@ -68,7 +68,7 @@ impl Code {
         writable[..text.len()].copy_from_slice(&text);
         let mut aligned = Aligned::new(pool.words.len());
         aligned.get_mut()[..pool.words.len()].copy_from_slice(&pool.words);
-        let (lanes, memory_words) = (target.lanes(), plan.memory.words * plan.memory.homes);
+        let (lanes, memory_words) = (target.lanes(), plan.memory.spare() + 1);
         Some(Self { text: writable.make_exec().ok()?, pool: aligned, entries, lanes, frame_slots, memory_words })
     }
 
@@ -121,8 +121,6 @@ impl Code {
         true
     }
 }
-
-const LANES: [u32; WORDS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Where the first column of a page goes on. The pointer is good for all the columns.
 fn end_of(page: &mut Page) -> *mut u32 {

@@ -56,7 +56,6 @@ pub(super) enum Step {
     },
     /// Writes words to the banks.
     Scatter {
-        mask: Var,
         index: Var,
         value: Var,
     },
@@ -101,7 +100,7 @@ impl Step {
         match self {
             Step::Compute(_, it) => it.sources.iter().copied().chain(it.start).chain(it.mask).collect(),
             Step::Gather { index: only, .. } | Step::Store(_, only) => vec![*only],
-            Step::Scatter { mask, index, value } => vec![*mask, *index, *value],
+            Step::Scatter { index, value } => vec![*index, *value],
             Step::Pack { mask, values, .. } => values.iter().copied().chain([*mask]).collect(),
         }
     }

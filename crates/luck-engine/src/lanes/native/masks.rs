@@ -98,18 +98,23 @@ impl Selector<'_> {
     }
 
     pub fn select(&mut self, mask: Value, yes: Value, no: Value) -> Var {
-        let mask = self.results[mask.0];
-        if self.is_wide {
-            let blend = Instruction::new(EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32, &[self.var(no), self.var(yes)]);
-            return self.vector(Instruction { mask: Some(mask.var), ..blend });
+        match self.get(no) {
+            Node::Const(0) if !self.is_wide => self.both(self.results[mask.0], self.results[yes.0]).var,
+            _ => self.blend(self.results[mask.0], self.var(yes), self.var(no)),
         }
-        if *self.get(no) == Node::Const(0) {
-            return self.both(mask, self.results[yes.0]).var;
-        }
-        let [clear, set] = if mask.is_inverted { [yes, no] } else { [no, yes] }.map(|value| self.var(value));
-        self.vector(Instruction {
-            memory: Some(1),
-            ..Instruction::new(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[clear, set, mask.var])
+    }
+
+    pub fn blend(&mut self, mask: Mask, yes: Var, no: Var) -> Var {
+        let [clear, set] = if mask.is_inverted { [yes, no] } else { [no, yes] };
+        self.vector(match self.is_wide {
+            true => Instruction {
+                mask: Some(mask.var),
+                ..Instruction::new(EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32, &[clear, set])
+            },
+            false => Instruction {
+                memory: Some(1),
+                ..Instruction::new(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[clear, set, mask.var])
+            },
         })
     }
 }

@@ -30,6 +30,8 @@ pub(super) use code::{Code, Frame};
 /// The bytes of a slot in the frame or the pool.
 const SLOT: usize = 64;
 
+const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
 /// The slots of the frame.
 mod slot {
     /// The mask of the lanes that hold a game, and what it becomes for the last vector.
@@ -40,6 +42,8 @@ mod slot {
     pub const FURTHEST: usize = 4;
     /// The address of the banks.
     pub const MEMORY: usize = 5;
+    /// Two slots for one step to use.
+    pub const SCRATCH: usize = 6;
     /// From here: for each exit, the address at which it writes next. Spills follow those.
-    pub const CURSORS: usize = 6;
+    pub const CURSORS: usize = 8;
 }

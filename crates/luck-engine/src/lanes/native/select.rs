@@ -86,7 +86,6 @@ impl Selector<'_> {
     }
 
     fn node(&mut self, node: &Node, memory: Memory) -> Option<Mask> {
-        let last_word = (memory.words * memory.homes).checked_sub(1);
         let var = match *node {
             Node::Const(word) => self.constant(&[word]),
             Node::Double(bits) => self.constant(&[bits as u32, (bits >> 32) as u32]),
@@ -110,10 +109,11 @@ impl Selector<'_> {
             Node::Real(op, float, a, b) => self.real(op, float, a, b),
             Node::Shuffle(shuffle, a, b) => self.shuffle(shuffle, a, b),
             Node::Lookup(ref table, at) => self.look_up(table, at),
-            Node::Fetch(address) => self.gather(None, address, last_word?),
-            Node::Put { mask, address, value, count: 1 } if self.is_wide => {
-                let (mask, index, value) = (self.var(mask), self.at_most(address, last_word?), self.var(value));
-                self.listing.steps.push(Step::Scatter { mask, index, value });
+            Node::Fetch(address) => self.gather(None, address, memory.spare()),
+            Node::Put { mask, address, value, count: 1 } => {
+                let (index, spare) = (self.at_most(address, memory.spare()), self.constant(&[memory.spare() as u32]));
+                let (index, value) = (self.blend(self.results[mask.0], index, spare), self.var(value));
+                self.listing.steps.push(Step::Scatter { index, value });
                 value
             }
             Node::Reach(count) => {
