@@ -5,12 +5,14 @@ use std::ops::RangeInclusive;
 use luck_lang::Int;
 use luck_lang::ir::Program;
 
-use crate::kernel::{self, Profile};
+use crate::kernel::{self, Plan, Profile};
 use crate::lanes::{Lanes, Scheduler};
 use crate::{Engine, Failure, Interpreter, Monitor, Pause, Stopped};
 
 /// Games that may time out in one call before the rest are given up. Each takes seconds.
 const TIMEOUTS: usize = 2;
+/// The games that are played again if blind lanes notice one of them.
+const STRETCH: u64 = 1 << 17;
 
 /// How one game of a sweep ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +47,8 @@ pub struct Findings {
 pub struct Sweep {
     program: Program,
     lanes: Option<Lanes>,
+    /// Faster lanes, which do not know which game each is playing.
+    blind: Option<Lanes>,
     /// How far the games of the profile got.
     furthest: u32,
 }
@@ -53,11 +57,13 @@ impl Sweep {
     /// Compiles a program for an engine, or for the interpreter if that engine declines it.
     pub fn new(program: Program, engine: Engine) -> Self {
         if engine == Engine::Interpreter {
-            return Self { program, lanes: None, furthest: 0 };
+            return Self { program, lanes: None, blind: None, furthest: 0 };
         }
         let profile = Profile::of(&program);
-        let lanes = kernel::plan(&program, &profile).map(|plan| Lanes::new(plan, engine));
-        Self { program, lanes, furthest: profile.furthest }
+        let plan = kernel::plan(&program, &profile);
+        let [blind, lanes] =
+            [plan.as_ref().and_then(Plan::blind), plan].map(|plan| plan.map(|plan| Lanes::new(plan, engine)));
+        Self { program, lanes, blind, furthest: profile.furthest }
     }
 
     /// The engine that runs it.
@@ -68,7 +74,8 @@ impl Sweep {
     /// The working memory of one thread.
     pub fn sweeper<'s>(&'s self, monitor: &'s Monitor) -> Sweeper<'s> {
         let judge = Judge { interpreter: Interpreter::new(&self.program), monitor, timeouts: 0 };
-        Sweeper { judge, scheduler: self.lanes.as_ref().map(Scheduler::new), furthest: self.furthest }
+        let [scheduler, blind] = [&self.lanes, &self.blind].map(|lanes| lanes.as_ref().map(Scheduler::new));
+        Sweeper { judge, scheduler, blind, credit: 0, furthest: self.furthest }
     }
 }
 
@@ -77,6 +84,9 @@ impl Sweep {
 pub struct Sweeper<'s> {
     judge: Judge<'s>,
     scheduler: Option<Scheduler<'s>>,
+    blind: Option<Scheduler<'s>>,
+    /// Rises with each stretch that holds nothing, and falls further with each that does.
+    credit: i32,
     furthest: u32,
 }
 
@@ -84,9 +94,20 @@ impl Sweeper<'_> {
     /// Plays the game of each index. After an early end, the sweeper is of no more use.
     pub fn sweep(&mut self, indices: RangeInclusive<u64>) -> Result<Findings, Stopped> {
         let mut findings = Findings { furthest: self.furthest, ..Findings::default() };
-        match &mut self.scheduler {
-            Some(scheduler) => scheduler.sweep(indices, &mut self.judge, &mut findings)?,
-            None => self.judge.settle(indices, &mut findings)?,
+        for first in indices.clone().step_by(STRETCH as usize) {
+            let stretch = first..=first.saturating_add(STRETCH - 1).min(*indices.end());
+            // Where matches are rare, it pays to look blind first and play a stretch again if it has one.
+            let blind = self.blind.as_mut().filter(|_| self.credit >= 0);
+            let is_empty =
+                blind.map(|blind| blind.rejects_all(stretch.clone(), &mut self.judge, &mut findings)).transpose()?;
+            let before = findings.accepted.len() + findings.faulted.len();
+            match &mut self.scheduler {
+                _ if is_empty == Some(true) || findings.undecided.is_some() => {}
+                Some(scheduler) => scheduler.sweep(stretch, &mut self.judge, &mut findings)?,
+                None => self.judge.settle(stretch, &mut findings)?,
+            }
+            let was_wasted = is_empty == Some(false) || findings.accepted.len() + findings.faulted.len() > before;
+            self.credit = (self.credit + if was_wasted { -8 } else { 1 }).clamp(-32, 32);
         }
         Ok(findings)
     }

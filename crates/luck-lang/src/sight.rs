@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Int, Interval};
+use crate::{Int, Interval, Type};
 
 /// A set of outputs: one, one of several, or any at all.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,15 @@ impl Sight {
     /// The choices.
     pub fn choices(&self) -> &[Vec<Interval>] {
         &self.0
+    }
+
+    /// How much it tells, in bits, if every value of the type were as likely.
+    pub fn bits(&self, output: &Type) -> f64 {
+        let bits =
+            |ranges: &mut dyn Iterator<Item = Interval>| ranges.map(|range| range.count().as_f64().log2()).sum::<f64>();
+        let whole = bits(&mut output.ranges());
+        let share: f64 = self.0.iter().map(|choice| (bits(&mut choice.iter().copied()) - whole).exp2()).sum();
+        -share.clamp(f64::MIN_POSITIVE, 1.0).log2()
     }
 
     /// Whether an output fits.

@@ -16,13 +16,7 @@ impl Search<'_> {
         if tally.classes >= ENOUGH {
             return tally.classes as f64 / swept as f64 * all as f64;
         }
-        let whole: f64 = self.question.model.output.ranges().map(|range| range.count().as_f64().log2()).sum();
-        let told = |sight: &Sight| {
-            let sizes =
-                sight.choices().iter().map(|cells| cells.iter().map(|range| range.count().as_f64()).product::<f64>());
-            (whole - sizes.sum::<f64>().log2()).max(0.0)
-        };
-        let bits = |sights: &[Sight]| sights.iter().map(told).sum::<f64>();
+        let bits = |sights: &[Sight]| sights.iter().map(|sight| sight.bits(&self.question.model.output)).sum::<f64>();
         let (recording, reached) = (self.question.recording, tally.furthest as usize);
         // The best game got past `reached` outputs, and on average halfway through the next.
         let passed = (bits(&recording[..reached]) + bits(&recording[..recording.len().min(reached + 1)])) / 2.0;

@@ -9,8 +9,9 @@ use luck_lang::{Diagnostic, Int, Interval, Op, Sight, Type, limits, passes};
 
 use super::space::Space;
 
-/// The positions that are unrolled, and the operations that this may add.
-const UNROLLED: u32 = 8;
+/// Positions are unrolled until they have told this many bits, after which too few games are left to matter.
+const UNROLLED_BITS: f64 = 11.0;
+/// The operations that unrolling may add.
 const GROWTH: usize = 2500;
 
 pub(super) fn program(
@@ -47,7 +48,9 @@ pub(super) fn program(
 
     let mut program = code.program;
     let budget = program.size() + GROWTH;
-    passes::unroll(&mut program, budget, |_, position| position < Int::from(UNROLLED));
+    let told = recording.iter().scan(0.0, |bits, sight| Some(std::mem::replace(bits, *bits + sight.bits(output))));
+    let unrolled = told.take_while(|&bits| bits < UNROLLED_BITS).count() as i128;
+    passes::unroll(&mut program, budget, |_, position| position < unrolled);
     passes::simplify(&mut program);
     passes::pack_arrays(&mut program);
     Ok(program)

@@ -19,7 +19,7 @@ pub(crate) use node::{Logic, Node, RealOp, Shuffle, Slow, Test, Value, WordOp};
 pub(crate) use profile::Profile;
 pub(crate) use region::plan;
 
-/// The column that holds the low word of each lane's index. Every queue has it.
+/// The column that holds the low word of each lane's index. Every queue has it, unless the plan is blind.
 pub(crate) const ORIGIN: usize = 0;
 
 /// The queues of the games that are over, which come before those of the kernels.
@@ -37,6 +37,26 @@ pub(crate) struct Plan {
     pub memory: Memory,
     /// The most laps that a lane can run in one kernel.
     pub laps: u64,
+    /// Whether lanes do not know their index.
+    pub is_blind: bool,
+}
+
+impl Plan {
+    /// The same without the [`ORIGIN`] column, which is half of all that a simple game packs. It can
+    /// only tell whether any game was more than rejected. Banks cannot do without the column.
+    pub fn blind(&self) -> Option<Self> {
+        let mut kernels = Some(&self.kernels).filter(|_| self.memory.words == 0)?.clone();
+        for kernel in &mut kernels {
+            kernel.columns -= 1;
+            kernel.exits.iter_mut().for_each(|exit| _ = exit.values.remove(ORIGIN));
+            for node in &mut kernel.nodes {
+                if let Node::Column(column) = *node {
+                    *node = column.checked_sub(1).map_or(Node::Const(0), Node::Column);
+                }
+            }
+        }
+        Some(Self { kernels, is_blind: true, ..*self })
+    }
 }
 
 /// Where the banks are kept. They stay at home while their lane moves from queue to queue.
@@ -57,7 +77,7 @@ impl Memory {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Kernel {
     /// The columns of its queue.
     pub columns: usize,
@@ -69,7 +89,7 @@ pub(crate) struct Kernel {
     pub exits: Vec<KernelExit>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct KernelExit {
     /// The lanes that take it.
     pub mask: Value,

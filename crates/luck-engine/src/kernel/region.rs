@@ -26,7 +26,9 @@ const PLAN_COLUMNS: usize = 1 << 15;
 /// The times that lanes may go back within a kernel. Once takes in the test at the head of a loop.
 const ROUNDS: usize = 3;
 /// The cost of packing one column, in operations.
-const PACK: f64 = 2.0;
+const PACK: f64 = 1.5;
+/// A block that costs no more than this is cheaper than any exit, however few lanes need it.
+const SLIGHT: f64 = 4.0;
 
 /// Where lanes can go, in the order of [`Plan::kernels`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +92,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
         }
         kernel
     };
-    Some(Plan { kernels: kernels.into_values().map(link).collect(), memory: banks.memory, laps })
+    Some(Plan { kernels: kernels.into_values().map(link).collect(), memory: banks.memory, laps, is_blind: false })
 }
 
 fn empty() -> (Kernel, Vec<Target>) {
@@ -141,7 +143,7 @@ impl Region<'_> {
             let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
             let has_room = self.code.graph.len() < KERNEL_NODES && round <= ROUNDS && (is_most || target != head);
             let is_end = program[block].exit.targets().next().is_none();
-            if is_end && cost == 0.0 || has_room && arrival.waste <= PACK * (words + 1) as f64 {
+            if is_end && cost == 0.0 || has_room && (cost <= SLIGHT || arrival.waste <= PACK * (words + 1) as f64) {
                 self.take_in((round, block), arrival);
             } else {
                 self.leave(target, arrival);

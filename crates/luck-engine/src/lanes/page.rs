@@ -41,7 +41,7 @@ impl Page {
     /// A third of a page is enough lanes to hide the cost of starting a kernel, and few enough to
     /// stay in the cache. A column ends in a spare vector, because packing stores whole vectors.
     pub fn stride(columns: usize) -> usize {
-        3 * (2048 / columns).clamp(64, 1024).next_multiple_of(WIDTH) + WIDTH
+        3 * (2048 / columns.max(1)).clamp(64, 2048).next_multiple_of(WIDTH) + WIDTH
     }
 
     pub fn is_worth_running(&self) -> bool {

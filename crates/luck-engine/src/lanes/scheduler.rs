@@ -13,7 +13,7 @@ use crate::sweep::{Judge, Verdict};
 use crate::{Findings, Stopped};
 
 /// Games that start at a time.
-const FEED: usize = 2048;
+const FEED: usize = 4096;
 /// Kernel runs without a new game before the first suspicion that some game never ends.
 const PATIENCE: u64 = 1 << 12;
 
@@ -31,6 +31,8 @@ pub(crate) struct Scheduler<'s> {
     runs: u64,
     idle_runs: u64,
     patience: u64,
+    /// For a blind plan: whether some game may have been more than rejected.
+    has_noticed: bool,
 }
 
 impl<'s> Scheduler<'s> {
@@ -39,7 +41,28 @@ impl<'s> Scheduler<'s> {
         let open = kernels.iter().map(|_| Page::default()).collect();
         let workspace = Workspace { open, memory: vec![0; memory.spare() + 1], ..Workspace::default() };
         let spare = (0..=kernels.iter().map(|kernel| kernel.columns).max().unwrap_or(0)).map(|_| Vec::new()).collect();
-        Self { lanes, workspace, ready: Vec::new(), spare, high: 0, runs: 0, idle_runs: 0, patience: PATIENCE }
+        Self {
+            lanes,
+            workspace,
+            ready: Vec::new(),
+            spare,
+            high: 0,
+            runs: 0,
+            idle_runs: 0,
+            patience: PATIENCE,
+            has_noticed: false,
+        }
+    }
+
+    /// For a blind plan: whether every game is rejected. If so, their progress is in the findings.
+    pub fn rejects_all(
+        &mut self,
+        indices: RangeInclusive<u64>,
+        judge: &mut Judge,
+        findings: &mut Findings,
+    ) -> Result<bool, Stopped> {
+        self.sweep(indices, judge, findings)?;
+        Ok(!std::mem::take(&mut self.has_noticed))
     }
 
     pub fn sweep(
@@ -70,6 +93,9 @@ impl<'s> Scheduler<'s> {
         let last = *indices.end();
         (self.high, self.runs) = (last >> 32 << 32, 0);
         for first in indices.step_by(FEED).take_while(|_| judge.monitor.check().is_ok()) {
+            if self.has_noticed {
+                break;
+            }
             self.idle_runs = 0;
             self.run(ENTRY, &Page::default(), 0..(last - first).min(FEED as u64 - 1) as usize + 1, first);
             self.drain(judge, findings)?;
@@ -94,6 +120,7 @@ impl<'s> Scheduler<'s> {
         let mut earliest = usize::MAX;
         while let Some((kernel, page)) = self.ready.pop() {
             match kernel {
+                _ if self.lanes.plan.is_blind && (kernel < ENTRY || self.has_noticed) => self.has_noticed = true,
                 ACCEPTED => findings.accepted.extend(self.indices(&page)),
                 FAULTED => findings.faulted.extend(self.indices(&page)),
                 UNCERTAIN => judge.settle(self.indices(&page), findings)?,
@@ -154,6 +181,10 @@ impl<'s> Scheduler<'s> {
     /// Lanes do not count laps. So when games go on for long, the interpreter is asked about one of
     /// them. If it fails, or if any may be near the limit, the interpreter takes them all over.
     fn suspect(&mut self, judge: &mut Judge, findings: &mut Findings) -> Result<(), Stopped> {
+        if self.lanes.plan.is_blind {
+            (self.has_noticed, self.runs, self.idle_runs) = (true, 0, 0);
+            return Ok(());
+        }
         (ENTRY..self.workspace.open.len()).for_each(|kernel| self.close(kernel));
         let in_play = self.ready.iter().filter(|(kernel, _)| *kernel >= ENTRY);
         let in_play: Vec<_> = in_play.flat_map(|(_, page)| self.indices(page)).collect();

@@ -31,7 +31,7 @@ pub(in crate::lanes) struct Code {
 #[derive(Debug)]
 struct Entry {
     offset: usize,
-    /// The columns that it reads: none, if it starts the games.
+    /// The columns that it reads, if any.
     columns: usize,
     /// The target of each exit, with the columns that it writes there.
     exits: Vec<(usize, usize)>,
