@@ -199,13 +199,10 @@ impl StoredQuestion {
         (game.name, game.setup.variant) = (self.name.clone(), self.variant.clone());
         game = self.set.iter().fold(game, |game, (name, value)| game.set(name, value));
         game = self.seeds.iter().fold(game, |game, seed| game.seed(seed));
-        let choices: [(_, fn(Game, &str) -> Game); 4] = [
-            (&self.gap, Game::gap),
-            (&self.gaps, Game::gaps),
-            (&self.event, Game::event),
-            (&self.events, Game::events),
-        ];
-        game = choices.into_iter().fold(game, |game, (text, choose)| text.as_deref().into_iter().fold(game, choose));
+        game = self.gap.as_deref().into_iter().fold(game, Game::gap);
+        game = self.gaps.as_deref().into_iter().fold(game, Game::gaps);
+        game = self.event.as_deref().into_iter().fold(game, Game::event);
+        game = self.events.as_deref().into_iter().fold(game, Game::events);
         Asked::new(game, Text::new(&self.recording.0, &self.recording.1), self.limit, self.predict)
     }
 }
