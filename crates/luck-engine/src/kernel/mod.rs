@@ -84,6 +84,7 @@ pub(crate) struct Kernel {
     /// Each after those that it uses.
     pub nodes: Vec<Node>,
     /// For each node, the bits that can be set in a lane that holds a game.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "it guides native code"))]
     pub ones: Vec<u32>,
     /// No two have the same target, or a lane in common. A lane that takes none is rejected.
     pub exits: Vec<KernelExit>,
@@ -98,6 +99,7 @@ pub(crate) struct KernelExit {
     /// A value for each of its columns.
     pub values: Vec<Value>,
     /// The share of the kernel's lanes that are expected to take it.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "it guides native code"))]
     pub share: f64,
 }
 
