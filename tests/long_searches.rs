@@ -54,9 +54,12 @@ const SMALL: &str = "find game.luck 1,2,3 --seed x=0..40000";
 
 #[test]
 fn shards_merge_into_the_report_of_one_run() {
-    for (question, count) in
-        [(SMALL, 5), ("find game.luck 1,2,3,0 --seed x=0..40000", 3), ("find game.luck ? --seed x=0 --limit 2", 7)]
-    {
+    for (question, count) in [
+        (SMALL, 5),
+        (SMALL, 1),
+        ("find game.luck 1,2,3,0 --seed x=0..40000", 3),
+        ("find game.luck ? --seed x=0 --limit 2", 7),
+    ] {
         let folder = Folder::new();
         fs::create_dir(folder.0.path().join("parts")).unwrap();
         for number in 1..=count {
@@ -156,8 +159,12 @@ fn a_file_of_matches_never_replaces_another_file() {
     folder.assert_says(&format!("{SMALL} --out game.luck"), 2, "already there");
     let line = "find game.luck 1,2,3,0 --seed x=0..99 --checkpoint saved --out list";
     assert_eq!(folder.ask(line).0, 1);
-    folder.write("list", "my notes");
-    folder.assert_says(line, 2, "does not hold the matches");
+    for text in ["0x12,0x1\n", "my notes"] {
+        folder.write("list", text);
+        folder.assert_says(line, 2, "does not hold the matches");
+        assert_eq!(folder.read("list"), text);
+    }
+    folder.assert_says(&format!("{SMALL} --out ./both --checkpoint both"), 2, "is also the checkpoint");
     assert_eq!((folder.read("game.luck"), folder.read("list")), (MODEL.to_owned(), "my notes".to_owned()));
 }
 
@@ -165,7 +172,8 @@ fn a_file_of_matches_never_replaces_another_file() {
 fn a_hopeless_search_is_given_up_with_advice() {
     let folder = Folder::new();
     folder.write("wide.luck", "output u1; seed x: u64; event e { x = x * 6364136223846793005 + 1; emit x >> 63; }");
-    folder.assert_says("find wide.luck 0 1 1 0 1 0 0 0 1 1 1 0", 3, "years here. Roughly 4.5e15 will match");
+    folder.assert_says("find wide.luck 0 1 1 0 1 0 0 0 1 1 1 0 --out list", 3, "years here. Roughly 4.");
+    assert_eq!(folder.read("list"), "");
 }
 
 /// These files were written by the first release of their format. They are never written again.

@@ -142,7 +142,7 @@ impl SearchArgs {
         let mut options = FindOptions::default();
         (options.limit, options.predict, options.force) = (self.limit, self.predict, self.force);
         (options.out, options.checkpoint) = (self.out.clone(), self.checkpoint.clone());
-        options.shard = self.shard.as_deref().map_or(Ok(options.shard), str::parse)?;
+        options.shard = self.shard.as_deref().map(str::parse).transpose()?;
         Ok(options)
     }
 

@@ -94,7 +94,9 @@ fn verdict(page: &mut Page, found: &Find) {
     }
     let (seeds, verb) =
         (counted(&found.count, "seed"), if found.count.to_i128() == Some(1) { "deals" } else { "deal" });
-    if found.basis.method == Method::Partial {
+    if found.shard.as_ref().is_some_and(|shard| shard.finished) {
+        page.line(STRONG, format!("This shard is finished. In it, {seeds} {verb} {outputs}."));
+    } else if found.basis.method == Method::Partial {
         page.line(STRONG, format!("So far, {seeds} {verb} {outputs}."));
         page.line(PLAIN, format!("The search got through {} of the seeds.", percent(found.searched, 1)));
     } else {

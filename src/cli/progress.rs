@@ -1,7 +1,7 @@
 //! A progress bar for work that takes over a second, and Ctrl-C.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use lucksmith::Work;
@@ -17,13 +17,13 @@ const STEPS: u64 = 1 << 48;
 
 /// Does the work, with a bar on standard error if that is a terminal.
 ///
-/// The first Ctrl-C, or request to terminate, stops the work, which then reports what it knows. A second ends the program.
+/// The first Ctrl-C, or request to terminate, stops the work, which then reports what it knows. A later one ends the program.
 pub fn watch<T>(work: &Work, task: impl FnOnce() -> T) -> T {
-    let (stopper, mut presses) = (work.clone(), 0);
+    let (stopper, mut first_press) = (work.clone(), None);
     let on_press = move || {
         stopper.stop();
-        presses += 1;
-        if presses > 1 {
+        // `timeout` and job schedulers may send one request twice at once.
+        if first_press.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             std::process::exit(Status::Stopped as i32);
         }
     };

@@ -71,6 +71,11 @@ impl Sweep {
         self.lanes.as_ref().map_or(Engine::Interpreter, |lanes| lanes.engine)
     }
 
+    /// The fewest games that it runs well on, however slow they are.
+    pub fn least_chunk(&self) -> u128 {
+        if self.lanes.is_some() { 512 } else { 4 }
+    }
+
     /// The working memory of one thread.
     pub fn sweeper<'s>(&'s self, monitor: &'s Monitor) -> Sweeper<'s> {
         let judge = Judge { interpreter: Interpreter::new(&self.program), monitor, timeouts: 0 };

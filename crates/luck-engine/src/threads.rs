@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 const PACE: Duration = Duration::from_millis(20);
 /// A chunk that keeps more than this many things is too large, which bounds the memory of each thread.
 const LOAD: usize = 1 << 14;
-/// The least and the most indices in a chunk.
-const SIZES: RangeInclusive<u128> = 4..=1 << 22;
+/// The most indices in a chunk.
+const MOST: u128 = 1 << 22;
 
 struct Ledger<T, F> {
     /// The indices that no thread has taken.
@@ -23,7 +23,7 @@ struct Ledger<T, F> {
     absorb: Option<F>,
 }
 
-/// Cuts `indices` into chunks, and gives the first index that was not dealt with.
+/// Cuts `indices` into chunks of `least` or more, and gives the first index that was not dealt with.
 ///
 /// Each thread calls `worker` once, and what that returns on each chunk that it takes. This gives a
 /// result and the number of things that it had to keep, or else ends the work after the chunks
@@ -31,6 +31,7 @@ struct Ledger<T, F> {
 /// that follows it.
 pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
     indices: Range<u128>,
+    least: u128,
     threads: usize,
     worker: impl Fn() -> W + Sync,
     absorb: impl FnMut(T, u128) -> ControlFlow<()> + Send,
@@ -39,14 +40,14 @@ pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
         Mutex::new(Ledger { absorbed: indices.start, untaken: indices, early: BTreeMap::new(), absorb: Some(absorb) });
     let lock = || ledger.lock().expect("no thread has panicked");
     let work = || {
-        let (mut run, mut size) = (worker(), *SIZES.start());
+        let (mut run, mut size) = (worker(), least);
         while let Some(chunk) = { lock().take(size) } {
             let began = Instant::now();
             let Some((result, load)) = run(chunk.start as u64..=(chunk.end - 1) as u64) else {
                 return lock().untaken.end = 0;
             };
             size = if began.elapsed() < PACE && load < LOAD { size * 2 } else { size / 2 };
-            size = size.clamp(*SIZES.start(), *SIZES.end());
+            size = size.clamp(least, MOST);
             lock().finish(chunk, result);
         }
     };

@@ -1,10 +1,11 @@
 //! The checkpoint and the file of matches.
 //!
 //! Matches reach the disk before the checkpoint that counts them, and a checkpoint replaces the last
-//! in one step. So after a kill the file of matches can only be too long, and is cut back.
+//! in one step. So after a kill the file of matches can only be ahead. It is never cut back: the search
+//! finds the same matches again, and checks them off against what is there.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use luck_analysis::find::Stretch;
 use luck_lang::Diagnostic;
 
 use super::record::{Listed, Part};
-use super::{Asked, FindOptions, SearchFile};
+use super::{Asked, FindOptions, SearchFile, Shard};
 use crate::Error;
 
 /// The time between checkpoints: at least this, and at least so many times what the last one took.
@@ -41,7 +42,12 @@ pub(super) fn resume(path: &Path, asked: &Asked, options: &FindOptions) -> Resul
         (None, Some(_)) => Some("no --out".to_owned()),
         _ => None,
     };
-    match question.ask()?.difference(asked).or((part.shard != options.shard).then_some(&shard)).or(out.as_deref()) {
+    match question
+        .ask()?
+        .difference(asked)
+        .or((part.shard != options.shard.unwrap_or(Shard::WHOLE)).then_some(&shard))
+        .or(out.as_deref())
+    {
         Some(what) => {
             let error = Diagnostic::new(format!("{} is the checkpoint of a search with {what}", path.display()));
             Err(error.note("it has been left as it is").help("ask the same as then, or name another file").into())
@@ -58,26 +64,32 @@ fn file_name(path: &Path) -> String {
 pub(super) struct Keeper<'a> {
     asked: &'a Asked,
     checkpoint: Option<&'a Path>,
-    out: Option<(&'a Path, BufWriter<File>)>,
+    out: Option<MatchFile<'a>>,
     due: Instant,
 }
 
 impl<'a> Keeper<'a> {
     pub fn open(asked: &'a Asked, part: &mut Part, options: &'a FindOptions) -> Result<Self, Diagnostic> {
         let mut keeper = Self { asked, checkpoint: options.checkpoint.as_deref(), out: None, due: Instant::now() };
-        if let (Some(path), None) = (&options.out, &part.out) {
-            if fs::metadata(path).is_ok_and(|file| !file.is_file()) {
-                return Err(Diagnostic::new(format!("{} is not an ordinary file", path.display())));
+        if let Some(path) = options.out.as_deref() {
+            let refuse = |cause| {
+                Err(Diagnostic::new(format!("{} {cause}", path.display())).help("give --out the name of a new file"))
+            };
+            if path == "-" || fs::metadata(path).is_ok_and(|file| !file.is_file()) {
+                return refuse("is not an ordinary file");
+            } else if part.out.is_none() && holds_something(path) {
+                return refuse("is already there");
             }
-            let absolute = |path| std::path::absolute(path).ok();
-            if holds_something(path) || keeper.checkpoint.and_then(absolute) == absolute(path) {
-                let error = Diagnostic::new(format!("{} is already there, or is the checkpoint", path.display()));
-                return Err(error.help("give --out a new file"));
+            keeper.out = Some(MatchFile::open(
+                path,
+                part.out.get_or_insert(Listed { name: file_name(path), bytes: 0, checksum: 0 }),
+            )?);
+            if keeper
+                .checkpoint
+                .is_some_and(|checkpoint| fs::canonicalize(checkpoint).ok() == fs::canonicalize(path).ok())
+            {
+                return refuse("is also the checkpoint");
             }
-            part.out = Some(Listed { name: file_name(path), bytes: 0, checksum: 0 });
-        }
-        if let (Some(path), Some(listed)) = (&options.out, &part.out) {
-            keeper.out = Some((path, BufWriter::new(reopen(path, listed)?)));
         }
         keeper.save(part)?;
         Ok(keeper)
@@ -85,13 +97,8 @@ impl<'a> Keeper<'a> {
 
     /// Takes in a stretch, and saves if it is time to.
     pub fn keep(&mut self, part: &mut Part, stretch: &Stretch) -> Result<(), Diagnostic> {
-        if let (Some((path, file)), Some(listed)) = (&mut self.out, &mut part.out) {
-            file.write_all(stretch.matches.as_bytes())
-                .and_then(|()| file.flush())
-                .map_err(|error| cannot_write(path, &error))?;
-            let mut checksum = crc32fast::Hasher::new_with_initial(listed.checksum);
-            checksum.update(stretch.matches.as_bytes());
-            (listed.bytes, listed.checksum) = (listed.bytes + stretch.matches.len() as u64, checksum.finalize());
+        if let (Some(file), Some(listed)) = (&mut self.out, &mut part.out) {
+            file.append(stretch.matches.as_bytes(), listed)?;
         }
         if self.checkpoint.is_some() && Instant::now() >= self.due {
             (part.end, part.tally) = (stretch.end, stretch.tally.clone());
@@ -100,10 +107,21 @@ impl<'a> Keeper<'a> {
         Ok(())
     }
 
+    /// Refuses a file of matches that holds more than a finished search has found.
+    pub fn check_finished(&self) -> Result<(), Diagnostic> {
+        self.out.iter().find(|file| file.ahead > 0).map_or(Ok(()), |file| Err(changed(file.path)))
+    }
+
+    /// Empties the file of matches, unless a checkpoint counts on it, so that the search can be asked for again.
+    pub fn give_up(&self) -> Result<(), Diagnostic> {
+        let mut own = self.out.iter().filter(|_| self.checkpoint.is_none());
+        own.try_for_each(|MatchFile { path, file, .. }| file.set_len(0).map_err(|error| cannot_write(path, &error)))
+    }
+
     pub fn save(&mut self, part: &Part) -> Result<(), Diagnostic> {
         let (Some(checkpoint), began) = (self.checkpoint, Instant::now()) else { return Ok(()) };
-        if let Some((path, file)) = &self.out {
-            file.get_ref().sync_data().map_err(|error| cannot_write(path, &error))?;
+        if let Some(MatchFile { path, file, .. }) = &self.out {
+            file.sync_data().map_err(|error| cannot_write(path, &error))?;
         }
         let bytes = serde_json::to_vec_pretty(&SearchFile::new(self.asked, part)).expect("plain data serialises");
         replace(checkpoint, &bytes).map_err(|error| cannot_write(checkpoint, &error))?;
@@ -112,38 +130,62 @@ impl<'a> Keeper<'a> {
     }
 }
 
-/// Opens the file of matches at the end of what has been counted.
-fn reopen(path: &Path, listed: &Listed) -> Result<File, Diagnostic> {
-    let changed = || {
-        let error =
-            Diagnostic::new(format!("{} does not hold the matches that the checkpoint has counted", path.display()));
-        error.note("both have been left as they are").help("restore it, or start again with another checkpoint")
-    };
-    if listed.bytes > 0 && !path.exists() {
-        return Err(changed());
+struct MatchFile<'a> {
+    path: &'a Path,
+    /// It stands at the end of what has been counted.
+    file: File,
+    /// The bytes that it holds past there.
+    ahead: u64,
+}
+
+fn changed(path: &Path) -> Diagnostic {
+    let error = Diagnostic::new(format!("{} does not hold the matches of the checkpoint's search", path.display()));
+    error.note("it has been left as it is").help("each search, and each shard, needs an --out file of its own")
+}
+
+impl<'a> MatchFile<'a> {
+    fn open(path: &'a Path, listed: &Listed) -> Result<Self, Diagnostic> {
+        if listed.bytes > 0 && !path.exists() {
+            return Err(changed(path));
+        }
+        let failed = |error| cannot_write(path, &error);
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
+        // Some file systems have no locks, and there the search goes on without one.
+        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Diagnostic::new(format!("another search is writing {}", path.display())));
+        }
+        let (mut checksum, mut counted, mut buffer) =
+            (crc32fast::Hasher::new(), (&file).take(listed.bytes), vec![0; 1 << 16]);
+        while let length @ 1.. = counted.read(&mut buffer).map_err(failed)? {
+            checksum.update(&buffer[..length]);
+        }
+        let ahead = file.metadata().map_err(failed)?.len().checked_sub(listed.bytes);
+        ahead
+            .filter(|_| checksum.finalize() == listed.checksum)
+            .map(|ahead| Self { path, file, ahead })
+            .ok_or_else(|| changed(path))
     }
-    let failed = |error| cannot_write(path, &error);
-    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
-    // Some file systems have no locks, and there the search goes on without one.
-    if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-        return Err(Diagnostic::new(format!("another search is writing {}", path.display())));
+
+    fn append(&mut self, matches: &[u8], listed: &mut Listed) -> Result<(), Diagnostic> {
+        let failed = |error| cannot_write(self.path, &error);
+        if self.ahead > 0 {
+            let mut there = vec![0; self.ahead.min(matches.len() as u64) as usize];
+            self.file
+                .read_exact(&mut there)
+                .and_then(|()| self.file.seek(SeekFrom::Start(listed.bytes)))
+                .map_err(failed)?;
+            // A power cut may leave zeros where the last matches were to go.
+            if there.iter().zip(matches).any(|(&there, &own)| there != own && there != 0) {
+                return Err(changed(self.path));
+            }
+            self.ahead -= there.len() as u64;
+        }
+        self.file.write_all(matches).map_err(failed)?;
+        let mut checksum = crc32fast::Hasher::new_with_initial(listed.checksum);
+        checksum.update(matches);
+        (listed.bytes, listed.checksum) = (listed.bytes + matches.len() as u64, checksum.finalize());
+        Ok(())
     }
-    let (mut checksum, mut counted, mut buffer) =
-        (crc32fast::Hasher::new(), (&file).take(listed.bytes), vec![0; 1 << 16]);
-    while let length @ 1.. = counted.read(&mut buffer).map_err(failed)? {
-        checksum.update(&buffer[..length]);
-    }
-    if counted.limit() > 0 || checksum.finalize() != listed.checksum {
-        return Err(changed());
-    }
-    // What is cut off has to be matches, and not some other file that has the same name.
-    let surplus = file.read(&mut buffer).map_err(failed)?;
-    if !buffer[..surplus].iter().all(|byte| byte.is_ascii_hexdigit() || b"x,-\n\0".contains(byte)) {
-        return Err(changed());
-    } else if surplus > 0 {
-        file.set_len(listed.bytes).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed)?;
-    }
-    Ok(file)
 }
 
 /// Writes beside a file and then renames, so that there is always a whole one.

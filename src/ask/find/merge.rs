@@ -36,7 +36,9 @@ pub fn merge(files: &[impl AsRef<Path>], work: &Work) -> Result<Find, Error> {
     let mut sizes = BTreeMap::<_, usize>::new();
     parts.iter().for_each(|part| *sizes.entry(kin(part)).or_default() += 1);
     let Some((question, leader)) = parts.iter().rev().max_by_key(|part| sizes[&kin(part)]).cloned() else {
-        return Err(refusal(errors).unwrap_or_else(|| Diagnostic::new("there are no shards to merge").into()));
+        return Err(refusal(errors).unwrap_or_else(|| {
+            Diagnostic::new("there are no shards to merge").note("of a folder, only the .json files are read").into()
+        }));
     };
     let asked = &questions[question].1;
     leader.check_masks(asked)?;

@@ -29,6 +29,7 @@ const LISTED_CELLS: usize = 200_000;
 const PREDICTED_CELLS: usize = 100_000;
 /// How long a search runs before its pace is trusted, and the seconds past which it is hopeless.
 const TRIAL: Duration = Duration::from_millis(500);
+const LONGEST_TRIAL: Duration = Duration::from_secs(30);
 const HOPELESS: f64 = 24.0 * 3600.0;
 
 /// How much to report of a search, and how to carry out a long one.
@@ -43,15 +44,15 @@ pub struct FindOptions {
     pub checkpoint: Option<PathBuf>,
     /// A new file that gets a line for every match.
     pub out: Option<PathBuf>,
-    /// The part of the search to do.
-    pub shard: Shard,
+    /// The part of the search to do, if not all of it.
+    pub shard: Option<Shard>,
     /// Whether to go on with a search that would take over a day.
     pub force: bool,
 }
 
 impl Default for FindOptions {
     fn default() -> Self {
-        Self { limit: 20, predict: 10, checkpoint: None, out: None, shard: Shard::WHOLE, force: false }
+        Self { limit: 20, predict: 10, checkpoint: None, out: None, shard: None, force: false }
     }
 }
 
@@ -75,16 +76,21 @@ impl Game {
         let search = asked.search(earlier.as_ref().map(|part| part.masks.clone()), work)?;
         let mut part = match earlier {
             Some(part) => part.checked(&asked, &search)?,
-            None => Part::new(&search, options.shard),
+            None => Part::new(&search, options.shard.unwrap_or(Shard::WHOLE)),
         };
         let mut keeper = Keeper::open(&asked, &mut part, options)?;
 
-        let (own, began) = (options.shard.of(search.classes()), Instant::now());
+        let (own, began) = (part.shard.of(search.classes()), Instant::now());
         let (first, mut tally, mut estimate, mut trouble) = (part.end, part.tally.clone(), None, None);
+        let mut stretches = 0;
         let on_stretch = |stretch: Stretch| {
             let (swept, left) = (stretch.end - first, own.end - stretch.end);
             work.0.monitor.report(swept as f64 / (swept + left) as f64);
-            if estimate.is_none() && began.elapsed() > TRIAL {
+            stretches += 1;
+            // Until each thread has been heard from a few times, the pace is that of fewer threads.
+            if estimate.is_none()
+                && began.elapsed() > if stretches > 3 * work.0.threads { TRIAL } else { LONGEST_TRIAL }
+            {
                 let matches = search.expected_matches(stretch.tally, stretch.end - own.start, own.end - own.start);
                 let seconds = began.elapsed().as_secs_f64() * left as f64 / swept as f64;
                 estimate = Some(Estimate { seeds: own.end - first, seconds, matches });
@@ -102,16 +108,20 @@ impl Game {
         trouble.map_or(Ok(()), Err)?;
         (part.end, part.tally) = (end, tally);
         keeper.save(&part)?;
+        if end == own.end {
+            keeper.check_finished()?;
+        }
 
         let mut report = asked.report(&search, &part.tally, end - own.start)?;
-        if options.shard != Shard::WHOLE {
+        if options.shard.is_some() {
             report.shard = Some(ShardResult { finished: end == own.end, file: SearchFile::new(&asked, &part) });
             report
                 .basis
                 .notes
-                .push(format!("This is shard {}. `lucksmith merge` joins the shards into the answer.", options.shard));
+                .push(format!("This is shard {}. `lucksmith merge` joins the shards into the answer.", part.shard));
         }
         if let Some(estimate) = estimate.filter(|estimate| end < own.end && is_hopeless(Some(estimate), options)) {
+            keeper.give_up()?;
             let advice = "Narrow the seeds with --seed, split the work with --shard, or go on anyway with --force.";
             report.basis.notes.push(format!("The search was given up. {estimate} {advice}"));
         } else if let Some(checkpoint) = options.checkpoint.as_ref().filter(|_| end < own.end) {

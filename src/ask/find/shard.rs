@@ -16,8 +16,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// All of a search.
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
+    pub(super) const WHOLE: Self = Self { number: 1, count: 1 };
     const MOST: u32 = 1_000_000;
 
     /// Its share of some classes.

@@ -177,10 +177,16 @@ impl<'a> Search<'a> {
                 Some(((Tally { next, ..Tally::of(&self.space, findings, self.question.limit) }, lines), load))
             }
         };
-        let end = in_chunks(classes, self.resources.threads, worker, |(part, lines): (Tally, String), end| {
-            tally.absorb(part, self.question.limit);
-            on_stretch(Stretch { tally, end, matches: &lines })
-        });
+        let end = in_chunks(
+            classes,
+            sweep.least_chunk(),
+            self.resources.threads,
+            worker,
+            |(part, lines): (Tally, String), end| {
+                tally.absorb(part, self.question.limit);
+                on_stretch(Stretch { tally, end, matches: &lines })
+            },
+        );
         if let Some(index) = undecided.into_inner().expect("no thread has panicked") {
             self.explain(index)?;
             tally.timeout = tally.timeout.or(Some(index));

@@ -102,7 +102,7 @@ impl Table<'_> {
                 }
             }
         };
-        let played = in_chunks(0..GAMES as u128, resources.threads, worker, |scores: Vec<Score>, end| {
+        let played = in_chunks(0..GAMES as u128, 4, resources.threads, worker, |scores: Vec<Score>, end| {
             scores.into_iter().for_each(|score| totals.add(self.model, score));
             resources.monitor.report(end as f64 / GAMES as f64);
             ControlFlow::Continue(())

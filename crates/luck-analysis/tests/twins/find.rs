@@ -108,7 +108,11 @@ fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
         let search = Search::new(question, None, &resources).unwrap();
         assert_eq!(search.engine().unwrap(), engine);
         let (mut tally, all) = (search.blank(), search.classes());
-        assert_eq!(search.advance(&mut tally, 0..all, None, |_| ControlFlow::Continue(())).unwrap(), all);
+        // A small piece first, in which blind lanes may have nothing to notice.
+        let cut = luck.u128(1..12).min(all);
+        for [first, end] in [[0, cut], [cut, all]] {
+            assert_eq!(search.advance(&mut tally, first..end, None, |_| ControlFlow::Continue(())).unwrap(), end);
+        }
         let found = search.conclude(&tally, true).unwrap();
         assert_agrees((&tally, &found), &games, &recording, &format!("on {engine}, for {recording:?}:\n{text}"));
     }

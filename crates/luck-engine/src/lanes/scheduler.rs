@@ -131,6 +131,7 @@ impl<'s> Scheduler<'s> {
                 }
             }
             self.recycle(page);
+            judge.monitor.check()?;
             if self.idle_runs > self.patience || (self.runs + 1) * self.lanes.plan.laps >= LAPS {
                 self.suspect(judge, findings)?;
             }
