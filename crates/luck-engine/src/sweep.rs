@@ -78,7 +78,7 @@ impl Sweep {
 
     /// The working memory of one thread.
     pub fn sweeper<'s>(&'s self, monitor: &'s Monitor) -> Sweeper<'s> {
-        let judge = Judge { interpreter: Interpreter::new(&self.program), monitor, timeouts: 0 };
+        let judge = Judge { interpreter: Interpreter::new(&self.program), monitor, timeouts: 0, latest: None };
         let [scheduler, blind] = [&self.lanes, &self.blind].map(|lanes| lanes.as_ref().map(Scheduler::new));
         Sweeper { judge, scheduler, blind, credit: 0, furthest: self.furthest }
     }
@@ -124,10 +124,20 @@ pub(crate) struct Judge<'s> {
     interpreter: Interpreter<'s>,
     pub monitor: &'s Monitor,
     timeouts: usize,
+    /// The latest verdict. One that took seconds is often asked for twice.
+    latest: Option<(u64, Verdict)>,
 }
 
 impl Judge<'_> {
     pub fn verdict(&mut self, index: u64) -> Result<Verdict, Stopped> {
+        let verdict = match self.latest.take() {
+            Some((latest, verdict)) if latest == index => verdict,
+            _ => self.play(index)?,
+        };
+        Ok(self.latest.insert((index, verdict)).1.clone())
+    }
+
+    fn play(&mut self, index: u64) -> Result<Verdict, Stopped> {
         self.interpreter.start([Int::from(index)]);
         loop {
             self.monitor.check()?;

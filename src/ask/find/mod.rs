@@ -80,19 +80,21 @@ impl Game {
         };
         let mut keeper = Keeper::open(&asked, &mut part, options)?;
 
-        let (own, began) = (part.shard.of(search.classes()), Instant::now());
+        let own = part.shard.of(search.classes());
         let (first, mut tally, mut estimate, mut trouble) = (part.end, part.tally.clone(), None, None);
-        let mut stretches = 0;
+        let (mut stretches, mut first_heard) = (0, None);
         let on_stretch = |stretch: Stretch| {
             let (swept, left) = (stretch.end - first, own.end - stretch.end);
             work.0.monitor.report(swept as f64 / (swept + left) as f64);
             stretches += 1;
+            // The pace is taken from the first stretch on, which leaves out compiling.
+            let (began, from) = *first_heard.get_or_insert((Instant::now(), stretch.end));
             // Until each thread has been heard from a few times, the pace is that of fewer threads.
             if estimate.is_none()
                 && began.elapsed() > if stretches > 3 * work.0.threads { TRIAL } else { LONGEST_TRIAL }
             {
                 let matches = search.expected_matches(stretch.tally, stretch.end - own.start, own.end - own.start);
-                let seconds = began.elapsed().as_secs_f64() * left as f64 / swept as f64;
+                let seconds = began.elapsed().as_secs_f64() * left as f64 / (stretch.end - from).max(1) as f64;
                 estimate = Some(Estimate { seeds: own.end - first, seconds, matches });
                 work.1.lock().into_iter().for_each(|mut shared| shared.clone_from(&estimate));
             }

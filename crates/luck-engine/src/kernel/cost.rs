@@ -1,7 +1,5 @@
 //! What a block costs on vectors. An operation may be one node or fifty, so this translates it to see.
 
-use std::cell::OnceCell;
-
 use luck_lang::ir::{BlockId, Operand, Program};
 use luck_lang::passes::{Facts, Known};
 
@@ -14,29 +12,32 @@ pub(super) struct Costs<'a> {
     program: &'a Program,
     facts: &'a Facts,
     banks: &'a Banks,
-    known: Vec<OnceCell<f64>>,
+    known: Known<'a>,
+    costs: Vec<Option<f64>>,
 }
 
 impl<'a> Costs<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, banks: &'a Banks) -> Self {
-        Self { program, facts, banks, known: vec![OnceCell::new(); program.blocks.len()] }
+        Self { program, facts, banks, known: Known::new(program), costs: vec![None; program.blocks.len()] }
     }
 
     /// Roughly, its vector instructions.
-    pub fn of(&self, block: BlockId) -> f64 {
-        *self.known[block.0].get_or_init(|| self.nodes(block).iter().map(weight).sum::<usize>() as f64)
+    pub fn of(&mut self, block: BlockId) -> f64 {
+        let cost = self.costs[block.0].unwrap_or_else(|| self.nodes(block).iter().map(weight).sum::<usize>() as f64);
+        *self.costs[block.0].insert(cost)
     }
 
-    fn nodes(&self, id: BlockId) -> Vec<Node> {
-        let (Self { program, facts, banks, .. }, block, mut graph) = (self, &self.program[id], Graph::default());
+    fn nodes(&mut self, id: BlockId) -> Vec<Node> {
+        let Self { program, facts, banks, .. } = *self;
+        let (block, mut graph) = (&program[id], Graph::default());
         let (origin, mut path) =
             (graph.node(Node::Column(ORIGIN)), Path { mask: graph.node(Node::Valid), regs: Default::default() });
         for &(reg, live) in facts.live.at(id) {
             let wide = Shape::of(facts.ranges.at(id, reg), live).build(|_| graph.node(Node::Column(graph.len())));
             path.regs.insert(reg, wide);
         }
-        let mut code = Translator { program, banks, furthest: u32::MAX, known: Known::new(program), graph, origin };
-        facts.ranges.enter(id, &mut code.known);
+        let mut code = Translator { program, banks, furthest: u32::MAX, known: &mut self.known, graph, origin };
+        facts.ranges.enter(id, code.known);
         block.insts.iter().zip(facts.live.results(id)).for_each(|(inst, &live)| code.inst(&mut path, inst, live));
         let kept = block.exit.targets().flat_map(|target| facts.live.at(target)).map(|&(reg, _)| Operand::Reg(reg));
         let values = kept

@@ -53,26 +53,20 @@ struct Arrival {
 /// The kernels of a program whose blocks are numbered in order, or `None` if it is too large.
 pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
     let (facts, banks) = (Facts::of(program), Banks::of(program)?);
-    let (costs, mut targets) = (Costs::new(program, &facts, &banks), vec![Target::Entry]);
+    let (mut costs, mut known) = (Costs::new(program, &facts, &banks), Known::new(program));
+    let mut targets = vec![Target::Entry];
     let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Target::End(end), empty())).collect();
     let (mut nodes, mut columns, mut laps) = (0, 0, 1);
     while let Some(target) = targets.pop() {
         let Entry::Vacant(place) = kernels.entry(target) else { continue };
         let mut graph = Graph::default();
         let origin = graph.node(if target == Target::Entry { Node::Index } else { Node::Column(ORIGIN) });
-        let code = Translator {
-            program,
-            banks: &banks,
-            furthest: profile.furthest,
-            known: Known::new(program),
-            graph,
-            origin,
-        };
+        let code = Translator { program, banks: &banks, furthest: profile.furthest, known: &mut known, graph, origin };
         let region = Region {
             code,
             facts: &facts,
             profile,
-            costs: &costs,
+            costs: &mut costs,
             ahead: BTreeMap::new(),
             exits: BTreeMap::new(),
             laps: 0,
@@ -99,18 +93,18 @@ fn empty() -> (Kernel, Vec<Target>) {
     (Kernel { columns: 1, nodes: Vec::new(), ones: Vec::new(), exits: Vec::new() }, Vec::new())
 }
 
-struct Region<'a> {
-    code: Translator<'a>,
+struct Region<'a, 'k> {
+    code: Translator<'a, 'k>,
     facts: &'a Facts,
     profile: &'a Profile,
-    costs: &'a Costs<'a>,
+    costs: &'k mut Costs<'a>,
     /// Lanes on their way to blocks that the kernel may yet take in.
     ahead: BTreeMap<Visit, Arrival>,
     exits: BTreeMap<Target, Arrival>,
     laps: u64,
 }
 
-impl Region<'_> {
+impl Region<'_, '_> {
     /// The kernel for a target, where its exits go, and its laps.
     fn grow(mut self, head: Target) -> (Kernel, Vec<Target>, u64) {
         let (program, layout) = (self.code.program, self.layout(head));
@@ -171,7 +165,7 @@ impl Region<'_> {
 
     fn take_in(&mut self, visit @ (_, id): Visit, mut arrival: Arrival) {
         let block = &self.code.program[id];
-        if !self.facts.ranges.enter(id, &mut self.code.known) {
+        if !self.facts.ranges.enter(id, self.code.known) {
             return;
         }
         for (inst, &live) in block.insts.iter().zip(self.facts.live.results(id)) {

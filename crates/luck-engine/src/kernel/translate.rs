@@ -49,18 +49,19 @@ pub(super) struct Path {
     pub regs: BTreeMap<Reg, Wide>,
 }
 
-pub(super) struct Translator<'a> {
+pub(super) struct Translator<'a, 'k> {
     pub program: &'a Program,
     pub banks: &'a Banks,
     /// Progress up to here is known already.
     pub furthest: u32,
-    pub known: Known<'a>,
+    /// It is as large as the program, so one serves many translators.
+    pub known: &'k mut Known<'a>,
     pub graph: Graph,
     /// The low word of the index.
     pub origin: Value,
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     pub fn operand(&mut self, path: &Path, operand: Operand) -> Number {
         let range = self.known.of(operand);
         match (operand, range.single()) {
