@@ -2,7 +2,7 @@
 
 use luck_analysis::run::{Replay, replay};
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Diagnostics, Model, Setup};
+use luck_lang::{Diagnostic, Diagnostics, Setup};
 
 use crate::report::{Check, Choice, Method, Show, Test, Variable};
 use crate::{Error, Game, Work};
@@ -54,7 +54,9 @@ impl Game {
             let expected = Recording::read(test.expect.clone(), &test.model.output, false)?;
             let conflict = match replay(&test, &expected.sights, &work.0.monitor)? {
                 Replay::Holds => None,
-                Replay::Differs { position, got } => Some(difference(&test.model, &expected, position, got)),
+                Replay::Differs { position, got } => {
+                    Some(super::conflict(&expected, position, got.map(|cells| super::output(&test.model, &cells))))
+                }
                 Replay::Stopped => {
                     is_whole = false;
                     break;
@@ -70,13 +72,4 @@ impl Game {
         );
         Ok(Check { basis, passed: is_whole && tests.iter().all(|test| test.passed), tests })
     }
-}
-
-fn difference(
-    model: &Model,
-    expected: &Recording,
-    position: usize,
-    got: Option<luck_analysis::Output>,
-) -> crate::report::Conflict {
-    super::conflict(expected, position, got.map(|cells| super::output(model, &cells)))
 }

@@ -9,7 +9,7 @@ use crate::kernel::{self, Plan, Profile};
 use crate::lanes::{Lanes, Scheduler};
 use crate::{Engine, Failure, Interpreter, Monitor, Pause, Stopped};
 
-/// Games that may time out in one call before the rest are given up. Each takes seconds.
+/// Games that may time out on one thread before the rest are given up. Each takes seconds.
 const TIMEOUTS: usize = 2;
 /// The games that are played again if blind lanes notice one of them.
 const STRETCH: u64 = 1 << 17;

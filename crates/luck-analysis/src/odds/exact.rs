@@ -15,12 +15,8 @@ const FLOAT_WORK: u64 = 60_000_000;
 const FRACTION_WORK: u64 = 12_000_000;
 const FRACTION_HOPE: u64 = 400_000;
 
-/// The table, unless nothing is ever emitted, and the number of states.
-pub(super) fn solve(
-    model: &Model,
-    explorer: &mut Explorer,
-    monitor: &Monitor,
-) -> Result<(Option<Shares>, usize), NoGraph> {
+/// The table, unless nothing is ever emitted.
+pub(super) fn solve(model: &Model, explorer: &mut Explorer, monitor: &Monitor) -> Result<Option<Shares>, NoGraph> {
     let graph = explorer.explore()?;
     let mut budget = Budget { left: FLOAT_WORK, monitor };
     let in_floats = match table::<f64>(model, explorer, &graph, &mut budget) {
@@ -32,7 +28,7 @@ pub(super) fn solve(
     Ok(table::<RBig>(model, explorer, &graph, &mut budget).ok().and_then(Result::ok).unwrap_or(in_floats))
 }
 
-type Solved = Result<Result<(Option<Shares>, usize), Trap>, Exhausted>;
+type Solved = Result<Result<Option<Shares>, Trap>, Exhausted>;
 
 fn table<N: Number>(model: &Model, explorer: &Explorer, graph: &Graph, budget: &mut Budget) -> Solved {
     let chain = match Chain::<N>::new(graph, budget)? {
@@ -79,7 +75,7 @@ fn table<N: Number>(model: &Model, explorer: &Explorer, graph: &Graph, budget: &
         worth: worths.map(|worths| moments(&worths)),
         stops: chain.0.iter().flatten().any(|step| step.label == Label::End),
     };
-    Ok(Ok((Some(table).filter(|_| !frequencies.is_empty()), chain.0.len())))
+    Ok(Ok(Some(table).filter(|_| !frequencies.is_empty())))
 }
 
 fn amount<N: Number>(number: &N) -> Amount {

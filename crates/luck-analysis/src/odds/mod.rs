@@ -56,8 +56,8 @@ pub enum Obstacle {
 /// How the odds were found.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Method {
-    /// By solving a chain with this many states.
-    Exact(usize),
+    /// By solving its chain.
+    Exact,
     /// By playing.
     Sampled(Obstacle, Sample),
 }
@@ -90,7 +90,7 @@ pub fn odds(model: &Model, play: &Play, sample_seed: u64, resources: &Resources)
 
     let mut explorer = Explorer::new(&program, &live, &resources.monitor);
     let shares = match exact::solve(model, &mut explorer, &resources.monitor) {
-        Ok((shares, states)) => Some((shares.ok_or_else(|| silent(model))?, Method::Exact(states))),
+        Ok(shares) => Some((shares.ok_or_else(|| silent(model))?, Method::Exact)),
         Err(NoGraph::Fault(failure, draws)) => {
             let drawn = |reg: &Option<Reg>| draws.iter().find(|(into, _)| Some(*into) == *reg).map(|&(_, face)| face);
             let mut faces = seed_draws.iter().map(drawn);

@@ -158,7 +158,7 @@ fn random_models_have_the_odds_of_their_matrix() {
         let text = random_model(&mut Writer::new(case));
         let (model, play) = compile(&text)?;
         let (shares, method) = odds(&model, &play, 0, &resources(Engine::default(), 1)).ok()?.shares.unwrap();
-        assert!(matches!(method, Method::Exact(_)), "{text}");
+        assert!(matches!(method, Method::Exact), "{text}");
         let (expected, repeat) = brute_force(&model.lower(&play, Dice::Ideal).unwrap());
         for (output, expected) in expected.into_iter().enumerate() {
             let share = shares.frequencies.get(&vec![Int::from(output as u64)]).map_or(0.0, |share| share.value);
