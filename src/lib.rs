@@ -22,7 +22,7 @@ mod library;
 pub mod report;
 mod work;
 
-pub use ask::{FindOptions, OddsOptions, RunOptions, Shard, merge};
+pub use ask::{CycleOptions, FindOptions, OddsOptions, RunOptions, Shard, merge};
 pub use error::Error;
 pub use game::{Game, Text};
 pub use library::games;

@@ -9,7 +9,7 @@ use luck_engine::Engine;
 
 use crate::Error;
 
-/// The threads and the engine for a question, and a way to watch it and stop it from another thread.
+/// The threads, the engine and the memory for a question, and a way to watch it and stop it from another thread.
 ///
 /// Neither threads nor engine change any answer. Clones share their progress, and stop together.
 #[derive(Clone, Debug)]
@@ -49,10 +49,13 @@ impl fmt::Display for Estimate {
 }
 
 impl Default for Work {
-    /// Every core, and the fastest engine that this processor can run.
+    /// Every core, the fastest engine that this processor can run, and 1 GiB of memory.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self(Resources { threads, engine: Engine::default(), monitor: Default::default() }, Arc::default())
+        Self(
+            Resources { threads, engine: Engine::default(), memory: 1 << 30, monitor: Default::default() },
+            Arc::default(),
+        )
     }
 }
 
@@ -61,6 +64,19 @@ impl Work {
     pub fn threads(mut self, threads: NonZero<usize>) -> Self {
         self.0.threads = threads.get().min(1024);
         self
+    }
+
+    /// Lets a chain or a walk take about this many bytes. One that needs more gives a partial report.
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.0.memory = bytes;
+        self
+    }
+
+    /// In words, what to say when some variables have made a chain or a walk pass the budget.
+    pub(crate) fn out_of_memory(&self, what: &str, variables: &str) -> String {
+        let budget = self.0.memory as f64 / f64::from(1 << 20);
+        let cause = if variables.is_empty() { String::new() } else { format!(", because of {variables}") };
+        format!("The {what} would pass the memory budget of {budget} MiB{cause}. `--memory` sets that.")
     }
 
     /// Uses one of [`Work::engines`], or the fastest of a kind such as `lanes`.

@@ -1,10 +1,12 @@
 //! The questions: each takes a [`Game`](crate::Game) to an analysis, and its result to a report.
 
 mod check;
+mod cycle;
 mod find;
 mod odds;
 mod run;
 
+pub use cycle::CycleOptions;
 pub(crate) use find::SearchFile;
 pub use find::{FindOptions, Shard, merge};
 use luck_formats::Recording;
@@ -61,6 +63,13 @@ fn describe_gaps(play: &Play) -> Option<String> {
     };
     let given = if play.gaps.is_empty() { "" } else { "the given gaps, and after them " };
     Some(format!("{given}{usual} before each event"))
+}
+
+/// In words, what is played.
+fn describe_steps(play: &Play) -> String {
+    const NAMED: usize = 8;
+    let named = play.steps.iter().take(NAMED).map(|step| format!("`{}`", step.text));
+    list(named.chain((play.steps.len() > NAMED).then(|| "the rest".to_owned())))
 }
 
 /// `a`, `a and b`, or `a, b and c`.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand};
 use lucksmith::{Error, FindOptions, Game, Text, Work};
 
+use super::cycle::CycleArgs;
+
 /// A workbench for video-game randomness.
 ///
 /// Describe a game's randomizer once, in a short model file, or pick one from the library. Then get
@@ -37,9 +39,12 @@ pub struct Cli {
     /// Use this many threads [default: every core]
     #[arg(long, global = true, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZero<usize>>,
-    /// Search with this engine: native, lanes, interpreter, or one such as native-avx2. All give the same answer
+    /// Play on this engine: native, lanes, interpreter, or one such as native-avx2. All give the same answer
     #[arg(long, global = true, value_name = "NAME", default_value = "auto", help_heading = "Speed")]
     engine: String,
+    /// Let a chain or a walk take this much, such as 500M or 4G [default: 1G]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size, help_heading = "Speed")]
+    memory: Option<usize>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -100,6 +105,19 @@ Examples:
         recording: Vec<String>,
         #[command(flatten)]
         search: SearchArgs,
+    },
+
+    /// Find the loops that a game falls into, and how soon
+    #[command(after_help = "\
+Examples:
+  lucksmith cycle tetris-nes --of tick
+  lucksmith cycle tetris-tap
+  lucksmith cycle tetris-nes --of tick --from 0x8988 --to 0xAC27")]
+    Cycle {
+        #[command(flatten)]
+        game: GameArgs,
+        #[command(flatten)]
+        cycle: CycleArgs,
     },
 
     /// Join the shards of a search into its answer
@@ -202,9 +220,25 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
+/// A number of bytes. With no unit it is in megabytes, and every unit is binary.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = match unit {
+        "b" => Some(0),
+        "" => Some(2),
+        _ => ["k", "m", "g", "t"].iter().zip(1..).find_map(|(prefix, power)| {
+            unit.strip_prefix(prefix).filter(|rest| ["", "b", "ib"].contains(rest)).map(|_| power)
+        }),
+    };
+    let bytes = number.trim().parse().ok().zip(power).map(|(number, power): (f64, _)| number * 1024f64.powi(power));
+    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as usize).ok_or("write it as in 500M or 4G")
+}
+
 impl Cli {
     pub fn work(&self) -> Result<Work, Error> {
-        self.threads.into_iter().fold(Work::default(), Work::threads).engine(&self.engine)
+        let work = self.threads.into_iter().fold(Work::default(), Work::threads);
+        self.memory.into_iter().fold(work, Work::memory).engine(&self.engine)
     }
 }
 

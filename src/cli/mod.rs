@@ -1,6 +1,7 @@
 //! The command line: flags in, a report out, and an exit status.
 
 mod args;
+mod cycle;
 mod find;
 mod model;
 mod odds;
@@ -79,6 +80,10 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
         Command::Find { game, recording, search } => {
             let (game, recording, options) = (game.open()?, args::recording(recording)?, search.options()?);
             print(cli, &watch(&work, || game.find(&recording, &options, &work))?)
+        }
+        Command::Cycle { game, cycle } => {
+            let game = game.open()?;
+            print(cli, &watch(&work, || game.cycle(&cycle.options(), &work))?)
         }
         Command::Merge { files } => print(cli, &watch(&work, || lucksmith::merge(&args::shard_files(files), &work))?),
     })

@@ -2,7 +2,7 @@
 
 use lucksmith::report::{Odds, Quantity};
 
-use super::page::{Column, MARK, PLAIN, QUIET, counted, grouped, percent};
+use super::page::{Column, MARK, PLAIN, QUIET, bar, counted, decimal, grouped, percent};
 use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
 
@@ -10,7 +10,6 @@ use super::{Answer, Page, Sheet, Status};
 const ROWS: usize = 64;
 /// The longest fraction that fits the table.
 const FRACTION: usize = 21;
-const BAR: f64 = 20.0;
 
 impl Answer for Odds {
     fn status(&self) -> Status {
@@ -126,12 +125,6 @@ fn margin(quantity: &Quantity) -> Option<f64> {
     Some((quantity.high? - quantity.value).max(quantity.value - quantity.low?))
 }
 
-/// A bar in eighths of a cell.
-fn bar(share: f64) -> String {
-    let eighths = ((share * BAR * 8.0).round() as usize).max(1);
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
 /// A quantity, with its fraction or its margin.
 fn figure(quantity: &Quantity, show: impl Fn(f64) -> String) -> String {
     let fraction = quantity.exact.as_ref().filter(|exact| exact.contains('/') && exact.len() <= FRACTION);
@@ -140,12 +133,4 @@ fn figure(quantity: &Quantity, show: impl Fn(f64) -> String) -> String {
         (_, Some(margin)) => format!("{} ± {}", show(quantity.value), show(margin)),
         _ => show(quantity.value),
     }
-}
-
-/// Up to three decimals, or three figures of a very small or very large number.
-fn decimal(value: f64) -> String {
-    if value != 0.0 && !(0.1..1e15).contains(&value.abs()) {
-        return format!("{value:.3e}");
-    }
-    grouped(format!("{value:.3}").trim_end_matches('0').trim_end_matches('.'))
 }

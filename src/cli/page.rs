@@ -7,6 +7,8 @@ use lucksmith::report::{Basis, Method, Value};
 use unicode_width::UnicodeWidthStr;
 
 const WIDTH: usize = 80;
+/// The cells of the longest bar.
+const BAR: f64 = 20.0;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -175,4 +177,18 @@ pub fn percent(share: f64, decimals: usize) -> String {
         _ if value < 100.0 && value > 100.0 - step => format!(">{:.decimals$}%", 100.0 - step),
         _ => format!("{value:.decimals$}%"),
     }
+}
+
+/// A bar in eighths of a cell.
+pub fn bar(share: f64) -> String {
+    let eighths = ((share * BAR * 8.0).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// Up to three decimals, or three figures of a very small or very large number.
+pub fn decimal(value: f64) -> String {
+    if value != 0.0 && !(0.1..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    grouped(format!("{value:.3}").trim_end_matches('0').trim_end_matches('.'))
 }

@@ -1,7 +1,9 @@
 //! The answers, as plain data. Their fields are the keys of the JSON.
 
+mod cycle;
 mod value;
 
+pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
 use indexmap::IndexMap;
 use serde::Serialize;
 pub use value::{Integer, Quantity, SeedValue, Value};

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use dashu::integer::IBig;
+use dashu::rational::RBig;
 use indexmap::IndexMap;
 use luck_analysis::odds::Amount;
 use luck_lang::Int;
@@ -16,6 +17,15 @@ impl Integer {
     /// The number, if it fits.
     pub fn to_i128(&self) -> Option<i128> {
         (&self.0).try_into().ok()
+    }
+
+    /// The nearest float to its share of another.
+    pub fn share_of(&self, whole: &Integer) -> f64 {
+        if whole.0.is_zero() { 0.0 } else { (RBig::from(self.0.clone()) / &whole.0).to_f64().value() }
+    }
+
+    pub(crate) fn new(number: impl Into<IBig>) -> Self {
+        Self(number.into())
     }
 }
 

@@ -3,14 +3,18 @@
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
 mod chain;
+pub mod cycle;
 pub mod find;
+mod linear;
 mod luck;
 mod numbers;
 pub mod odds;
 mod orbit;
+mod packing;
 mod player;
 pub mod run;
 mod seeds;
+mod space;
 mod state;
 
 use luck_engine::{Engine, Monitor};
@@ -24,6 +28,8 @@ pub struct Resources {
     pub threads: usize,
     /// The engine for sweeps.
     pub engine: Engine,
+    /// The bytes that chains and walks may take.
+    pub memory: usize,
     /// Shows progress, and stops the work.
     pub monitor: Monitor,
 }

@@ -1,10 +1,13 @@
 //! The first values of a model's seeds.
 
+use dashu::integer::UBig;
 use luck_engine::Failure;
 use luck_lang::{Diagnostic, Int, Interval, Model, Play, Seed, SeedChoice};
 
+use crate::numbers::unsigned;
+
 /// The cells of each seed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Seeds(pub Vec<Vec<Int>>);
 
 impl Seeds {
@@ -42,6 +45,11 @@ impl Domains {
         Self::new(model, play, |seed| seed.power_on.as_deref())
     }
 
+    /// Whatever the model allows.
+    pub fn declared(model: &Model) -> Self {
+        Self(model.seeds.iter().map(|seed| vec![seed.domain; seed.ty.cells()]).collect())
+    }
+
     /// What the user chose, and otherwise any value.
     pub fn assuming_nothing(model: &Model, play: &Play) -> Self {
         Self::new(model, play, |_| None)
@@ -60,6 +68,29 @@ impl Domains {
     /// A value for each cell.
     pub fn pick(&self, mut pick: impl FnMut(Interval) -> Int) -> Seeds {
         Seeds(self.0.iter().map(|cells| cells.iter().map(|&range| pick(range)).collect()).collect())
+    }
+
+    /// The least value of each cell.
+    pub fn least(&self) -> Seeds {
+        self.pick(|range| range.lo)
+    }
+
+    /// Every way to pick, in ascending order.
+    pub fn all(&self) -> impl Iterator<Item = Seeds> {
+        std::iter::successors(Some(self.least()), |seeds| {
+            let mut next = seeds.clone();
+            let mut cells = next.0.iter_mut().flatten().rev().zip(self.0.iter().flatten().rev());
+            let has_next = cells.any(|(cell, range)| {
+                *cell = if *cell == range.hi { range.lo } else { *cell + 1 };
+                *cell != range.lo
+            });
+            has_next.then_some(next)
+        })
+    }
+
+    /// The number of ways to pick.
+    pub fn count(&self) -> UBig {
+        self.0.iter().flatten().map(|range| unsigned(range.count())).product()
     }
 
     /// The first seed that has more than one value.

@@ -1,4 +1,4 @@
-//! Runs programs: one game at a time on the [`Interpreter`], or millions in a [`Sweep`].
+//! Runs programs: one game at a time on the [`Interpreter`], or millions in a [`Sweep`] or a [`Harvest`].
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 //!
@@ -6,6 +6,7 @@
 //! a seed back to the interpreter, but they never disagree with it.
 
 mod engine;
+mod harvest;
 mod interpreter;
 mod kernel;
 mod lanes;
@@ -15,6 +16,7 @@ mod threads;
 mod watchdog;
 
 pub use engine::{Engine, Isa};
+pub use harvest::{Crop, Field, Harvest, Harvester, Spoilt};
 pub use interpreter::{Failure, Interpreter, Pause};
 pub use monitor::{Monitor, Stopped};
 pub use sweep::{Findings, Sweep, Sweeper};

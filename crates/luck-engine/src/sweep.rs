@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use luck_lang::Int;
 use luck_lang::ir::Program;
 
-use crate::kernel::{self, Plan, Profile};
+use crate::kernel::{self, Plan, Profile, Start};
 use crate::lanes::{Lanes, Scheduler};
 use crate::{Engine, Failure, Interpreter, Monitor, Pause, Stopped};
 
@@ -42,7 +42,7 @@ pub struct Findings {
     pub undecided: Option<u64>,
 }
 
-/// A program that is ready to be swept. Its one input is the index, of at most 64 bits.
+/// A program that is ready to be swept. Its one input is the index, of at most 64 bits, and it emits nothing.
 #[derive(Debug)]
 pub struct Sweep {
     program: Program,
@@ -59,8 +59,8 @@ impl Sweep {
         if engine == Engine::Interpreter {
             return Self { program, lanes: None, blind: None, furthest: 0 };
         }
-        let profile = Profile::of(&program);
-        let plan = kernel::plan(&program, &profile);
+        let profile = Profile::of_indices(&program);
+        let plan = kernel::plan(&program, &profile, Start::Index);
         let [blind, lanes] =
             [plan.as_ref().and_then(Plan::blind), plan].map(|plan| plan.map(|plan| Lanes::new(plan, engine)));
         Self { program, lanes, blind, furthest: profile.furthest }

@@ -18,6 +18,7 @@ mod lower;
 mod model;
 mod number;
 pub mod passes;
+mod pattern;
 mod play;
 mod sight;
 mod syntax;
@@ -25,8 +26,9 @@ mod types;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
 pub use lower::Dice;
-pub use model::{Document, Entry, Model, Param, Seed, Setup, Test};
+pub use model::{Document, Entry, Model, Param, Seed, Setup, Test, Values, Variable};
 pub use number::{Float, FloatOp, Int, Interval, Op};
+pub use pattern::Pattern;
 pub use play::{Gap, Play, PlayText, SeedChoice, Step};
 pub use sight::Sight;
 pub use types::{Enum, Record, Scalar, Type, Value};

@@ -1,8 +1,10 @@
 //! A model before and after checking.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::check::{self, Scope};
+use crate::ir::{Array, Builder};
 use crate::syntax::{Parser, ast};
 use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
 use crate::{hir, with_deep_stack};
@@ -62,6 +64,20 @@ pub struct Seed {
     pub power_on: Option<Vec<Int>>,
     pub(crate) variable: usize,
 }
+
+/// A seed or a state variable.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Where each of its columns is, in every program of the model.
+    pub columns: Vec<Array>,
+}
+
+/// The cells of some variables, by their place in [`Model::variables`].
+pub type Values = BTreeMap<usize, Vec<Int>>;
 
 /// A `test`, ready to replay.
 #[derive(Debug)]
@@ -151,6 +167,11 @@ impl Document {
         self.entries(ast::FunctionKind::Action)
     }
 
+    /// The `random fn`s, as declared.
+    pub fn generators(&self) -> Vec<Entry> {
+        self.entries(ast::FunctionKind::Random)
+    }
+
     fn entries(&self, kind: ast::FunctionKind) -> Vec<Entry> {
         let functions = self.file.functions.iter().filter(|function| function.kind == kind);
         functions.map(|function| Entry { name: function.name.text.clone(), doc: function.doc.clone() }).collect()
@@ -171,6 +192,22 @@ impl Model {
     /// Reads a choice of seeds, gaps and events in this model's terms.
     pub fn play(&self, text: &PlayText) -> Result<Play, Diagnostics> {
         with_deep_stack(|| check::play(self, text))
+    }
+
+    /// The seeds and the state.
+    pub fn variables(&self) -> Vec<Variable> {
+        // They are the first registers of a program.
+        let mut code = Builder::default();
+        let place = |hir::Variable { name, ty, .. }: &hir::Variable| {
+            let columns = ty.columns().into_iter().map(|(cell, count)| code.array(cell.range(), count, None)).collect();
+            Variable { name: name.clone(), ty: ty.clone(), columns }
+        };
+        self.scope.variables.iter().map(place).collect()
+    }
+
+    /// Reads `NAME=VALUE` for some variables. The name may be left out if it is that of `only`.
+    pub fn values(&self, texts: &[Arc<Source>], only: Option<usize>) -> Result<Values, Diagnostics> {
+        with_deep_stack(|| check::state(self, texts, only))
     }
 
     /// What an output adds to a total. Records and bools have no worth.

@@ -19,6 +19,8 @@ pub struct PlayText {
     pub event: Option<Arc<Source>>,
     /// A series of events and actions.
     pub events: Option<Arc<Source>>,
+    /// `tick` or a function, to be called again and again in place of all the rest.
+    pub of: Option<Arc<Source>>,
 }
 
 /// What the user said of a seed.
@@ -80,6 +82,8 @@ pub struct Play {
     pub steps: Vec<Step>,
     /// Whether the steps were given as a series, which has an end.
     pub is_series: bool,
+    /// Whether the one step stands alone, with no `start` before it.
+    pub is_alone: bool,
 }
 
 impl Play {

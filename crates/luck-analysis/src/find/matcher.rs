@@ -4,46 +4,42 @@
 //! unrolled, so that there the expected output is a constant, and so is all that follows from it.
 
 use indexmap::IndexSet;
-use luck_lang::ir::{Array, BlockId, Builder, Exit, Input, Inst, Operand, Program, Reg};
+use luck_lang::ir::{Array, BlockId, Builder, Exit, Inst, Operand, Program, Reg};
 use luck_lang::{Diagnostic, Int, Interval, Op, Sight, Type, limits, passes};
 
-use super::space::Space;
+use crate::space::Space;
 
 /// Positions are unrolled until they have told this many bits, after which too few games are left to matter.
 const UNROLLED_BITS: f64 = 11.0;
 /// The operations that unrolling may add.
 const GROWTH: usize = 2500;
 
-pub(super) fn program(
+pub(crate) fn program(
     game: &Program,
     output: &Type,
     space: &Space,
     recording: &[Sight],
 ) -> Result<Program, Diagnostic> {
     let mut code = Builder::prepend(game.clone());
-    let indices = Interval::new(0, space.classes() - 1);
-    let (index, position) = (code.reg(indices), code.reg(Interval::new(0, recording.len() as u64)));
+    let position = code.reg(Interval::new(0, recording.len() as u64));
     code.program.regs[position.0].is_counter = true;
-    space.decode(&mut code, index.into());
-    code.program.inputs.push(Input { cells: Array::Regs(index, 1), range: indices });
+    let seeds = std::mem::take(&mut code.program.inputs);
+    let index = code.input(Interval::new(0, space.classes() - 1));
+    space.decode(&mut code, &seeds, index.into());
     code.set(position, Operand::int(0));
     let [accept, reject] = [code.block(), code.block()];
     code.exit(Exit::Jump(game.entry), accept);
     code.exit(Exit::Accept, reject);
 
     let (matcher, before) = (Matcher::new(output, recording, position, [accept, reject])?, code.written());
-    for (id, block) in game.blocks.iter().enumerate() {
-        code.rewrite(BlockId(id));
-        for inst in &block.insts {
-            match inst {
-                Inst::Emit(cells) => matcher.look(&mut code, cells),
-                _ => code.program[code.current].insts.push(inst.clone()),
-            }
-            if code.written() > before + limits::INSTRUCTIONS {
-                return Err(too_intricate());
-            }
-        }
-        code.exit(if let Exit::Rest(next) = block.exit { Exit::Jump(next) } else { block.exit.clone() }, reject);
+    let has_room = |code: &Builder| code.written() <= before + limits::INSTRUCTIONS;
+    code.weave(
+        game,
+        |code, cells| has_room(code).then(|| matcher.look(code, cells)).unwrap_or_default(),
+        |_, exit| if let Exit::Rest(next) = *exit { Exit::Jump(next) } else { exit.clone() },
+    );
+    if !has_room(&code) {
+        return Err(too_intricate());
     }
 
     let mut program = code.program;

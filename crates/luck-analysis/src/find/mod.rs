@@ -1,14 +1,13 @@
 //! Which seeds deal a recording.
 //!
 //! Seeds that differ only in dead bits deal the same game, so one of each such *class* is played.
-//! `space` numbers the classes, `matcher` turns the game into a test of one number, and the
+//! A [`Space`] numbers the classes, `matcher` turns the game into a test of one number, and the
 //! engine sweeps the numbers. Matches are counted as they come, and only a few are kept.
 
 mod estimate;
 mod forecast;
-mod matcher;
+pub(crate) mod matcher;
 mod outlook;
-mod space;
 mod tally;
 
 use std::ops::{ControlFlow, Range, RangeInclusive};
@@ -17,15 +16,15 @@ use std::sync::Mutex;
 use dashu::integer::UBig;
 use forecast::Forecast;
 use luck_engine::{Engine, Sweep, in_chunks};
-use luck_lang::ir::{Array, Chance, Program};
-use luck_lang::passes::{self, Facts};
-use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play, Sight};
+use luck_lang::ir::{Chance, Program};
+use luck_lang::passes;
+use luck_lang::{Diagnostic, Dice, Int, Model, Play, Sight};
 pub use outlook::Outlook;
-use space::Space;
 pub use tally::Tally;
 
 use crate::player::{Halt, Player, Supply};
 use crate::seeds::Domains;
+use crate::space::{self, Space};
 use crate::{Output, Resources, Seeds};
 
 /// What to look for.
@@ -109,14 +108,7 @@ impl<'a> Search<'a> {
         let mut game = model.lower(play, Dice::Real)?;
         passes::optimise(&mut game);
         passes::emit_early(&mut game);
-        let masks = masks.unwrap_or_else(|| {
-            let live = Facts::of(&game).live;
-            let of = |cells: &Array| {
-                let mask = |cell| cells.regs(Interval::point(cell as u64)).map(|reg| live.mask(game.entry, reg)).sum();
-                (0..game.length(cells)).map(mask).collect()
-            };
-            game.inputs.iter().map(|input| of(&input.cells)).collect()
-        });
+        let masks = masks.unwrap_or_else(|| space::live_masks(&game));
         let space = Space::new(model, &masks, &Domains::assuming_nothing(model, play))?;
         Ok(Self { question, game, space, resources })
     }

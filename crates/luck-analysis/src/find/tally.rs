@@ -3,9 +3,9 @@
 use dashu::integer::UBig;
 use luck_engine::Findings;
 
-use super::space::{Agreement, Space};
 use crate::Output;
 use crate::luck::scramble;
+use crate::space::{Agreement, Space};
 
 /// The matches that are kept as a fair sample.
 const SAMPLE: usize = 128;

@@ -155,6 +155,11 @@ fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, Vec<Option<R
 }
 
 impl Amount {
+    /// A fraction.
+    pub fn exactly(fraction: RBig) -> Self {
+        Self { value: fraction.to_f64().value(), exact: Some(fraction), interval: None }
+    }
+
     fn whole(value: Int) -> Self {
         Self { value: value.as_f64(), exact: Some(crate::numbers::signed(value).into()), interval: None }
     }

@@ -24,5 +24,5 @@ fn compile(text: &str) -> Option<(Model, Play)> {
 }
 
 fn resources(engine: Engine, threads: usize) -> Resources {
-    Resources { threads, engine, monitor: Monitor::default() }
+    Resources { threads, engine, memory: 1 << 30, monitor: Monitor::default() }
 }

@@ -1,6 +1,6 @@
 //! What a block costs on vectors. An operation may be one node or fifty, so this translates it to see.
 
-use luck_lang::ir::{BlockId, Operand, Program};
+use luck_lang::ir::{BlockId, Inst, Operand, Program};
 use luck_lang::passes::{Facts, Known};
 
 use super::arithmetic::Shape;
@@ -40,7 +40,9 @@ impl<'a> Costs<'a> {
         facts.ranges.enter(id, code.known);
         block.insts.iter().zip(facts.live.results(id)).for_each(|(inst, &live)| code.inst(&mut path, inst, live));
         let kept = block.exit.targets().flat_map(|target| facts.live.at(target)).map(|&(reg, _)| Operand::Reg(reg));
+        let shown = block.insts.iter().flat_map(|inst| if let Inst::Emit(cells) = inst { &cells[..] } else { &[] });
         let values = kept
+            .chain(shown.copied())
             .chain(block.exit.operands().iter().copied())
             .flat_map(|operand| code.operand(&path, operand).wide.words)
             .collect();

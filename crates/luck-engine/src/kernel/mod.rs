@@ -26,8 +26,21 @@ pub(crate) const ORIGIN: usize = 0;
 pub(crate) const ACCEPTED: usize = 0;
 pub(crate) const FAULTED: usize = 1;
 pub(crate) const UNCERTAIN: usize = 2;
+/// The queue of outputs, with a column for each cell. A lane that puts one there also goes on.
+pub(crate) const EMITTED: usize = 3;
 /// The kernel that starts the games. It has no queue: its lanes are consecutive indices.
-pub(crate) const ENTRY: usize = 3;
+pub(crate) const ENTRY: usize = 4;
+/// The kernel that starts the games in its place, if their inputs are fed to them.
+pub(crate) const FED: usize = ENTRY + 1;
+
+/// What the games of a plan start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    /// The program's one input is the index of the lane.
+    Index,
+    /// Each input is a word, which is put in the queue of [`FED`].
+    Fed,
+}
 
 /// A whole program, as kernels.
 #[derive(Debug)]
@@ -39,6 +52,8 @@ pub(crate) struct Plan {
     pub laps: u64,
     /// Whether lanes do not know their index.
     pub is_blind: bool,
+    /// The columns of [`FED`] that hold an input, each with the number of that input.
+    pub feed: Vec<(usize, usize)>,
 }
 
 impl Plan {
@@ -55,7 +70,7 @@ impl Plan {
                 }
             }
         }
-        Some(Self { kernels, is_blind: true, ..*self })
+        Some(Self { kernels, is_blind: true, feed: Vec::new(), ..*self })
     }
 }
 
@@ -86,7 +101,7 @@ pub(crate) struct Kernel {
     /// For each node, the bits that can be set in a lane that holds a game.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "it guides native code"))]
     pub ones: Vec<u32>,
-    /// No two have the same target, or a lane in common. A lane that takes none is rejected.
+    /// No two have the same target or, [`EMITTED`] aside, a lane in common. A lane that takes none is rejected.
     pub exits: Vec<KernelExit>,
 }
 

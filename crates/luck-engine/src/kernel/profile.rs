@@ -20,13 +20,20 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    pub fn of(program: &Program) -> Self {
+    /// For a program whose one input is an index.
+    pub fn of_indices(program: &Program) -> Self {
+        // Multiples of the golden ratio spread evenly, and stir the low bits too.
+        let fractions = (0..GAMES).map(|game| Int::from(game.wrapping_mul(0x9E37_79B9_7F4A_7C15)));
+        let indices = program.inputs[0].range;
+        Self::of(program, fractions.map(|fraction| vec![indices.lo + ((indices.count() * fraction) >> 64)]))
+    }
+
+    /// From the inputs of some games.
+    pub fn of(program: &Program, games: impl Iterator<Item = Vec<Int>>) -> Self {
         let mut profile = Self { counts: vec![[0; 2]; program.blocks.len()], furthest: 0 };
-        let (mut interpreter, indices, mut work) = (Interpreter::new(program), program.inputs[0].range, 0);
-        for game in 0..GAMES {
-            // Multiples of the golden ratio spread evenly, and stir the low bits too.
-            let fraction = Int::from(game.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-            interpreter.start([indices.lo + ((indices.count() * fraction) >> 64)]);
+        let (mut interpreter, mut work) = (Interpreter::new(program), 0);
+        for inputs in games.take(GAMES as usize) {
+            interpreter.start(inputs);
             while work < WORK {
                 let pause = interpreter.trace(|block, holds| {
                     profile.counts[block.0][usize::from(holds)] += 1;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use luck_lang::Interval;
-use luck_lang::ir::{BlockId, Exit, Inst, Program, Reg};
+use luck_lang::ir::{BlockId, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{Facts, Known};
 
 use super::arithmetic::Shape;
@@ -16,7 +16,8 @@ use super::cost::Costs;
 use super::graph::Graph;
 use super::node::Wide;
 use super::translate::{Banks, Path, Translator};
-use super::{ACCEPTED, ENTRY, FAULTED, Kernel, KernelExit, Logic, Node, ORIGIN, Plan, Profile, Test, UNCERTAIN};
+use super::{ACCEPTED, EMITTED, ENTRY, FAULTED, ORIGIN, UNCERTAIN};
+use super::{Kernel, KernelExit, Logic, Node, Plan, Profile, Start, Test};
 
 /// Nodes past which a kernel takes no more blocks.
 const KERNEL_NODES: usize = 400;
@@ -48,14 +49,31 @@ struct Arrival {
     share: f64,
     /// The operations wasted on other lanes since they were last nearly all.
     waste: f64,
+    /// Whether any of them has emitted in this kernel, which a lane can do only once.
+    has_emitted: bool,
 }
 
 /// The kernels of a program whose blocks are numbered in order, or `None` if it is too large.
-pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
+/// No block may emit twice.
+pub(crate) fn plan(program: &Program, profile: &Profile, start: Start) -> Option<Plan> {
     let (facts, banks) = (Facts::of(program), Banks::of(program)?);
     let (mut costs, mut known) = (Costs::new(program, &facts, &banks), Known::new(program));
     let mut targets = vec![Target::Entry];
-    let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Target::End(end), empty())).collect();
+    let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Target::End(end), empty(0))).collect();
+    let width = |inst: &Inst| if let Inst::Emit(cells) = inst { Some(cells.len()) } else { None };
+    let emitted = program.blocks.iter().flat_map(|block| &block.insts).find_map(width);
+    kernels.insert(Target::End(EMITTED), empty(emitted.unwrap_or(0)));
+    let mut feed = Vec::new();
+    if start == Start::Fed {
+        kernels.insert(Target::Entry, empty(0));
+        targets.push(Target::Block(program.entry));
+        let mut column = ORIGIN + 1;
+        for (reg, shape) in layout(program, &facts, program.entry) {
+            let input = program.inputs.iter().position(|input| input.cells.regs(Interval::ALL).eq([reg]));
+            feed.extend(input.map(|input| (column, input)));
+            column += shape.words;
+        }
+    }
     let (mut nodes, mut columns, mut laps) = (0, 0, 1);
     while let Some(target) = targets.pop() {
         let Entry::Vacant(place) = kernels.entry(target) else { continue };
@@ -69,6 +87,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
             costs: &mut costs,
             ahead: BTreeMap::new(),
             exits: BTreeMap::new(),
+            emitted: None,
             laps: 0,
         };
         let (kernel, exits, own_laps) = region.grow(target);
@@ -86,11 +105,22 @@ pub(crate) fn plan(program: &Program, profile: &Profile) -> Option<Plan> {
         }
         kernel
     };
-    Some(Plan { kernels: kernels.into_values().map(link).collect(), memory: banks.memory, laps, is_blind: false })
+    let kernels = kernels.into_values().map(link).collect();
+    Some(Plan { kernels, memory: banks.memory, laps, is_blind: false, feed })
 }
 
-fn empty() -> (Kernel, Vec<Target>) {
-    (Kernel { columns: 1, nodes: Vec::new(), ones: Vec::new(), exits: Vec::new() }, Vec::new())
+/// A queue that no kernel reads, with so many words beside the origin.
+fn empty(words: usize) -> (Kernel, Vec<Target>) {
+    (Kernel { columns: 1 + words, nodes: Vec::new(), ones: Vec::new(), exits: Vec::new() }, Vec::new())
+}
+
+/// The registers that the queue of a block holds.
+fn layout(program: &Program, facts: &Facts, block: BlockId) -> Vec<(Reg, Shape)> {
+    let column = |&(reg, live)| {
+        let range = facts.ranges.at(block, reg);
+        (program[reg].bank.is_none() && range.single().is_none()).then(|| (reg, Shape::of(range, live)))
+    };
+    facts.live.at(block).iter().filter_map(column).collect()
 }
 
 struct Region<'a, 'k> {
@@ -101,6 +131,7 @@ struct Region<'a, 'k> {
     /// Lanes on their way to blocks that the kernel may yet take in.
     ahead: BTreeMap<Visit, Arrival>,
     exits: BTreeMap<Target, Arrival>,
+    emitted: Option<KernelExit>,
     laps: u64,
 }
 
@@ -129,7 +160,7 @@ impl Region<'_, '_> {
                 .build(|word| graph.node([Node::Index, Node::IndexHigh][word].clone()));
             path.regs.extend(program.inputs[0].cells.regs(Interval::ALL).map(|reg| (reg, index.clone())));
         }
-        self.take_in((0, first), Arrival { path, share: 1.0, waste: 0.0 });
+        self.take_in((0, first), Arrival { path, share: 1.0, waste: 0.0, has_emitted: false });
 
         while let Some(((round, block), mut arrival)) = self.ahead.pop_first() {
             let (target, cost, is_most) = (Target::Block(block), self.costs.of(block), arrival.share > 0.9);
@@ -137,30 +168,43 @@ impl Region<'_, '_> {
             let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
             let has_room = self.code.graph.len() < KERNEL_NODES && round <= ROUNDS && (is_most || target != head);
             let is_end = program[block].exit.targets().next().is_none();
-            if is_end && cost == 0.0 || has_room && (cost <= SLIGHT || arrival.waste <= PACK * (words + 1) as f64) {
+            let is_cheap = cost <= SLIGHT || arrival.waste <= PACK * (words + 1) as f64;
+            let emits_again =
+                arrival.has_emitted && program[block].insts.iter().any(|inst| matches!(inst, Inst::Emit(_)));
+            if !emits_again && (is_end && cost == 0.0 || has_room && is_cheap) {
                 self.take_in((round, block), arrival);
             } else {
                 self.leave(target, arrival);
             }
         }
 
-        let targets = self.exits.keys().copied().collect();
+        let targets = self.exits.keys().copied().chain(self.emitted.iter().map(|_| Target::End(EMITTED))).collect();
         let origin = self.code.origin;
         let exit = |Arrival { path, share, .. }| {
             let values = std::iter::once(origin).chain(path.regs.into_values().flat_map(|wide| wide.words));
             KernelExit { mask: path.mask, target: 0, values: values.collect(), share }
         };
-        (self.code.graph.finish(columns, self.exits.into_values().map(exit).collect()), targets, self.laps)
+        let exits = self.exits.into_values().map(exit).chain(self.emitted).collect();
+        (self.code.graph.finish(columns, exits), targets, self.laps)
     }
 
-    /// The registers that a target's queue holds.
     fn layout(&self, target: Target) -> Vec<(Reg, Shape)> {
-        let Target::Block(block) = target else { return Vec::new() };
-        let column = |&(reg, live)| {
-            let range = self.facts.ranges.at(block, reg);
-            (self.code.program[reg].bank.is_none() && range.single().is_none()).then(|| (reg, Shape::of(range, live)))
-        };
-        self.facts.live.at(block).iter().filter_map(column).collect()
+        if let Target::Block(block) = target { layout(self.code.program, self.facts, block) } else { Vec::new() }
+    }
+
+    /// Adds the low word of each cell to the kernel's outputs.
+    fn emit(&mut self, arrival: &mut Arrival, cells: &[Operand]) {
+        let (mask, mut values) = (arrival.path.mask, vec![self.code.origin]);
+        for &cell in cells {
+            let cell = self.code.operand(&arrival.path, cell);
+            values.push(self.code.graph.word_at(&cell.wide, 0));
+        }
+        let (graph, mut exit) = (&mut self.code.graph, KernelExit { mask, target: 0, values, share: arrival.share });
+        if let Some(others) = self.emitted.take() {
+            exit.values.iter_mut().zip(others.values).for_each(|(own, other)| *own = graph.select(mask, *own, other));
+            (exit.mask, exit.share) = (graph.logic(Logic::Or, others.mask, mask), exit.share + others.share);
+        }
+        (self.emitted, arrival.has_emitted) = (Some(exit), true);
     }
 
     fn take_in(&mut self, visit @ (_, id): Visit, mut arrival: Arrival) {
@@ -169,6 +213,9 @@ impl Region<'_, '_> {
             return;
         }
         for (inst, &live) in block.insts.iter().zip(self.facts.live.results(id)) {
+            if let Inst::Emit(cells) = inst {
+                self.emit(&mut arrival, cells);
+            }
             self.code.inst(&mut arrival.path, inst, live);
             self.laps += u64::from(matches!(inst, Inst::Lap(_)));
         }
@@ -185,7 +232,7 @@ impl Region<'_, '_> {
                 {
                     let mask = self.code.graph.logic(logic, arrival.path.mask, holds);
                     let path = Path { mask, regs: arrival.path.regs.clone() };
-                    self.follow(visit, target, Arrival { path, share: arrival.share * chance, waste: arrival.waste });
+                    self.follow(visit, target, Arrival { path, share: arrival.share * chance, ..arrival });
                 }
             }
             Exit::Stop => {}
@@ -228,6 +275,7 @@ impl Region<'_, '_> {
         if let Some(others) = others {
             arrival.path.mask = graph.logic(Logic::Or, others.path.mask, mask);
             (arrival.share, arrival.waste) = (arrival.share + others.share, arrival.waste.max(others.waste));
+            arrival.has_emitted |= others.has_emitted;
         }
         arrival
     }

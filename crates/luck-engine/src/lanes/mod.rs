@@ -4,6 +4,8 @@
 mod native;
 mod page;
 mod portable;
+mod queues;
+mod reaper;
 mod scheduler;
 #[allow(unsafe_code)]
 mod vector;
@@ -11,6 +13,7 @@ mod vector;
 use std::ops::Range;
 
 use page::Page;
+pub(crate) use reaper::Reaper;
 pub(crate) use scheduler::Scheduler;
 
 use crate::Engine;

@@ -1,6 +1,7 @@
 //! A part of a kernel's queue.
 
 use super::WIDTH;
+use crate::kernel::ORIGIN;
 
 /// Words that start on a cache line.
 #[derive(Debug, Default)]
@@ -32,7 +33,7 @@ pub(super) struct Page {
     pub words: Aligned,
     pub columns: usize,
     /// The words from one column to the next.
-    stride: usize,
+    pub stride: usize,
     /// The lanes that it holds.
     pub len: usize,
 }
@@ -56,6 +57,11 @@ impl Page {
     /// The lanes that can be added.
     pub fn room(&self) -> usize {
         self.stride.saturating_sub(WIDTH) - self.len
+    }
+
+    /// The low word of each lane's index.
+    pub fn origins(&self) -> &[u32] {
+        &self.column(ORIGIN)[..self.len]
     }
 
     /// A whole column, with what lies past the lanes that it holds.

@@ -1,14 +1,12 @@
-//! Decides which kernel runs next.
-//!
-//! A kernel runs when its queue holds enough lanes, and new games start when none does. So a kernel
-//! that one game in a million reaches still runs on full vectors, but for once at the end.
+//! Plays a sweep on lanes.
 
 use std::ops::{Range, RangeInclusive};
 
 use luck_lang::limits::LAPS;
 
-use super::{Batch, Lanes, Page, WIDTH, Workspace};
-use crate::kernel::{ACCEPTED, ENTRY, FAULTED, ORIGIN, UNCERTAIN};
+use super::queues::Queues;
+use super::{Lanes, Page};
+use crate::kernel::{ACCEPTED, ENTRY, FAULTED, UNCERTAIN};
 use crate::sweep::{Judge, Verdict};
 use crate::{Findings, Stopped};
 
@@ -20,11 +18,7 @@ const PATIENCE: u64 = 1 << 12;
 #[derive(Debug)]
 pub(crate) struct Scheduler<'s> {
     lanes: &'s Lanes,
-    workspace: Workspace,
-    /// Pages that are worth running, with their kernels. The latest is the warmest.
-    ready: Vec<(usize, Page)>,
-    /// Empty pages, by their number of columns.
-    spare: Vec<Vec<Page>>,
+    queues: Queues<'s>,
     /// The high word of the indices in play.
     high: u64,
     /// Kernel runs since the queues were last empty, and since games were last started.
@@ -37,21 +31,8 @@ pub(crate) struct Scheduler<'s> {
 
 impl<'s> Scheduler<'s> {
     pub fn new(lanes: &'s Lanes) -> Self {
-        let (kernels, memory) = (&lanes.plan.kernels, lanes.plan.memory);
-        let open = kernels.iter().map(|_| Page::default()).collect();
-        let workspace = Workspace { open, memory: vec![0; memory.spare() + 1], ..Workspace::default() };
-        let spare = (0..=kernels.iter().map(|kernel| kernel.columns).max().unwrap_or(0)).map(|_| Vec::new()).collect();
-        Self {
-            lanes,
-            workspace,
-            ready: Vec::new(),
-            spare,
-            high: 0,
-            runs: 0,
-            idle_runs: 0,
-            patience: PATIENCE,
-            has_noticed: false,
-        }
+        let queues = Queues::new(lanes);
+        Self { lanes, queues, high: 0, runs: 0, idle_runs: 0, patience: PATIENCE, has_noticed: false }
     }
 
     /// For a blind plan: whether every game is rejected. If so, their progress is in the findings.
@@ -77,7 +58,7 @@ impl<'s> Scheduler<'s> {
             let end = last.min(first | (self.lanes.plan.memory.homes as u64 - 1));
             self.play(first..=end, judge, findings)?;
             if end == last || findings.undecided.is_some() {
-                findings.furthest = findings.furthest.max(self.workspace.furthest);
+                findings.furthest = findings.furthest.max(self.queues.workspace.furthest);
                 return Ok(());
             }
             first = end + 1;
@@ -100,83 +81,34 @@ impl<'s> Scheduler<'s> {
             self.run(ENTRY, &Page::default(), 0..(last - first).min(FEED as u64 - 1) as usize + 1, first);
             self.drain(judge, findings)?;
         }
-        // The queues are emptied in program order, going back after each loop.
-        let mut kernel = ENTRY;
-        while let Some(page) = self.workspace.open.get(kernel) {
-            if page.len == 0 {
-                kernel += 1;
-                continue;
-            }
-            self.close(kernel);
-            kernel = self.drain(judge, findings)?.min(kernel);
+        while self.queues.close_next() {
+            self.drain(judge, findings)?;
         }
-        (0..ENTRY).for_each(|end| self.close(end));
-        self.drain(judge, findings)?;
         judge.monitor.check()
     }
 
-    /// Runs the pages that are ready, and gives the first kernel that any of them leads to.
-    fn drain(&mut self, judge: &mut Judge, findings: &mut Findings) -> Result<usize, Stopped> {
-        let mut earliest = usize::MAX;
-        while let Some((kernel, page)) = self.ready.pop() {
+    /// Runs the pages that are ready.
+    fn drain(&mut self, judge: &mut Judge, findings: &mut Findings) -> Result<(), Stopped> {
+        while let Some((kernel, page)) = self.queues.ready.pop() {
             match kernel {
                 _ if self.lanes.plan.is_blind && (kernel < ENTRY || self.has_noticed) => self.has_noticed = true,
-                ACCEPTED => findings.accepted.extend(self.indices(&page)),
-                FAULTED => findings.faulted.extend(self.indices(&page)),
-                UNCERTAIN => judge.settle(self.indices(&page), findings)?,
-                _ => {
-                    self.run(kernel, &page, 0..page.len, 0);
-                    let targets = self.lanes.plan.kernels[kernel].exits.iter().map(|exit| exit.target);
-                    earliest = targets.filter(|&target| target >= ENTRY).fold(earliest, usize::min);
-                }
+                ACCEPTED => findings.accepted.extend(indices(self.high, &page)),
+                FAULTED => findings.faulted.extend(indices(self.high, &page)),
+                UNCERTAIN => judge.settle(indices(self.high, &page), findings)?,
+                _ => self.run(kernel, &page, 0..page.len, 0),
             }
-            self.recycle(page);
+            self.queues.recycle(page);
             judge.monitor.check()?;
             if self.idle_runs > self.patience || (self.runs + 1) * self.lanes.plan.laps >= LAPS {
                 self.suspect(judge, findings)?;
             }
         }
-        Ok(earliest)
+        Ok(())
     }
 
-    fn run(&mut self, kernel: usize, page: &Page, mut lanes: Range<usize>, first_index: u64) {
-        let kernels = &self.lanes.plan.kernels;
+    fn run(&mut self, kernel: usize, page: &Page, lanes: Range<usize>, first_index: u64) {
         (self.runs, self.idle_runs) = (self.runs + 1, self.idle_runs + 1);
-        while !lanes.is_empty() {
-            let mut count = lanes.len();
-            for exit in &kernels[kernel].exits {
-                let (open, columns) = (&mut self.workspace.open[exit.target], kernels[exit.target].columns);
-                if open.room() == 0 {
-                    *open = self.spare[columns].pop().unwrap_or_else(|| Page::new(columns));
-                }
-                count = count.min(open.room() / WIDTH * WIDTH);
-            }
-            let batch = Batch { page, lanes: lanes.start..lanes.start + count, first_index };
-            self.lanes.run(kernel, batch, &mut self.workspace);
-            lanes.start += count;
-            for exit in &kernels[kernel].exits {
-                if self.workspace.open[exit.target].is_worth_running() {
-                    self.close(exit.target);
-                }
-            }
-        }
-    }
-
-    /// Makes a kernel's open page ready, if it holds any lane.
-    fn close(&mut self, kernel: usize) {
-        if self.workspace.open[kernel].len > 0 {
-            self.ready.push((kernel, std::mem::take(&mut self.workspace.open[kernel])));
-        }
-    }
-
-    fn recycle(&mut self, mut page: Page) {
-        page.len = 0;
-        self.spare[page.columns].push(page);
-    }
-
-    fn indices<'p>(&self, page: &'p Page) -> impl Iterator<Item = u64> + use<'p> {
-        let high = self.high;
-        page.column(ORIGIN)[..page.len].iter().map(move |&low| high | u64::from(low))
+        self.queues.run(kernel, page, lanes, first_index);
     }
 
     /// Lanes do not count laps. So when games go on for long, the interpreter is asked about one of
@@ -186,9 +118,7 @@ impl<'s> Scheduler<'s> {
             (self.has_noticed, self.runs, self.idle_runs) = (true, 0, 0);
             return Ok(());
         }
-        (ENTRY..self.workspace.open.len()).for_each(|kernel| self.close(kernel));
-        let in_play = self.ready.iter().filter(|(kernel, _)| *kernel >= ENTRY);
-        let in_play: Vec<_> = in_play.flat_map(|(_, page)| self.indices(page)).collect();
+        let in_play: Vec<_> = self.queues.in_play().flat_map(|page| indices(self.high, page)).collect();
         self.idle_runs = 0;
         if let Some(&index) = in_play.first()
             && (self.runs + 1) * self.lanes.plan.laps < LAPS
@@ -197,10 +127,12 @@ impl<'s> Scheduler<'s> {
             self.patience *= 4;
             return Ok(());
         }
-        for (_, page) in self.ready.extract_if(.., |(kernel, _)| *kernel >= ENTRY).collect::<Vec<_>>() {
-            self.recycle(page);
-        }
+        self.queues.abandon();
         self.runs = 0;
         judge.settle(in_play, findings)
     }
+}
+
+fn indices(high: u64, page: &Page) -> impl Iterator<Item = u64> {
+    page.origins().iter().map(move |&low| high | u64::from(low))
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use declarations::model;
-pub(crate) use play::{play, test};
+pub(crate) use play::{play, state, test};
 
 use crate::hir::{Expr, Variable};
 use crate::syntax::ast::{self, FunctionKind};

@@ -7,7 +7,7 @@ use crate::hir::Expr;
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, Choice, ExprKind, FunctionKind, Name};
 use crate::{Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice};
-use crate::{Source, Span, Step, Test, Type, limits};
+use crate::{Source, Span, Step, Test, Type, Values, limits};
 
 /// Reads the flags that say how a model is played.
 pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> {
@@ -33,7 +33,39 @@ pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> 
         play.steps = checker.flag(source, |parser| parser.series(Parser::expression), steps).unwrap_or_default();
         play.is_series = true;
     }
+    if let Some(source) = &text.of {
+        play.steps = Vec::from_iter(checker.flag(source, Parser::expression, |checker, call| checker.lone_step(&call)));
+        (play.gaps, play.gap, play.is_series, play.is_alone) = (Vec::new(), Gap::Ticks(0, 0), false, true);
+    }
     checker.finish_play(play)
+}
+
+/// Reads values for some variables. A value needs no name if it is for `only`.
+pub(crate) fn state(model: &Model, texts: &[Arc<Source>], only: Option<usize>) -> Result<Values, Diagnostics> {
+    let (mut checker, mut values) = (Checker::new(&model.document, model.scope.clone()), Values::new());
+    let names = || model.scope.variables.iter().map(|variable| variable.name.as_str());
+    for source in texts {
+        checker.flag(source, Parser::seed_setting, |checker, (name, choice)| {
+            let variable = match (name, only) {
+                (Some(name), _) => names().position(|known| known == name.text).or_else(|| {
+                    let error = checker.error(name.span, format!("there is no seed or state `{}`", name.text));
+                    checker.fail(checker.unknown(error, &name.text, names()))
+                })?,
+                (None, Some(only)) => only,
+                (None, None) => {
+                    let error = source.whole().error("the state has several variables");
+                    return checker.fail(error.help("give each in a flag of its own, as NAME=VALUE"));
+                }
+            };
+            let Choice::One(value) = choice else { return checker.fail(source.whole().error("expected one value")) };
+            let cells = checker.constant(&value, Want::Exactly(&model.scope.variables[variable].ty))?.columns()?;
+            match values.insert(variable, cells.concat()) {
+                Some(_) => checker.fail(source.whole().error("this variable is given twice")),
+                None => Some(()),
+            }
+        });
+    }
+    Diagnostics::or(checker.errors, Some(values))
 }
 
 /// Prepares a `test`.
@@ -76,7 +108,7 @@ impl Checker<'_> {
 
     fn default_play(&self, model: &Model) -> Play {
         let seeds = vec![None; model.seeds.len()];
-        Play { seeds, gaps: Vec::new(), gap: model.gap, steps: Vec::new(), is_series: false }
+        Play { seeds, gaps: Vec::new(), gap: model.gap, steps: Vec::new(), is_series: false, is_alone: false }
     }
 
     fn finish_play(mut self, mut play: Play) -> Result<Play, Diagnostics> {
@@ -161,12 +193,29 @@ impl Checker<'_> {
         Some(Gap::Ticks(ticks.lo.as_u64(), ticks.hi.as_u64()))
     }
 
-    fn step(&mut self, written: &ast::Expr) -> Option<Step> {
-        let (name, arguments, span): (_, &[_], Span) = match &written.kind {
-            ExprKind::Name(name) => (name, &[], written.span),
-            ExprKind::Call(name, arguments) => (&name.text, arguments, name.span),
-            _ => return self.fail(self.error(written.span, "expected an event, such as `spawn` or `look(15)`")),
+    /// `NAME`, or `NAME(ARGUMENTS)`.
+    fn call_parts<'e>(&mut self, written: &'e ast::Expr) -> Option<(&'e String, &'e [ast::Expr], Span)> {
+        match &written.kind {
+            ExprKind::Name(name) => Some((name, &[], written.span)),
+            ExprKind::Call(name, arguments) => Some((&name.text, arguments, name.span)),
+            _ => self.fail(self.error(written.span, "expected a name, such as `spawn` or `look(15)`")),
+        }
+    }
+
+    fn lone_step(&mut self, written: &ast::Expr) -> Option<Step> {
+        let (name, arguments, span) = self.call_parts(written)?;
+        let (functions, scope) = (&self.file.functions, &self.scope);
+        let tick = functions.iter().position(|function| function.kind == FunctionKind::Tick).filter(|_| name == "tick");
+        let Some(function) = scope.function_names.get(name).or(scope.action_names.get(name)).copied().or(tick) else {
+            let error = self.error(span, format!("this model has no `{name}`"));
+            let names = functions.iter().filter(|function| function.kind != FunctionKind::Start);
+            return self.fail(self.unknown(error, name, names.map(|function| function.name.text.as_str())));
         };
+        self.call_of(function, arguments, written.span, true)
+    }
+
+    fn step(&mut self, written: &ast::Expr) -> Option<Step> {
+        let (name, arguments, span) = self.call_parts(written)?;
         let functions = &self.file.functions;
         let event = self.scope.function_names.get(name).filter(|&&index| functions[index].kind == FunctionKind::Event);
         let Some(&function) = event.or(self.scope.action_names.get(name)) else {
@@ -174,10 +223,13 @@ impl Checker<'_> {
             let error = self.error(span, format!("there is no event `{name}`"));
             return self.fail(self.unknown(error, name, steps.map(|step| step.name.text.as_str())));
         };
-        let is_action = event.is_none();
-        let arguments = self.arguments(function, arguments, written.span)?.0;
+        self.call_of(function, arguments, written.span, event.is_none())
+    }
+
+    fn call_of(&mut self, function: usize, arguments: &[ast::Expr], span: Span, is_action: bool) -> Option<Step> {
+        let arguments = self.arguments(function, arguments, span)?.0;
         let arguments = every(arguments, |argument| self.require_constant(argument))?;
-        Some(Step { text: self.source.at(written.span).text().to_owned(), is_action, function, arguments })
+        Some(Step { text: self.source.at(span).text().to_owned(), is_action, function, arguments })
     }
 
     fn noise(&mut self, draw: Expr) -> Option<Int> {

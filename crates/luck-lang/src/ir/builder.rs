@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    Array, Block, BlockId, Chance, Draw, Exit, Inst, Lap, Operand, Program, Reg, Register, Rvalue, SMALL_ARRAY,
+    Array, Block, BlockId, Chance, Draw, Exit, Input, Inst, Lap, Operand, Program, Reg, Register, Rvalue, SMALL_ARRAY,
 };
-use crate::{Interval, Op};
+use crate::{Int, Interval, Op};
 
 /// Adds code to a program.
 #[derive(Debug)]
@@ -41,6 +41,40 @@ impl Builder {
     pub fn rewrite(&mut self, block: BlockId) {
         self.current = block;
         self.program[block].insts.clear();
+    }
+
+    /// Writes the blocks of the game that this builder took up again. `on_emit` writes what stands for
+    /// each output, and `on_exit` gives what stands for each exit.
+    pub fn weave(
+        &mut self,
+        game: &Program,
+        mut on_emit: impl FnMut(&mut Self, &[Operand]),
+        mut on_exit: impl FnMut(&mut Self, &Exit) -> Exit,
+    ) {
+        let current = self.current;
+        for (id, block) in game.blocks.iter().enumerate() {
+            self.rewrite(BlockId(id));
+            for inst in &block.insts {
+                match inst {
+                    Inst::Emit(cells) => on_emit(self, cells),
+                    _ => self.program[self.current].insts.push(inst.clone()),
+                }
+            }
+            let exit = on_exit(self, &block.exit);
+            self.exit(exit, current);
+        }
+    }
+
+    /// Adds an input of one cell.
+    pub fn input(&mut self, range: Interval) -> Reg {
+        let reg = self.reg(range);
+        self.program.inputs.push(Input { cells: Array::Regs(reg, 1), range });
+        reg
+    }
+
+    /// The result of an operation with a number.
+    pub fn by(&mut self, op: Op, a: Operand, number: impl Into<Int>) -> Operand {
+        self.op(op, a, Operand::int(number))
     }
 
     /// The number of instructions and blocks added.

@@ -323,6 +323,11 @@ impl Program {
         self.blocks.iter().map(|block| block.insts.len() + 1).sum()
     }
 
+    /// The exits that can be reached.
+    pub fn exits(&self) -> impl Iterator<Item = &Exit> {
+        self.order().into_iter().map(|id| &self[id].exit)
+    }
+
     /// The number of cells in an array.
     pub fn length(&self, array: &Array) -> usize {
         match array {

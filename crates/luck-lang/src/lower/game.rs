@@ -34,7 +34,9 @@ impl Lowering<'_> {
         for initialiser in &model.initialisers {
             self.inline(initialiser, Vec::new(), initialiser.span)?;
         }
-        self.call_first(FunctionKind::Start)?;
+        if !play.is_alone {
+            self.call_first(FunctionKind::Start)?;
+        }
         if play.steps.is_empty() { Ok(()) } else { self.steps(play) }
     }
 

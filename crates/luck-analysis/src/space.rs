@@ -4,21 +4,24 @@
 //! are counted off as one digit of the index, and the first seed has the highest digit. A signed
 //! cell is raised by half its range first, so that patterns are in the order of values.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dashu::integer::UBig;
-use luck_lang::ir::{Builder, Operand};
+use luck_lang::ir::{Array, Builder, Input, Operand, Program};
+use luck_lang::passes::Facts;
 use luck_lang::{Diagnostic, Int, Interval, Model, Op};
 use rustc_hash::FxHashMap;
 
-use super::{KnownBits, LiveMasks};
 use crate::Seeds;
-use crate::numbers::unsigned;
+use crate::find::{KnownBits, LiveMasks};
+use crate::luck::scramble;
+use crate::numbers::{gather, low_bits, runs, spread, unsigned};
 use crate::seeds::Domains;
 
 /// The classes of all the seeds of a model.
 #[derive(Debug)]
-pub(super) struct Space {
+pub(crate) struct Space {
     /// For each cell of each seed: its patterns, and the worth of its digit in the index.
     cells: Vec<Vec<(Arc<Patterns>, u128)>>,
     /// The cells that have several patterns, lowest digit first.
@@ -50,8 +53,14 @@ struct PatternSpan {
     weight: Int,
 }
 
-fn low_bits(count: u32) -> Int {
-    (Int::ONE << count) - 1
+/// The bits of each seed that can affect a game.
+pub(crate) fn live_masks(game: &Program) -> LiveMasks {
+    let live = Facts::of(game).live;
+    let of = |cells: &Array| {
+        let mask = |cell| cells.regs(Interval::point(cell as u64)).map(|reg| live.mask(game.entry, reg)).sum();
+        (0..game.length(cells)).map(mask).collect()
+    };
+    game.inputs.iter().map(|input| of(&input.cells)).collect()
 }
 
 impl Space {
@@ -95,9 +104,9 @@ impl Space {
         self.cells.iter().flatten().map(|(patterns, _)| unsigned(patterns.range.count())).product()
     }
 
-    /// Writes the code that sets the seeds from an index, which becomes the program's only input.
-    pub fn decode(&self, code: &mut Builder, index: Operand) {
-        for (input, cells) in std::mem::take(&mut code.program.inputs).into_iter().zip(&self.cells) {
+    /// Writes the code that sets the seeds from an index.
+    pub fn decode(&self, code: &mut Builder, seeds: &[Input], index: Operand) {
+        for (input, cells) in seeds.iter().zip(&self.cells) {
             for (cell, (patterns, worth)) in cells.iter().enumerate().filter(|(_, (patterns, _))| patterns.live != 0) {
                 let digit =
                     code.op(Op::Div, if patterns.count == 1 { Operand::int(0) } else { index }, Operand::int(*worth));
@@ -106,6 +115,41 @@ impl Space {
                 code.store(&input.cells, Operand::size(cell), value);
             }
         }
+    }
+
+    /// The same, from an index that comes in two words. These replace the seeds as the program's inputs.
+    pub fn decode_words(&self, code: &mut Builder) {
+        let (seeds, last) = (std::mem::take(&mut code.program.inputs), self.classes - 1);
+        let [low, high] = [last.min(u32::MAX.into()), last >> 32].map(|most| code.input(Interval::new(0, most)));
+        let high = code.by(Op::Shl, high.into(), 32);
+        let index = code.op(Op::Or, high, low.into());
+        let index = code.by(Op::Min, index, last);
+        self.decode(code, &seeds, index);
+    }
+
+    /// Endless indices, spread evenly.
+    pub fn spread(&self) -> impl Iterator<Item = u64> + use<> {
+        let classes = self.classes;
+        (0..).map(move |number| ((u128::from(scramble(number)) * classes) >> 64) as u64)
+    }
+
+    /// Sorts classes by the number of seeds that each stands for.
+    pub fn by_weight(&self, indices: Vec<u64>) -> Vec<(UBig, Vec<u64>)> {
+        let mut kinds = BTreeMap::<Vec<Int>, Vec<u64>>::new();
+        let weights = |index: u64| {
+            let weight = |rest: &mut u128, patterns: &Arc<Patterns>| {
+                let digit = std::mem::replace(rest, *rest / patterns.count.as_u128()) % patterns.count.as_u128();
+                Some(patterns.span(digit.into()).weight)
+            };
+            self.digits.iter().scan(index.into(), weight).collect()
+        };
+        if self.digits.iter().all(|patterns| patterns.spans.len() == 1) {
+            kinds.insert(weights(0), indices);
+        } else {
+            indices.into_iter().for_each(|index| kinds.entry(weights(index)).or_default().push(index));
+        }
+        let whole = |weights: Vec<Int>| weights.into_iter().map(unsigned).product::<UBig>() * &self.common_weight;
+        kinds.into_iter().map(|(weights, indices)| (whole(weights), indices)).collect()
     }
 
     /// The seeds that stand for a class.
@@ -152,8 +196,8 @@ impl Space {
         let mut known = |(patterns, _): &(Arc<Patterns>, u128)| {
             let only = patterns.spans[0].patterns.lo;
             let [set, clear] = if patterns.count == 1 { [only, !only] } else { digits.next().unwrap_or_default() };
-            let mask = patterns.spread(set ^ clear);
-            KnownBits { live: patterns.live, mask, value: (patterns.spread(set) ^ patterns.raise) & mask }
+            let mask = spread(set ^ clear, patterns.live);
+            KnownBits { live: patterns.live, mask, value: (spread(set, patterns.live) ^ patterns.raise) & mask }
         };
         self.cells.iter().map(|cells| cells.iter().map(&mut known).collect()).collect()
     }
@@ -174,7 +218,7 @@ impl Patterns {
 
         // A block's patterns are in a row, and share its values equally. The rows of blocks may overlap.
         let row = |&(first, size): &(Int, u32)| {
-            let (start, varying) = (patterns.gather(first), (live & low_bits(size)).count_ones());
+            let (start, varying) = (gather(first, live), (live & low_bits(size)).count_ones());
             (Interval::new(start, start + low_bits(varying)), Int::ONE << (size - varying))
         };
         let rows: Vec<_> = patterns.blocks.iter().map(row).collect();
@@ -193,33 +237,18 @@ impl Patterns {
         patterns
     }
 
-    /// Each run of live bits: its place in a value, its place in a pattern, and its mask.
-    fn runs(&self) -> impl Iterator<Item = (u32, u32, Int)> {
-        let (mut rest, mut packed) = (self.live, 0);
-        std::iter::from_fn(move || {
-            let place = Some(rest.trailing_zeros()).filter(|_| rest != 0)?;
-            let length = (!(rest >> place)).trailing_zeros();
-            (rest, packed) = (rest & !low_bits(place + length), packed + length);
-            Some((place, packed - length, low_bits(length)))
-        })
-    }
-
-    fn gather(&self, raised: Int) -> Int {
-        self.runs().map(|(place, packed, mask)| (raised >> place & mask) << packed).sum()
-    }
-
-    fn spread(&self, pattern: Int) -> Int {
-        self.runs().map(|(place, packed, mask)| (pattern >> packed & mask) << place).sum()
+    fn span(&self, digit: Int) -> &PatternSpan {
+        &self.spans[self.spans.partition_point(|span| span.first_digit <= digit) - 1]
     }
 
     fn pattern(&self, digit: Int) -> Int {
-        let span = &self.spans[self.spans.partition_point(|span| span.first_digit <= digit) - 1];
+        let span = self.span(digit);
         span.patterns.lo + digit - span.first_digit
     }
 
     /// The value with a pattern whose dead bits are zero, or if that is out of range, the least that is not.
     fn value(&self, pattern: Int) -> Int {
-        let raised = self.spread(pattern);
+        let raised = spread(pattern, self.live);
         let in_block = |&(first, size): &(Int, u32)| {
             ((first & self.live) >> size == raised >> size).then(|| (first | raised & low_bits(size)) - self.raise)
         };
@@ -236,7 +265,7 @@ impl Patterns {
             pattern = code.op(Op::Add, pattern, skipped);
         }
         let mut value = Operand::Const(-(self.raise & self.live));
-        for (place, packed, mask) in self.runs() {
+        for (place, packed, mask) in runs(self.live) {
             let steps = [(Op::Shr, Int::from(packed)), (Op::And, mask), (Op::Shl, Int::from(place))];
             let run = steps.into_iter().fold(pattern, |bits, (op, by)| code.op(op, bits, Operand::Const(by)));
             value = code.op(Op::Add, run, value);

@@ -1,0 +1,237 @@
+//! Follows a few games until they come round.
+//!
+//! One game is slow to follow, since each step waits for the last. So thousands of others set out with
+//! it, from random seeds. If they fall into the same loop, each walks only up to the next one's start.
+
+use dashu::integer::UBig;
+use indexmap::IndexSet;
+use luck_engine::Spoilt;
+use luck_lang::{Int, Model};
+
+use super::atlas::{Atlas, Fate, Trip};
+use super::survey::Count;
+use super::walker::{Gait, Walker};
+use super::{Key, Machine, Shortfall, Survey, Trouble};
+use crate::luck::Luck;
+use crate::seeds::Domains;
+use crate::{Resources, Seeds};
+
+/// How much walking is worth while, in steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort {
+    pub scouts: usize,
+    /// For games that do not merge, all together.
+    pub trial: u64,
+    /// For games that do, all together.
+    pub together: u64,
+    /// For one game.
+    pub alone: u64,
+    /// For the first walk of every seed, all together.
+    pub census: u128,
+    /// Whether `alone` is the user's own bound, which holds however the loop was found.
+    pub is_strict: bool,
+}
+
+impl Effort {
+    /// With no bound from the user, a few seconds for each way of looking, and a minute for a census.
+    pub fn new(max_steps: Option<u64>) -> Self {
+        let usual = Self {
+            scouts: 4096,
+            trial: 1 << 24,
+            together: 1 << 30,
+            alone: 5_000_000,
+            census: 1 << 33,
+            is_strict: false,
+        };
+        max_steps.map_or(usual, |steps| Self {
+            together: steps.max(usual.trial),
+            alone: steps,
+            is_strict: true,
+            ..usual
+        })
+    }
+
+    /// The same time, for steps that cost so many times as much.
+    pub fn lightened(self, heft: u64) -> Self {
+        let [together, alone] =
+            [self.together, self.alone].map(|steps| if self.is_strict { steps } else { steps / heft });
+        let scouts = (self.scouts / heft as usize).max(16);
+        Self { scouts, trial: self.trial / heft, together, alone, census: self.census / u128::from(heft), ..self }
+    }
+}
+
+/// What is known of a game that has not come round.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsettled {
+    /// Its seeds.
+    pub seeds: Seeds,
+    /// No state of it comes again within so many steps.
+    pub steps: u64,
+    /// The games that set out together, from different states.
+    pub games: usize,
+    /// The steps that those made, on average.
+    pub steps_each: u64,
+    /// Those of them that ran into the path of another.
+    pub merged: usize,
+}
+
+/// Where a walk takes place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ground<'a> {
+    pub model: &'a Model,
+    pub machine: &'a Machine,
+    pub effort: Effort,
+    pub resources: &'a Resources,
+}
+
+/// Some seeds, and the value of each slot once `start` is over, unless their game is.
+pub(super) type Start = (Seeds, Option<Vec<Int>>);
+
+#[derive(Debug)]
+pub(super) struct Scouting<K: 'static> {
+    pub gait: Gait,
+    pub atlas: Atlas<'static, K>,
+    /// Each game that was asked about.
+    pub games: Vec<(Seeds, Fate)>,
+    pub shortfall: Option<Shortfall>,
+}
+
+impl Ground<'_> {
+    /// The first seed, and then as many others as make a sample.
+    pub fn sample(&self, domains: &Domains) -> Result<Vec<Start>, Trouble> {
+        let mut luck = Luck(0);
+        let others = (1..self.effort.scouts).map(|_| domains.pick(|range| luck.draw(range)));
+        let seeds: IndexSet<_> = std::iter::once(domains.least()).chain(others).collect();
+        let start =
+            |seeds: Seeds| Ok((seeds.clone(), self.machine.start(self.model, &seeds, &self.resources.monitor)?));
+        seeds.into_iter().map(start).collect()
+    }
+
+    /// The most landmarks that fit a share of the memory.
+    pub fn room<K: Key>(&self, parts: usize) -> usize {
+        self.resources.memory / parts / Atlas::<K>::node_bytes(self.machine.packing.words())
+    }
+
+    pub fn scout<K: Key>(&self, starts: Vec<Start>) -> Result<Scouting<K>, Trouble> {
+        let packed = |starts: &[Start]| -> IndexSet<Vec<u32>> {
+            starts.iter().filter_map(|(_, values)| Some(self.machine.packing.encode(values.as_ref()?))).collect()
+        };
+        let asked = packed(&starts);
+        let mut all = asked.clone();
+        if asked.len() < self.effort.scouts / 2 {
+            // An error in a game that nobody asked about is no error.
+            all.extend(packed(&self.sample(&Domains::declared(self.model)).unwrap_or_default()));
+        }
+        let all: Vec<_> = all.into_iter().collect();
+        let gait = Gait::new(self.machine, &all, self.resources.engine);
+        let mut followed = self.follow(&gait, &all, asked.len());
+        if matches!(followed, Err(Ok(Spoilt::Fault(game, _))) if game >= asked.len()) {
+            followed = self.follow(&gait, &all[..asked.len()], asked.len());
+        }
+        let place = |(_, values): &Start| asked.get_index_of(&self.machine.packing.encode(values.as_ref()?));
+        let (atlas, fates, trial) = followed.map_err(|trouble| match trouble {
+            Ok(Spoilt::Fault(game, failure)) => {
+                let (seeds, _) = starts.iter().find(|start| place(start) == Some(game)).expect("a game has seeds");
+                seeds.blame(self.model, &failure).into()
+            }
+            Ok(stopped) => stopped.into(),
+            Err(shortfall) => Trouble::Short(shortfall),
+        })?;
+
+        let games: Vec<_> = starts
+            .iter()
+            .map(|start| (start.0.clone(), place(start).map_or(Fate::Ends(0), |game| fates[game])))
+            .collect();
+        let is_past_bound = |&&(_, fate): &&(Seeds, Fate)| match fate {
+            Fate::On { ring, .. } => self.effort.is_strict && atlas.ring(ring).length > self.effort.alone,
+            Fate::Joins { ring, lead_in } => {
+                self.effort.is_strict && lead_in + atlas.ring(ring).length > self.effort.alone
+            }
+            Fate::Ends(_) => false,
+            Fate::Open => fates[0] == Fate::Open,
+        };
+        let unsettled = |(seeds, _): &(Seeds, Fate)| Shortfall::Steps(Unsettled { seeds: seeds.clone(), ..trial });
+        let is_open = games.iter().any(|(_, fate)| *fate == Fate::Open);
+        let shortfall = games.iter().find(is_past_bound).map(unsettled).or(is_open.then_some(Shortfall::Work));
+        Ok(Scouting { gait, atlas, games, shortfall })
+    }
+
+    /// The first `asked` states have to come round. The others only help.
+    fn follow<K: Key>(
+        &self,
+        gait: &Gait,
+        states: &[Vec<u32>],
+        asked: usize,
+    ) -> Result<(Atlas<'static, K>, Vec<Fate>, Unsettled), Result<Spoilt, Shortfall>> {
+        let (Effort { trial, together, alone, .. }, room) = (self.effort, self.room::<K>(2));
+        let usual = (together >> 22).max(trial >> 18).max(1).ilog2();
+        let spacing = (together / room.max(1) as u64).max(1).next_power_of_two().ilog2().clamp(usual.min(12), 12);
+        let (mut atlas, mut walker) = (Atlas::new(None, spacing), gait.walker(&self.resources.monitor));
+        let mut trip = atlas.set_out(states.iter().map(|words| K::of(words)).collect());
+
+        // Each time that the steps double, enough games must have merged for a loop to be within reach.
+        let (mut check, mut walking) = (trial / 2, trip.walking());
+        while !trip.is_finished() && walker.steps < together {
+            if trip.nodes() > room {
+                return Err(Err(Shortfall::Memory));
+            } else if walker.steps >= check {
+                let merged = (walking - trip.walking()) as f64 / walking as f64;
+                if check >= trial && merged * 4.0 < walker.steps as f64 / together as f64 {
+                    break;
+                }
+                (check, walking) = (2 * walker.steps, trip.walking());
+            }
+            atlas.advance(&mut trip, &mut walker).map_err(Ok)?;
+        }
+        let (games, merged) = (states.len(), trip.meetings);
+        let steps_each = walker.steps / games.max(1) as u64;
+        let unsettled = Unsettled { seeds: Seeds::default(), steps: alone, games, steps_each, merged };
+
+        if !trip.is_finished() {
+            // A repeat shows only at the landmark after it.
+            let enough = alone.saturating_add(2 * u64::from(atlas.patience()));
+            let may_go_on = |age: u64, trip: &Trip<K>| {
+                self.resources.monitor.report(age as f64 / enough as f64);
+                age < enough && trip.nodes() <= room
+            };
+            let has_come_round = atlas.chase(&mut trip, 0, &mut walker, may_go_on).map_err(Ok)?;
+            self.resources.monitor.report(0.0);
+            if has_come_round && asked > 1 {
+                self.finish(&mut atlas, &mut trip, &mut walker, room).map_err(Ok)?;
+            }
+            if trip.nodes() > room {
+                return Err(Err(Shortfall::Memory));
+            }
+        }
+        let fates = atlas.conclude(trip, &mut walker).map_err(Ok)?;
+        Ok((atlas, fates, unsettled))
+    }
+
+    /// Walks a trip to its end, unless the steps or the room run out.
+    pub fn finish<K: Key>(
+        &self,
+        atlas: &mut Atlas<K>,
+        trip: &mut Trip<K>,
+        walker: &mut Walker,
+        room: usize,
+    ) -> Result<(), Spoilt> {
+        // A round of few games takes as long as one of a vector full.
+        let mut left = self.effort.together.saturating_mul(2);
+        while !trip.is_finished() && trip.nodes() <= room && left > 0 {
+            let (before, idle) = (walker.steps, (64 / trip.walking() as u64).max(1));
+            atlas.advance(trip, walker)?;
+            left = left.saturating_sub((walker.steps - before) * idle);
+        }
+        Ok(())
+    }
+}
+
+impl<K: Key> Scouting<K> {
+    /// The survey of the games that were asked about.
+    pub fn survey(&self, shortfall: Option<Shortfall>) -> Survey {
+        let (mut count, fates) =
+            (Count::default(), self.games.iter().zip(0..).map(|(&(_, fate), game)| (fate, 1, game)));
+        count.add(&self.atlas, fates, &UBig::ONE, (&mut Default::default(), self.gait.words));
+        count.conclude(|game| self.games[game as usize].0.clone(), shortfall)
+    }
+}

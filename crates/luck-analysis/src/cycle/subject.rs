@@ -1,0 +1,91 @@
+//! What is stepped, and which of its bits count.
+
+use std::collections::BTreeMap;
+
+use luck_lang::ir::{Builder, Exit, Program, Reg};
+use luck_lang::passes::{self, Facts, Masks};
+use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play, PlayText, Source, Type};
+
+use super::Question;
+use super::machine::{Machine, keep, written};
+use crate::Resources;
+use crate::numbers::low_bits;
+use crate::seeds::Domains;
+use crate::space::live_masks;
+
+#[derive(Debug)]
+pub(super) struct Subject<'a> {
+    pub question: Question<'a>,
+    pub resources: &'a Resources,
+    /// The program as it was lowered.
+    pub lowered: Program,
+    /// The game on its live bits.
+    pub live: Machine,
+    /// The game with its dead bits too, but for those that a step only overwrites. There is none if they depend on chance.
+    pub whole: Option<Machine>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(question: Question<'a>, resources: &'a Resources) -> Result<Self, Diagnostic> {
+        let Question { model, play, alone, .. } = question;
+        let lowered = model.lower(alone.unwrap_or(play), Dice::Real)?;
+        let columns = model.variables().into_iter().flat_map(|variable| variable.columns);
+        let mut watched: Vec<_> = columns.flat_map(|column| column.regs(Interval::ALL)).collect();
+        let all_bits =
+            |regs: &[Reg]| regs.iter().map(|&reg| (reg, low_bits(lowered[reg].declared.width()))).collect::<Masks>();
+        let mut game = lowered.clone();
+        if let Some(alone) = alone {
+            let changed = written(&lowered);
+            watched.retain(|reg| changed.contains(reg));
+            if watched.is_empty() {
+                return Err(Diagnostic::new(format!("`{}` changes no seed and no state", alone.steps[0].text)));
+            }
+            let mut masks = bits_of_the_model(model, play);
+            masks.retain(|(reg, _)| changed.contains(reg));
+            let mut silent = Builder::resume(game);
+            silent.weave(&lowered, |_, _| (), |_, exit| exit.clone());
+            game = keep(silent.program, &if masks.is_empty() { all_bits(&watched) } else { masks }, true);
+        } else if model.output == Type::Unit {
+            game = keep(game, &all_bits(&watched), true);
+        }
+        let whole = Machine::new(model, keep(game.clone(), &all_bits(&watched), false)).ok();
+        Ok(Self { question, resources, live: Machine::new(model, game)?, whole, lowered })
+    }
+
+    /// When something is stepped alone, a seed that has no bearing on it is not counted.
+    pub fn relevant(&self, mut domains: Domains) -> Domains {
+        let game = &self.whole.as_ref().unwrap_or(&self.live).game;
+        for (cells, masks) in domains.0.iter_mut().zip(live_masks(game)) {
+            if self.question.alone.is_some() && masks.iter().all(|&mask| mask == 0) {
+                cells.iter_mut().for_each(|range| *range = Interval::point(range.lo));
+            }
+        }
+        domains
+    }
+}
+
+/// The bits of the variables that are live between two events, in the game as it is played or in any of its events.
+fn bits_of_the_model(model: &Model, play: &Play) -> Masks {
+    let own = |name: String| model.play(&PlayText { event: Some(Source::new("", name)), ..PlayText::default() }).ok();
+    let entries = model.document().events().into_iter().chain(model.document().actions());
+    let plays = entries.filter_map(|entry| own(entry.name)).chain([play.clone()]);
+    let variables = model
+        .variables()
+        .iter()
+        .flat_map(|variable| &variable.columns)
+        .flat_map(|column| column.regs(Interval::ALL))
+        .count();
+    let mut masks = BTreeMap::<Reg, Int>::new();
+    for mut game in plays.filter_map(|play| model.lower(&play, Dice::Real).ok()) {
+        passes::optimise(&mut game);
+        let live = Facts::of(&game).live;
+        for exit in game.exits() {
+            let at_rest = if let Exit::Rest(head) = exit { &live.at(*head)[..] } else { &[] };
+            at_rest
+                .iter()
+                .filter(|(reg, _)| reg.0 < variables)
+                .for_each(|&(reg, mask)| *masks.entry(reg).or_default() |= mask);
+        }
+    }
+    masks.into_iter().collect()
+}

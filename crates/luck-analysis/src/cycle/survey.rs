@@ -1,0 +1,154 @@
+//! What is found out about loops. The surveys of some seeds add up to that of them all.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use dashu::integer::UBig;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::atlas::{Atlas, Fate};
+use super::{Key, Unsettled};
+use crate::Seeds;
+
+/// One loop.
+#[derive(Clone, Debug, Default)]
+pub struct Loop {
+    /// Its steps, over the live bits.
+    pub length: UBig,
+    /// The steps until the dead bits have come round too, if that was cheap to get.
+    pub full_length: Option<UBig>,
+    /// The seeds that end in it.
+    pub seeds: UBig,
+    /// One of them, if any is known.
+    pub example: Option<Seeds>,
+    /// If it was walked: some of its states in order, each with the steps to the next.
+    pub(crate) path: Vec<(Vec<u32>, u32)>,
+}
+
+/// Why a survey is not of every seed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shortfall {
+    /// It was stopped.
+    Stopped,
+    /// The walk would pass the memory budget.
+    Memory,
+    /// There are too many seeds, so it is of a sample.
+    Seeds,
+    /// One game was followed as far as is allowed, and did not come round.
+    Steps(Unsettled),
+    /// Some game had not come round when the work ran out, although another had.
+    Work,
+}
+
+/// The loops of a game.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The variables of the live state, each with its bits, the widest first.
+    pub variables: Vec<(String, u32)>,
+    /// The seeds in question.
+    pub total: UBig,
+    /// Those whose loop or end was found.
+    pub followed: UBig,
+    /// The number of loops.
+    pub count: UBig,
+    /// The longest of them.
+    pub loops: Vec<Loop>,
+    /// For each lead-in, the seeds that have it.
+    pub lead_ins: BTreeMap<u64, UBig>,
+    /// A seed with the longest lead-in.
+    pub slowest: Option<Seeds>,
+    /// The seeds whose game ends, and the most steps that one of them starts.
+    pub ends: (UBig, u64),
+    /// Whether it comes from algebra, and if so whether that had to assume that no step fails.
+    pub algebra: Option<bool>,
+    /// Why it is not the whole answer.
+    pub shortfall: Option<Shortfall>,
+}
+
+impl Survey {
+    pub(super) fn sort(&mut self) {
+        self.loops
+            .sort_by_cached_key(|own| (Reverse(own.length.clone()), Reverse(own.seeds.clone()), own.example.clone()));
+    }
+}
+
+/// The survey of some numbered games that were walked.
+#[derive(Debug, Default)]
+pub(super) struct Count<K> {
+    /// By its least landmark: each loop, with the first game that ends in it.
+    loops: BTreeMap<K, (Loop, u64)>,
+    slowest: Option<(u64, Reverse<u64>)>,
+    rest: Survey,
+}
+
+impl<K: Key> Count<K> {
+    pub fn loops(&self) -> usize {
+        self.loops.len()
+    }
+
+    /// Counts games that each stand for `weight` seeds. Each fate comes with its games' number and the first of them.
+    /// A loop's path is given only if the loop is not yet among those `told`.
+    pub fn add(
+        &mut self,
+        atlas: &Atlas<K>,
+        fates: impl Iterator<Item = (Fate, u64, u64)>,
+        weight: &UBig,
+        (told, words): (&mut FxHashSet<u32>, usize),
+    ) {
+        let (mut rings, mut lead_ins) = (FxHashMap::<u32, (u64, u64)>::default(), FxHashMap::<u64, u64>::default());
+        let mut part = Self::default();
+        for (fate, games, first) in fates {
+            let (ring, lead_in) = match fate {
+                Fate::On { ring, .. } => (ring, 0),
+                Fate::Joins { ring, lead_in } => (ring, lead_in),
+                Fate::Ends(steps) => {
+                    part.rest.ends = (&part.rest.ends.0 + weight * games, part.rest.ends.1.max(steps));
+                    continue;
+                }
+                Fate::Open => continue,
+            };
+            let own = rings.entry(ring).or_insert((0, first));
+            *own = (own.0 + games, own.1.min(first));
+            *lead_ins.entry(lead_in).or_default() += games;
+            part.slowest = part.slowest.max(Some((lead_in, Reverse(first))));
+        }
+        part.rest.lead_ins.extend(lead_ins.into_iter().map(|(lead_in, games)| (lead_in, weight * games)));
+        for (number, (games, first)) in rings {
+            let ring = atlas.ring(number);
+            let path = if told.insert(number) { ring.path(words) } else { Vec::new() };
+            let own = Loop { length: ring.length.into(), seeds: weight * games, path, ..Loop::default() };
+            part.loops.insert(ring.marks[0].0.clone(), (own, first));
+        }
+        self.absorb(part);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for (name, (more, its_first)) in other.loops {
+            let (own, first) = self.loops.entry(name).or_insert((Loop::default(), its_first));
+            (own.length, own.seeds, *first) = (more.length, &own.seeds + more.seeds, its_first.min(*first));
+            if own.path.is_empty() {
+                own.path = more.path;
+            }
+        }
+        other
+            .rest
+            .lead_ins
+            .into_iter()
+            .for_each(|(lead_in, seeds)| *self.rest.lead_ins.entry(lead_in).or_default() += seeds);
+        self.rest.ends = (&self.rest.ends.0 + other.rest.ends.0, self.rest.ends.1.max(other.rest.ends.1));
+        self.slowest = self.slowest.max(other.slowest);
+    }
+
+    pub fn conclude(self, seeds: impl Fn(u64) -> Seeds, shortfall: Option<Shortfall>) -> Survey {
+        let mut survey = Survey {
+            followed: self.rest.lead_ins.values().sum::<UBig>() + &self.rest.ends.0,
+            count: self.loops.len().into(),
+            loops: self.loops.into_values().map(|(own, first)| Loop { example: Some(seeds(first)), ..own }).collect(),
+            slowest: self.slowest.map(|(_, Reverse(game))| seeds(game)),
+            shortfall,
+            ..self.rest
+        };
+        survey.sort();
+        survey
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs one program on many inputs, and collects what each game emits.
+
+use luck_lang::Int;
+use luck_lang::ir::{Block, BlockId, Exit, Inst, Program};
+
+use crate::kernel::{self, Profile, Start};
+use crate::lanes::{Lanes, Reaper};
+use crate::{Engine, Failure, Interpreter, Monitor, Pause, Stopped};
+
+/// Where the inputs of some games come from, and where their outputs go. Games are numbered from 0.
+pub trait Field {
+    /// Writes one input of each game from `first` on.
+    fn sow(&self, input: usize, first: usize, words: &mut [u32]);
+    /// Takes some outputs. Those of one game come in order.
+    fn reap(&mut self, crop: Crop);
+}
+
+/// One output of each of some games.
+#[derive(Clone, Copy, Debug)]
+pub struct Crop<'a> {
+    /// The games.
+    pub games: &'a [u32],
+    pub(crate) words: &'a [u32],
+    pub(crate) stride: usize,
+}
+
+impl<'a> Crop<'a> {
+    /// The low word of one cell of each output.
+    #[inline]
+    pub fn cell(&self, cell: usize) -> &'a [u32] {
+        &self.words[cell * self.stride..][..self.games.len()]
+    }
+
+    /// The same of one output, by its place in [`Crop::games`].
+    #[inline]
+    pub fn word(&self, cell: usize, place: usize) -> u32 {
+        self.words[cell * self.stride + place]
+    }
+}
+
+/// Why a harvest ended early. The harvester is then of no more use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Spoilt {
+    /// It was stopped.
+    Stopped,
+    /// A game met a run-time error.
+    Fault(usize, Box<Failure>),
+}
+
+impl From<Stopped> for Spoilt {
+    fn from(Stopped: Stopped) -> Self {
+        Spoilt::Stopped
+    }
+}
+
+/// A program that is ready to be played. Each of its inputs is one word, it neither draws nor waits,
+/// and every game of it stops.
+#[derive(Debug)]
+pub struct Harvest {
+    program: Program,
+    lanes: Option<Lanes>,
+}
+
+impl Harvest {
+    /// Compiles a program for an engine, or for the interpreter if that engine declines it. `samples`
+    /// are the inputs of some typical games.
+    pub fn new(program: Program, samples: impl IntoIterator<Item = Vec<u32>>, engine: Engine) -> Self {
+        let program = with_one_emit_a_block(program);
+        let plan = || {
+            let samples = samples.into_iter().map(|words| words.into_iter().map(Int::from).collect());
+            kernel::plan(&program, &Profile::of(&program, samples), Start::Fed)
+        };
+        let lanes = (engine != Engine::Interpreter).then(plan).flatten().map(|plan| Lanes::new(plan, engine));
+        Self { program, lanes }
+    }
+
+    /// The working memory of one thread.
+    pub fn harvester<'s>(&'s self, monitor: &'s Monitor) -> Harvester<'s> {
+        let solo = Solo { interpreter: Interpreter::new(&self.program), inputs: self.program.inputs.len(), monitor };
+        Harvester { solo, reaper: self.lanes.as_ref().map(Reaper::new) }
+    }
+}
+
+/// Plays on one thread.
+#[derive(Debug)]
+pub struct Harvester<'s> {
+    solo: Solo<'s>,
+    reaper: Option<Reaper<'s>>,
+}
+
+impl Harvester<'_> {
+    /// Plays so many games, each to its end.
+    pub fn play(&mut self, games: usize, field: &mut impl Field) -> Result<(), Spoilt> {
+        match &mut self.reaper {
+            Some(reaper) => reaper.play(games, field, &mut self.solo),
+            None => (0..games as u32).try_for_each(|game| self.solo.play(game, field, Field::reap)),
+        }
+    }
+}
+
+/// One game at a time, on the interpreter.
+#[derive(Debug)]
+pub(crate) struct Solo<'s> {
+    interpreter: Interpreter<'s>,
+    inputs: usize,
+    pub monitor: &'s Monitor,
+}
+
+impl Solo<'_> {
+    pub fn play<F: Field>(&mut self, game: u32, field: &mut F, reap: impl Fn(&mut F, Crop)) -> Result<(), Spoilt> {
+        self.interpreter.start((0..self.inputs).map(|input| {
+            let mut word = [0];
+            field.sow(input, game as usize, &mut word);
+            Int::from(word[0])
+        }));
+        let mut words = Vec::new();
+        loop {
+            self.monitor.check()?;
+            match self.interpreter.resume() {
+                Pause::Output => {
+                    words.clear();
+                    words.extend(self.interpreter.output().iter().map(|cell| cell.as_u32()));
+                    reap(field, Crop { games: &[game], words: &words, stride: 1 });
+                }
+                Pause::Rest | Pause::Busy => {}
+                Pause::Fault(failure) => return Err(Spoilt::Fault(game as usize, failure)),
+                Pause::Stop | Pause::Accept => return Ok(()),
+                Pause::Draw(_) | Pause::Wait { .. } => unreachable!("a harvest leaves nothing to chance"),
+            }
+        }
+    }
+}
+
+/// Cuts blocks after each output, and keeps them numbered in order.
+fn with_one_emit_a_block(mut program: Program) -> Program {
+    let (mut firsts, mut pieces) = (Vec::new(), Vec::new());
+    for Block { insts, exit } in std::mem::take(&mut program.blocks) {
+        firsts.push(BlockId(pieces.len()));
+        let mut piece = Vec::new();
+        for inst in insts {
+            let is_emit = |inst: &Inst| matches!(inst, Inst::Emit(_));
+            if is_emit(&inst) && piece.iter().any(is_emit) {
+                pieces.push((std::mem::take(&mut piece), None));
+            }
+            piece.push(inst);
+        }
+        pieces.push((piece, Some(exit)));
+    }
+    for (insts, mut exit) in pieces {
+        exit.iter_mut().for_each(|exit| exit.retarget(|target| firsts[target.0]));
+        program.blocks.push(Block { insts, exit: exit.unwrap_or(Exit::Jump(BlockId(program.blocks.len() + 1))) });
+    }
+    program.entry = firsts[program.entry.0];
+    program
+}

@@ -1,0 +1,198 @@
+//! `cycle`.
+
+use std::sync::Arc;
+
+use dashu::integer::UBig;
+use dashu::rational::RBig;
+use indexmap::IndexMap;
+use luck_analysis::Seeds;
+use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};
+use luck_analysis::odds::Amount;
+use luck_lang::{Diagnostic, Model, Play, PlayText, Scalar, Source, Values};
+
+use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds};
+use crate::report::{Bound, Cycle, Distance, Ends, Integer, LeadIn, LeadIns, Loop, Method, Position, Quantity};
+use crate::{Error, Game, Work};
+
+/// The most loops that can be listed, and the most rows of a histogram.
+const LISTED: usize = 1_000_000;
+const ROWS: u64 = 1000;
+
+/// What to ask about a game's loops.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CycleOptions {
+    /// `tick`, or a function such as `rand` or `below(7)`, to step in place of the game.
+    pub of: Option<String>,
+    /// The most steps for which a game is followed. With none, that is as many as take a few seconds.
+    pub max_steps: Option<u64>,
+    /// The most loops to list. All are counted.
+    pub limit: usize,
+    /// A state to start from in place of the seeds, as `[NAME=]VALUE` for each variable.
+    pub from: Vec<String>,
+    /// A state to count the steps to, in the same form.
+    pub to: Vec<String>,
+    /// A number of steps, in decimal or hex, after which to give the state.
+    pub at: Option<String>,
+}
+
+impl Default for CycleOptions {
+    fn default() -> Self {
+        Self { of: None, max_steps: None, limit: 1000, from: Vec::new(), to: Vec::new(), at: None }
+    }
+}
+
+impl CycleOptions {
+    fn is_of_one_game(&self) -> bool {
+        self.at.is_some() || !self.from.is_empty() || !self.to.is_empty()
+    }
+}
+
+impl Game {
+    /// The loops that the game falls into, and how soon. With `from`, `to` or `at`, it is of one game.
+    pub fn cycle(&self, options: &CycleOptions, work: &Work) -> Result<Cycle, Error> {
+        let model = self.document.check(&self.setup)?;
+        let alone = |of: &String| model.play(&PlayText { of: Some(Source::new("--of", of)), ..self.play.clone() });
+        let alone = options.of.as_ref().map(alone).transpose()?;
+        // A function can be stepped even if the model cannot be played without more flags.
+        let play = model.play(&self.play).or_else(|errors| alone.clone().ok_or(errors))?;
+        let limit = at_most("--limit", options.limit, LISTED)?;
+        let question =
+            Question { model: &model, play: &play, alone: alone.as_ref(), max_steps: options.max_steps, limit };
+
+        let at = options.at.as_deref().map(steps).transpose()?;
+        let Journey { survey, position, distance } = if options.is_of_one_game() {
+            let texts =
+                |flag, texts: &[String]| texts.iter().map(|text| Source::new(flag, text)).collect::<Vec<Arc<_>>>();
+            cycle::journey(
+                question,
+                [&texts("--from", &options.from), &texts("--to", &options.to)],
+                at.as_ref(),
+                &work.0,
+            )?
+        } else {
+            Journey { survey: cycle::survey(question, &work.0)?, position: None, distance: None }
+        };
+
+        let step = match options.of.as_deref().map(str::trim) {
+            None => "event",
+            Some("tick") => "tick",
+            Some(_) => "call",
+        };
+        let method = if survey.shortfall.is_some() { Method::Partial } else { Method::Exact };
+        let mut basis = self.basis(&model, method, covered(&model, alone.as_ref().unwrap_or(&play), options, &survey));
+        basis.notes = notes(&survey, work);
+        if position.as_ref().is_some_and(|position| !position.is_whole) {
+            basis.notes.push("The dead bits of the state are not known, and are shown as zero.".to_owned());
+        }
+        let own = |own: &cycle::Loop| Loop {
+            length: Integer::new(own.length.clone()),
+            full_length: own.full_length.clone().map(Integer::new),
+            seeds: Integer::new(own.seeds.clone()),
+            example: own.example.as_ref().filter(|_| options.from.is_empty()).map(|example| seeds(&model, example)),
+        };
+        let mut lead_in = lead_in(&model, &survey);
+        lead_in.iter_mut().filter(|_| !options.from.is_empty()).for_each(|lead_in| lead_in.slowest = None);
+        Ok(Cycle {
+            basis,
+            step: step.to_owned(),
+            live_bits: survey.variables.iter().cloned().collect(),
+            loops: survey.loops.iter().map(own).collect(),
+            lead_in,
+            ends: (!survey.ends.0.is_zero()).then(|| Ends { seeds: Integer::new(survey.ends.0), max: survey.ends.1 }),
+            bound: match survey.shortfall {
+                Some(Shortfall::Steps(cycle::Unsettled { seeds: own, steps, games, steps_each, merged })) => {
+                    Some(Bound { seed: seeds(&model, &own), steps, games, steps_each, merged })
+                }
+                _ => None,
+            },
+            at: at.zip(position).map(|(steps, position)| Position {
+                steps: Integer::new(steps),
+                state: state(&model, &position.values),
+            }),
+            to: distance.map(|way| Distance {
+                steps: way.steps.map(Integer::new),
+                full_steps: way.full_steps.map(Integer::new),
+            }),
+            total: Integer::new(survey.total),
+            followed: Integer::new(survey.followed),
+            count: Integer::new(survey.count),
+        })
+    }
+}
+
+fn steps(text: &str) -> Result<UBig, Diagnostic> {
+    let digits = Some(text.trim().replace([',', '_'], "")).filter(|digits| digits.len() <= 100);
+    let number = digits.and_then(|digits| UBig::from_str_with_radix_prefix(&digits).ok());
+    let error = || Source::new("--at", text).whole().error("expected a number of steps, of at most 100 digits");
+    number.map(|(number, _)| number).ok_or_else(error)
+}
+
+fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
+    let variables = model.variables();
+    let text = |(&number, cells): (&usize, &Vec<_>)| {
+        let variable = &variables[number];
+        let text = match variable.ty.scalar() {
+            Some(Scalar::Sized { .. }) => Seeds::hex(cells[0]),
+            _ => variable.ty.value(cells).to_string(),
+        };
+        (variable.name.clone(), text)
+    };
+    values.iter().map(text).collect()
+}
+
+fn lead_in(model: &Model, survey: &Survey) -> Option<LeadIn> {
+    let (&max, _) = survey.lead_ins.last_key_value()?;
+    let (width, mut rows) = (max / ROWS + 1, IndexMap::<u64, UBig>::new());
+    survey.lead_ins.iter().for_each(|(steps, seeds)| *rows.entry(steps.div_ceil(width)).or_default() += seeds);
+    let row = |(row, seeds): (u64, UBig)| LeadIns {
+        from: (row * width).saturating_sub(width - 1),
+        to: max.min(row * width),
+        seeds: Integer::new(seeds),
+    };
+    let steps: UBig = survey.lead_ins.iter().map(|(&steps, seeds)| seeds * steps).sum();
+    Some(LeadIn {
+        max,
+        mean: Quantity::new(&Amount::exactly(RBig::from_parts(steps.into(), survey.lead_ins.values().sum()))),
+        zero: Integer::new(survey.lead_ins.get(&0).cloned().unwrap_or_default()),
+        slowest: survey.slowest.as_ref().map(|slowest| seeds(model, slowest)),
+        histogram: rows.into_iter().map(row).collect(),
+    })
+}
+
+fn covered(model: &Model, play: &Play, options: &CycleOptions, survey: &Survey) -> String {
+    let is_one = options.is_of_one_game();
+    let seeds = model.seeds.iter().zip(&play.seeds).filter(|(seed, _)| {
+        let is_state = survey.variables.iter().any(|(name, _)| *name == seed.name);
+        options.from.is_empty() && (options.of.is_none() || is_state)
+    });
+    let seeds =
+        seeds.map(|(seed, choice)| describe_seed(seed, choice.as_ref(), seed.power_on.as_deref().filter(|_| is_one)));
+    let given = (!options.from.is_empty()).then(|| "the given state".to_owned());
+    let (steps, alone) = (describe_steps(play), if play.is_alone { " by itself" } else { "" });
+    let how = if survey.algebra.is_some() { " The step is linear, so this comes from algebra." } else { "" };
+    match list(given.into_iter().chain(seeds).chain(describe_gaps(play))) {
+        conditions if conditions.is_empty() => format!("{steps}{alone} on its real generator.{how}"),
+        conditions => format!("{steps}{alone} on its real generator, with {conditions}.{how}"),
+    }
+}
+
+fn notes(survey: &Survey, work: &Work) -> Vec<String> {
+    let widest = survey.variables.iter().take(6).map(|(name, bits)| format!("`{name}` ({bits} bits)"));
+    let shortfall = survey.shortfall.as_ref().map(|shortfall| match shortfall {
+        Shortfall::Stopped => "The work was stopped.".to_owned(),
+        Shortfall::Memory => work.out_of_memory("walk", &list(widest)),
+        Shortfall::Seeds => "There are too many seeds to follow them all, so this is of a sample, and there may be \
+                             other loops. `--seed A..B` narrows them."
+            .to_owned(),
+        Shortfall::Steps(_) => "`--max-steps` sets how far a game is followed.".to_owned(),
+        Shortfall::Work if survey.algebra.is_some() => {
+            "The distance is too far to work out, if there is one.".to_owned()
+        }
+        Shortfall::Work => {
+            "Some games had not come round when the steps ran out. `--max-steps` allows more.".to_owned()
+        }
+    });
+    let unchecked = "The algebra could not rule out a run-time error, and takes it that none happens.";
+    shortfall.into_iter().chain((survey.algebra == Some(true)).then(|| unchecked.to_owned())).collect()
+}
