@@ -133,8 +133,19 @@ impl Space {
         (0..).map(move |number| ((u128::from(scramble(number)) * classes) >> 64) as u64)
     }
 
+    /// The number of seeds that a class stands for, if that is the same for all.
+    pub fn even_weight(&self) -> Option<UBig> {
+        let weight = |patterns: &Arc<Patterns>| {
+            if let [only] = &patterns.spans[..] { Some(unsigned(only.weight)) } else { None }
+        };
+        Some(self.digits.iter().map(weight).product::<Option<UBig>>()? * &self.common_weight)
+    }
+
     /// Sorts classes by the number of seeds that each stands for.
     pub fn by_weight(&self, indices: Vec<u64>) -> Vec<(UBig, Vec<u64>)> {
+        if let Some(weight) = self.even_weight() {
+            return vec![(weight, indices)];
+        }
         let mut kinds = BTreeMap::<Vec<Int>, Vec<u64>>::new();
         let weights = |index: u64| {
             let weight = |rest: &mut u128, patterns: &Arc<Patterns>| {
@@ -143,11 +154,7 @@ impl Space {
             };
             self.digits.iter().scan(index.into(), weight).collect()
         };
-        if self.digits.iter().all(|patterns| patterns.spans.len() == 1) {
-            kinds.insert(weights(0), indices);
-        } else {
-            indices.into_iter().for_each(|index| kinds.entry(weights(index)).or_default().push(index));
-        }
+        indices.into_iter().for_each(|index| kinds.entry(weights(index)).or_default().push(index));
         let whole = |weights: Vec<Int>| weights.into_iter().map(unsigned).product::<UBig>() * &self.common_weight;
         kinds.into_iter().map(|(weights, indices)| (whole(weights), indices)).collect()
     }

@@ -23,6 +23,12 @@ pub(super) enum Fate {
     Open,
 }
 
+impl Fate {
+    pub fn ring(self) -> Option<u32> {
+        if let Fate::On { ring, .. } | Fate::Joins { ring, .. } = self { Some(ring) } else { None }
+    }
+}
+
 /// A loop: each of its landmarks, with the steps from there to the next.
 #[derive(Clone, Debug)]
 pub(super) struct Ring<K> {
@@ -54,7 +60,7 @@ enum Link {
 pub(super) struct Trip<K> {
     starts: usize,
     keys: Vec<K>,
-    /// The steps to the next node, or before a node is walked the most that it may take.
+    /// The steps to the next node, or before a node is walked the most that it may take. A landmark of the base has 0.
     steps: Vec<u32>,
     links: Vec<Link>,
     /// The start from which each was first reached.
@@ -130,24 +136,18 @@ impl<'b, K: Key> Atlas<'b, K> {
             Spoilt::Fault(game, failure) => Spoilt::Fault(trip.roots[nodes.start + game] as usize, failure),
             stopped => stopped,
         })?;
-        // The large tables are asked in a loop of their own, so that their cache misses overlap.
-        let mut on_rings = vec![None; arrivals.len()];
-        for table in
-            self.base.iter().map(|base| &base.on_rings).chain([&self.on_rings]).filter(|table| !table.is_empty())
-        {
-            for (place, arrival) in on_rings.iter_mut().zip(&arrivals) {
-                *place = table.get(&arrival.key).copied().or(*place);
+        let (settled, patience, first_new) = (self.fates.len(), self.patience(), trip.keys.len());
+        for (node, arrival) in nodes.zip(arrivals) {
+            if trip.steps[node] == 0 {
+                continue;
             }
-        }
-        let (settled, patience) = (self.fates.len(), self.patience());
-        for ((node, arrival), on_ring) in nodes.zip(arrivals).zip(on_rings) {
             trip.steps[node] = arrival.steps(trip.steps[node]);
             walker.steps += u64::from(trip.steps[node]);
             let (is_over, is_landmark) = (arrival.is_over(), arrival.is_landmark());
             trip.meetings += usize::from(!is_over);
-            trip.links[node] = match on_ring {
+            trip.links[node] = match self.on_rings.get(&arrival.key) {
                 _ if is_over => Link::Known(Fate::Ends(0)),
-                Some((ring, mark)) => Link::Known(Fate::On { ring, mark, before: 0 }),
+                Some(&(ring, mark)) => Link::Known(Fate::On { ring, mark, before: 0 }),
                 None => match self.others.entry(arrival.key) {
                     Entry::Occupied(known) => match (*known.get() as usize).checked_sub(settled) {
                         Some(new) => Link::Node((trip.starts + new) as u32),
@@ -157,7 +157,6 @@ impl<'b, K: Key> Atlas<'b, K> {
                         let new = trip.keys.len();
                         trip.keys.push(place.key().clone());
                         trip.steps.push(if is_landmark { patience } else { 1 });
-                        trip.links.push(Link::Unwalked);
                         trip.roots.push(trip.roots[node]);
                         trip.meetings -= 1;
                         place.insert((settled + new - trip.starts) as u32);
@@ -165,6 +164,13 @@ impl<'b, K: Key> Atlas<'b, K> {
                     }
                 },
             };
+        }
+        // The base is too large for the cache. So it is asked once for each landmark, in a loop whose misses overlap.
+        trip.links.resize(trip.keys.len(), Link::Unwalked);
+        for (node, key) in (first_new..).zip(&trip.keys[first_new..]) {
+            if let Some(&(ring, mark)) = self.base.and_then(|base| base.on_rings.get(key)) {
+                (trip.links[node], trip.steps[node]) = (Link::Known(Fate::On { ring, mark, before: 0 }), 0);
+            }
         }
         Ok(())
     }
@@ -237,7 +243,10 @@ impl<'b, K: Key> Atlas<'b, K> {
 
     /// Finds the new loops, and gives the fates of their landmarks.
     fn close_rings(&mut self, trip: &Trip<K>) -> Vec<Option<Fate>> {
-        let (mut fates, mut finders) = (vec![None; trip.keys.len()], vec![0; trip.keys.len()]);
+        let on_base =
+            |(link, &steps): (&Link, &u32)| if let (Link::Known(fate), 0) = (link, steps) { Some(*fate) } else { None };
+        let (mut fates, mut finders): (Vec<_>, _) =
+            (trip.links.iter().zip(&trip.steps).map(on_base).collect(), vec![0; trip.keys.len()]);
         let next = |node: usize| if let Link::Node(next) = trip.links[node] { Some(next as usize) } else { None };
         for first in trip.starts..trip.keys.len() {
             let mut at = Some(first);

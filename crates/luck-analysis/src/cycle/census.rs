@@ -2,25 +2,22 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use dashu::integer::UBig;
 use luck_engine::{Spoilt, in_chunks};
-use luck_lang::{Dice, Int, PlayText, Source};
 use rustc_hash::FxHashSet;
 
 use super::atlas::{Atlas, Fate};
-use super::machine::keep;
+use super::order::Order;
 use super::scout::{Ground, Scouting};
 use super::survey::Count;
 use super::walker::{Gait, Walker};
-use super::{Key, Machine, Motion, Shortfall, Survey, Trouble};
-use crate::linear::Map;
+use super::{Key, Shortfall, Survey, Trouble, tape};
 use crate::seeds::Domains;
 use crate::space::{Space, live_masks};
 
 /// The classes of seeds that are followed together.
-const BATCH: usize = 1 << 13;
+const BATCH: usize = 1 << 16;
 /// The classes from which it pays to look for an order, and the landmarks worth remembering with one.
-const MANY: u128 = 1 << 18;
+const MANY: u128 = 1 << 13;
 const NEARBY: usize = 1 << 13;
 /// The closest spacing. Looking up a landmark costs about as much as these steps.
 const CLOSEST: u32 = 3;
@@ -35,6 +32,10 @@ pub(super) fn take<K: Key>(ground: Ground, domains: &Domains) -> Result<Survey, 
     let Ok(space) = Space::new(ground.model, &live_masks(&ground.machine.game), domains) else {
         return Ok(scouting.survey(Some(Shortfall::Seeds)));
     };
+    let order = (space.classes() >= MANY).then(|| Order::find(ground.model, ground.machine, &space)).flatten();
+    if let Some(survey) = order.as_ref().and_then(|order| on_tape(ground, &scouting, &space, order)) {
+        return Ok(survey);
+    }
     let spacing = spacing(ground, &scouting, space.classes());
     if space.classes() << spacing > ground.effort.census {
         return Ok(scouting.survey(Some(Shortfall::Seeds)));
@@ -45,7 +46,7 @@ pub(super) fn take<K: Key>(ground: Ground, domains: &Domains) -> Result<Survey, 
         base.add_ring(ring.refined(spacing, &mut walker)?);
     }
     let opening = Gait::opening(ground.machine, &space, ground.resources.engine);
-    let order = (space.classes() >= MANY).then(|| generator(ground, &space)).flatten();
+
     let census = Census { ground, space: &space, gaits: [&opening, &scouting.gait], base: &base, order };
     let (mut count, mut trouble) = (Count::default(), None);
     let absorb = |part: Result<Count<K>, Trouble>, end: u128| {
@@ -66,7 +67,7 @@ pub(super) fn take<K: Key>(ground: Ground, domains: &Domains) -> Result<Survey, 
             Some((part, load))
         }
     };
-    in_chunks(0..space.classes(), 8 * BATCH as u128, ground.resources.threads, worker, absorb);
+    in_chunks(0..space.classes(), BATCH as u128, ground.resources.threads, worker, absorb);
     match trouble {
         Some(Trouble::Error(error)) => Err(error.into()),
         Some(Trouble::Short(shortfall)) => Ok(count.conclude(|index| space.seeds(index), Some(shortfall))),
@@ -87,26 +88,19 @@ fn spacing<K: Key>(ground: Ground, scouting: &Scouting<K>, classes: u128) -> u32
     spacing.max(CLOSEST).min(scouting.atlas.spacing)
 }
 
-/// A `random fn` or tick of the model that steps through every class, or all but class 0, with the class that it starts from.
-///
-/// Games whose seeds follow each other in the generator's own order soon merge. Taken in that order, they
-/// need only the latest landmarks, which stay in the cache.
-fn generator(Ground { model, machine, .. }: Ground, space: &Space) -> Option<(Map, u64)> {
-    let cells = machine.game.inputs.iter().zip(space.masks()).filter(|(_, masks)| masks.iter().any(|&mask| mask != 0));
-    let [(seed, masks)] = &cells.collect::<Vec<_>>()[..] else { return None };
-    let (reg, mask) = (seed.cells.regs(luck_lang::Interval::ALL).next()?, masks[0]);
-    let names = model.document().generators().into_iter().map(|entry| entry.name).chain(["tick".to_owned()]);
-    let mut plays =
-        names.filter_map(|name| model.play(&PlayText { of: Some(Source::new("", name)), ..PlayText::default() }).ok());
-    plays.find_map(|play| {
-        let alone = Machine::new(model, keep(model.lower(&play, Dice::Real).ok()?, &vec![(reg, mask)], true)).ok()?;
-        let Motion { parts, .. } = Motion::of(&alone).filter(|motion| motion.parts.len() == 1)?;
-        let (periods, classes) = (&parts[0].1, UBig::from(space.classes()));
-        let course = periods.course(Int::ONE);
-        let skipped = u64::from(periods.map.apply(Int::ZERO) == 0);
-        let is_whole = periods.map.size() == classes && course.lead_in == 0 && course.length + skipped == classes;
-        (is_whole && periods.map.narrow().is_some()).then(|| (periods.map.clone(), skipped))
-    })
+/// The census from the generator's tape, if the game has one and the scouts found but one loop.
+fn on_tape<K: Key>(ground: Ground, scouting: &Scouting<K>, space: &Space, order: &Order) -> Option<Survey> {
+    // The first scout is class 0.
+    let (apart, stepped) = scouting.games.split_at(order.skipped as usize);
+    let (weight, ring) = (space.even_weight()?, stepped.first()?.1.ring()?);
+    if !stepped.iter().all(|(_, fate)| fate.ring() == Some(ring)) {
+        return None;
+    }
+    let lead_ins = tape::lead_ins(ground, space, order)?.into_iter().zip(0..).filter(|((classes, _), _)| *classes > 0);
+    let fates = lead_ins.map(|((classes, least), lead_in)| (Fate::Joins { ring, lead_in }, classes, least));
+    let (mut count, fates) = (Count::default(), apart.iter().map(|&(_, fate)| (fate, 1, 0)).chain(fates));
+    count.add(&scouting.atlas, fates, &weight, (&mut FxHashSet::default(), scouting.gait.words));
+    Some(count.conclude(|index| space.seeds(index), None))
 }
 
 struct Census<'a, K> {
@@ -115,7 +109,7 @@ struct Census<'a, K> {
     /// For `start`, and for walking.
     gaits: [&'a Gait; 2],
     base: &'a Atlas<'a, K>,
-    order: Option<(Map, u64)>,
+    order: Option<Order>,
 }
 
 /// One thread of a census.
@@ -132,19 +126,11 @@ impl<'a, K: Key> Clerk<'a, K> {
         Self { census, walkers, atlas: Atlas::new(Some(census.base), census.base.spacing), told: FxHashSet::default() }
     }
 
-    /// The classes at some places in the order.
-    fn classes(&self, places: RangeInclusive<u64>) -> Vec<u64> {
-        let Some((map, skipped)) = &self.census.order else { return places.collect() };
-        let step = map.narrow().expect("an order is narrow");
-        let first = map.power(&places.start().saturating_sub(*skipped).into()).apply(Int::ONE).as_u64();
-        let stepped = std::iter::successors(Some(first), |&class| Some(step(class)));
-        (*places.start()..*skipped).chain(stepped).take(places.count()).collect()
-    }
-
     fn count(&mut self, places: RangeInclusive<u64>) -> Result<Count<K>, Trouble> {
         let (Census { ground, space, order, .. }, mut count) = (self.census, Count::default());
         let room = ground.room::<K>(2 * ground.resources.threads);
-        for (weight, classes) in space.by_weight(self.classes(places)) {
+        let classes = order.as_ref().map_or_else(|| places.clone().collect(), |order| order.classes(places.clone()));
+        for (weight, classes) in space.by_weight(classes) {
             for classes in classes.chunks(BATCH.min(room / 16).max(1)) {
                 let [on_rings, others] = self.atlas.size();
                 if others > if order.is_some() { NEARBY } else { room / 2 } {

@@ -2,7 +2,8 @@
 //!
 //! A [`Machine`] is the game as a map on its live state. If that map is linear, `algebra` answers
 //! without walking. Otherwise `scout` follows a few games until they come round, and then `census`
-//! follows every seed to one of the loops. Both keep what they learn in an `atlas`.
+//! follows every seed to one of the loops. Both keep what they learn in an `atlas`. A game that only
+//! reads its generator has a faster census, on a `tape`.
 
 mod algebra;
 mod atlas;
@@ -10,10 +11,13 @@ mod census;
 mod dead;
 mod machine;
 mod motion;
+mod order;
 mod position;
+mod reader;
 mod scout;
 mod subject;
 mod survey;
+mod tape;
 mod walker;
 
 use luck_engine::{Spoilt, Stopped};
@@ -76,14 +80,14 @@ pub fn survey(question: Question, resources: &Resources) -> Result<Survey, Diagn
     let subject = Subject::new(question, resources)?;
     let domains = subject.relevant(Domains::assuming_nothing(question.model, question.play));
     let (machine, motion) = (&subject.live, Motion::of(&subject.live));
-    let effort = Effort::new(question.max_steps);
+    let (effort, play) = (Effort::new(question.max_steps), question.alone.unwrap_or(question.play));
     let mut survey = settle(machine, &domains, || {
-        let Some(motion) = &motion else { return walk(question.model, machine, &domains, effort, resources) };
+        let Some(motion) = &motion else { return walk(question.model, play, machine, &domains, effort, resources) };
         match algebra::survey(&subject, motion, &domains)? {
             Ok(survey) => Ok(survey),
             // Only a sample of the seeds could be placed. If the loops are short, walking places them all.
             Err(sample) if sample.loops.iter().any(|own| own.length > effort.together.into()) => Ok(sample),
-            Err(_) => walk(question.model, machine, &domains, effort, resources),
+            Err(_) => walk(question.model, play, machine, &domains, effort, resources),
         }
     })?;
     survey.loops.truncate(question.limit);
@@ -94,12 +98,14 @@ pub fn survey(question: Question, resources: &Resources) -> Result<Survey, Diagn
 /// Follows every seed without algebra, so that each loop comes with its path.
 pub(crate) fn walk(
     model: &Model,
+    play: &Play,
     machine: &Machine,
     domains: &Domains,
     effort: Effort,
     resources: &Resources,
 ) -> Result<Survey, Trouble> {
-    let ground = scout::Ground { model, machine, effort: effort.lightened(machine.heft(&domains.least())), resources };
+    let ground =
+        scout::Ground { model, play, machine, effort: effort.lightened(machine.heft(&domains.least())), resources };
     if machine.packing.words() <= 2 {
         census::take::<u64>(ground, domains)
     } else {

@@ -231,7 +231,8 @@ impl Trail<'_> {
     fn walk<K: Key>(&self, start: Vec<Int>) -> Result<Found, Trouble> {
         let Subject { question, live: machine, resources, .. } = self.subject;
         let effort = Effort::new(question.max_steps).lightened(machine.heft(self.seeds));
-        let ground = Ground { model: question.model, machine, effort, resources };
+        let ground =
+            Ground { model: question.model, play: question.alone.unwrap_or(question.play), machine, effort, resources };
         let target = self.wanted.as_ref().and_then(|wanted| overlay(machine, &start, wanted));
         let key = |state: &Vec<Int>| K::of(&machine.packing.encode(state));
         let (first, target) = (key(&start), target.as_ref().map(key));

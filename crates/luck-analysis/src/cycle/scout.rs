@@ -6,7 +6,7 @@
 use dashu::integer::UBig;
 use indexmap::IndexSet;
 use luck_engine::Spoilt;
-use luck_lang::{Int, Model};
+use luck_lang::{Int, Model, Play};
 
 use super::atlas::{Atlas, Fate, Trip};
 use super::survey::Count;
@@ -79,6 +79,8 @@ pub struct Unsettled {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ground<'a> {
     pub model: &'a Model,
+    /// What is stepped.
+    pub play: &'a Play,
     pub machine: &'a Machine,
     pub effort: Effort,
     pub resources: &'a Resources,

@@ -181,6 +181,13 @@ impl<'a> Lowering<'a> {
                         self.ensure(ordered, &FaultKind::MissesReturn, value, call);
                     }
                 }
+                if function.kind == FunctionKind::Random
+                    && self.dice == Dice::Told
+                    && function.returns.integer().is_some()
+                {
+                    let value = result[0].get(&mut self.code, Operand::int(0));
+                    self.code.push(Inst::Emit(vec![value]));
+                }
             }
         }
         self.frames.pop();

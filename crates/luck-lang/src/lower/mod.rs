@@ -19,6 +19,8 @@ pub enum Dice {
     Real,
     /// It is a fresh uniform draw.
     Ideal,
+    /// It runs its body, and emits what it returns if that is one integer.
+    Told,
 }
 
 impl Model {

@@ -1,0 +1,65 @@
+//! The seeds in the order of their own generator.
+//!
+//! Games whose seeds follow each other in that order soon merge. So a census that takes them that way
+//! needs only the latest landmarks, which stay in the cache.
+
+use std::ops::RangeInclusive;
+
+use dashu::integer::UBig;
+use luck_lang::ir::Reg;
+use luck_lang::{Dice, Int, Interval, Model, Play, PlayText, Source};
+
+use super::machine::keep;
+use super::{Machine, Motion};
+use crate::linear::Map;
+use crate::numbers::gather;
+use crate::space::Space;
+
+/// A `random fn` or tick that steps one seed through every pattern of its live bits, or all but 0.
+#[derive(Debug)]
+pub(super) struct Order {
+    /// What steps it.
+    pub play: Play,
+    pub reg: Reg,
+    pub mask: Int,
+    map: Map,
+    /// The pattern of class 0.
+    pub least: u64,
+    /// 1 if class 0 is never stepped to, and so comes before all the others.
+    pub skipped: u64,
+}
+
+impl Order {
+    pub fn find(model: &Model, machine: &Machine, space: &Space) -> Option<Self> {
+        let seeds = machine.game.inputs.iter().zip(space.masks()).zip(space.seeds(0).0);
+        let seeds: Vec<_> = seeds.filter(|((_, masks), _)| masks.iter().any(|&mask| mask != 0)).collect();
+        let [((seed, masks), first)] = &seeds[..] else { return None };
+        let (&[mask], reg) = (&masks[..], seed.cells.regs(Interval::ALL).next()?) else { return None };
+        let least = u64::try_from(gather(first[0], mask)).ok().filter(|_| !machine.game[reg].declared.is_signed())?;
+
+        let names = model.document().generators().into_iter().map(|entry| entry.name).chain(["tick".to_owned()]);
+        let alone = |name| model.play(&PlayText { of: Some(Source::new("", name)), ..PlayText::default() }).ok();
+        names.filter_map(alone).find_map(|play| {
+            let alone =
+                Machine::new(model, keep(model.lower(&play, Dice::Real).ok()?, &vec![(reg, mask)], true)).ok()?;
+            let [(_, periods)] = &Motion::of(&alone)?.parts[..] else { return None };
+            let (map, course) = (periods.map.clone(), periods.course(Int::ONE));
+            let is_zero_apart = u64::from(map.apply(Int::ZERO) == 0);
+            let is_whole = course.lead_in == 0 && course.length + is_zero_apart == map.size();
+            let has_all = UBig::from(space.classes()) + least == map.size() && map.narrow().is_some();
+            let skipped = is_zero_apart.checked_sub(least)?;
+            (is_whole && has_all).then_some(Self { play, reg, mask, map, least, skipped })
+        })
+    }
+
+    /// The classes at some places in the order, which starts from pattern 1.
+    pub fn classes(&self, places: RangeInclusive<u64>) -> Vec<u64> {
+        let step = self.map.narrow().expect("an order is narrow");
+        let first = self.map.power(&places.start().saturating_sub(self.skipped).into()).apply(Int::ONE).as_u64();
+        let (mut classes, mut pattern) = (vec![0; places.clone().count()], first);
+        for class in &mut classes[usize::from(*places.start() < self.skipped)..] {
+            (*class, pattern) = (pattern - self.least, step(pattern));
+        }
+        classes
+    }
+}

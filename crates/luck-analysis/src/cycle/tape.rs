@@ -1,0 +1,287 @@
+//! The census of a game that only reads its generator, when all its seeds fall into one loop.
+//!
+//! The generator's values are written out once, as a tape that is a ring. Each seed is then the same
+//! [`Reader`], put down at another place. All move along together, so two have merged exactly when they
+//! are at the same node, and no state has to be looked up. The loop is one more reader, or a few if it
+//! goes round the tape more than once.
+
+use std::ops::{ControlFlow, Range, RangeInclusive};
+
+use indexmap::IndexSet;
+use luck_engine::{Crop, Field, Harvest, in_chunks};
+use luck_lang::ir::{Builder, Exit, Inst, Program};
+use luck_lang::{Dice, Interval, passes};
+
+use super::order::Order;
+use super::reader::{NODES, Place, Reader, node, rests};
+use super::scout::Ground;
+use crate::packing::{Packing, Slot};
+use crate::space::Space;
+
+/// The seeds that are followed together, and the letters after the last of them within which all must have
+/// joined the loop. So a count of events fits 16 bits.
+const STRETCH: usize = 1 << 15;
+/// The letters that are read between two looks for merged games.
+const STRIDE: usize = 16;
+/// The games that read side by side, so that their cache misses overlap.
+const ABREAST: usize = 4;
+/// The most times that the first game may go round the tape before it repeats.
+const LAPS: usize = 5;
+
+/// For each lead-in, the number of classes that have it and the least of them.
+pub(super) type LeadIns = Vec<(u64, u64)>;
+
+/// The lead-ins of all the classes that the generator steps through, which then share one loop. There are
+/// none if the game is of another kind, or if the work was stopped.
+pub(super) fn lead_ins(ground: Ground, space: &Space, order: &Order) -> Option<LeadIns> {
+    let Ground { model, play, machine, resources, .. } = ground;
+    let length = usize::try_from(space.classes()).ok().filter(|&length| length <= resources.memory / 2)?
+        - order.skipped as usize;
+    let roller = roller(ground, order)?;
+    let reader =
+        Reader::new(machine, model.lower(play, Dice::Ideal).ok()?, order.reg, &space.seeds(0), &resources.monitor)?;
+    let letters = write(ground, order, &reader, roller, length)?;
+    let tape = Tape { loops: loop_nodes(&reader, &letters[..length])?, reader, letters, length, order };
+
+    let (mut all, stretches) = (LeadIns::new(), tape.loops.len() as u128);
+    let worker = || {
+        let (tape, mut crowd) = (&tape, Crowd::new());
+        move |stretches: RangeInclusive<u64>| {
+            let mut part = LeadIns::new();
+            for stretch in stretches {
+                resources.monitor.check().ok()?;
+                tape.count(stretch as usize, &mut crowd, &mut part)?;
+            }
+            Some((part, 0))
+        }
+    };
+    let done = in_chunks(0..stretches, 1, resources.threads, worker, |part: LeadIns, end| {
+        part.into_iter().enumerate().for_each(|(lead_in, classes)| add(&mut all, lead_in, classes));
+        resources.monitor.report(end as f64 / stretches as f64);
+        ControlFlow::Continue(())
+    });
+    (done == stretches).then_some(all)
+}
+
+#[inline(always)]
+fn add(lead_ins: &mut LeadIns, lead_in: usize, (count, least): (u64, u64)) {
+    if lead_in >= lead_ins.len() {
+        lead_ins.resize(lead_in + 1, (0, u64::MAX));
+    }
+    lead_ins[lead_in] = (lead_ins[lead_in].0 + count, lead_ins[lead_in].1.min(least));
+}
+
+/// The program that emits what the model's one `random fn` returns for a pattern, if it uses no other variable.
+fn roller(Ground { model, .. }: Ground, order: &Order) -> Option<Program> {
+    let lowered = model.lower(&order.play, Dice::Told).ok()?;
+    let head = lowered.exits().find_map(|exit| if let Exit::Rest(head) = exit { Some(*head) } else { None })?;
+    let call = Program { entry: head, inputs: Vec::new(), ..lowered };
+    let insts = || call.order().into_iter().flat_map(|id| &call[id].insts);
+    let columns = model.variables().into_iter().flat_map(|variable| variable.columns);
+    let others: Vec<_> =
+        columns.flat_map(|column| column.regs(Interval::ALL)).filter(|&reg| reg != order.reg).collect();
+    let is_alone = !insts().flat_map(|inst| inst.writes().chain(inst.reads())).any(|reg| others.contains(&reg));
+    let tells_once = insts().filter(|inst| matches!(inst, Inst::Emit(_))).count() == 1;
+    let is_the_die = matches!(&model.document().generators()[..], [only] if only.name == order.play.steps[0].text);
+    let packing = Packing::new(vec![Slot::new(call[order.reg].declared, order.mask)]);
+    if !is_alone || !tells_once || !is_the_die || packing.words() > 1 {
+        return None;
+    }
+    let mut code = Builder::prepend(call.clone());
+    let word = code.input(Interval::unsigned(32));
+    let state = packing.unpack(&mut code, &[word.into()]);
+    code.set(order.reg, state[0]);
+    code.leave(Exit::Jump(head));
+    code.program
+        .blocks
+        .iter_mut()
+        .filter(|block| matches!(block.exit, Exit::Rest(_)))
+        .for_each(|block| block.exit = Exit::Stop);
+    passes::simplify(&mut code.program);
+    Some(code.program)
+}
+
+struct Rolls<'a> {
+    patterns: Vec<u32>,
+    reader: &'a Reader,
+    letters: Vec<u8>,
+}
+
+impl Field for Rolls<'_> {
+    fn sow(&self, _: usize, first: usize, words: &mut [u32]) {
+        words.copy_from_slice(&self.patterns[first..][..words.len()]);
+    }
+
+    fn reap(&mut self, crop: Crop) {
+        let lowest = self.reader.faces.lo.as_u32();
+        for (&game, face) in crop.games.iter().zip(crop.cell(0)) {
+            self.letters[game as usize] = self.reader.letters[face.wrapping_sub(lowest) as usize];
+        }
+    }
+}
+
+/// The tape, and after it enough of its start that no stretch has to wrap.
+fn write(
+    Ground { resources, .. }: Ground,
+    order: &Order,
+    reader: &Reader,
+    roller: Program,
+    length: usize,
+) -> Option<Vec<u8>> {
+    let harvest = Harvest::new(roller, (1..=64).map(|pattern| vec![pattern]), resources.engine);
+    let worker = || {
+        let mut harvester = harvest.harvester(&resources.monitor);
+        move |places: RangeInclusive<u64>| {
+            let classes = order.classes(places.start() + order.skipped..=places.end() + order.skipped);
+            let patterns: Vec<_> = classes.into_iter().map(|class| (class + order.least) as u32).collect();
+            let mut rolls = Rolls { letters: vec![0; patterns.len()], patterns, reader };
+            harvester.play(rolls.letters.len(), &mut rolls).ok()?;
+            Some((rolls.letters, usize::MAX))
+        }
+    };
+    let (total, mut letters) = (length + 2 * STRETCH, Vec::with_capacity(length + 2 * STRETCH));
+    in_chunks(0..length as u128, STRETCH as u128, resources.threads, worker, |part: Vec<u8>, _| {
+        letters.extend(part);
+        ControlFlow::Continue(())
+    });
+    while (length..total).contains(&letters.len()) {
+        letters.extend_from_within(..length.min(total - letters.len()));
+    }
+    (letters.len() == total).then_some(letters)
+}
+
+/// For the start of each stretch, the nodes at which the first game's loop passes it.
+fn loop_nodes(reader: &Reader, letters: &[u8]) -> Option<Vec<Vec<Place>>> {
+    let (stretches, mut place, mut passed) = (letters.chunks(STRETCH).enumerate(), reader.start, IndexSet::new());
+    let mut nodes = vec![Vec::new(); stretches.len()];
+    for (stretch, letters) in stretches.cycle().take(LAPS * nodes.len() + 1) {
+        if let (first, false) = passed.insert_full((stretch, node(place) as Place)) {
+            passed.into_iter().skip(first).for_each(|(stretch, node)| nodes[stretch].push(node));
+            return Some(nodes);
+        }
+        place = letters.iter().fold(place, |place, &letter| reader.read(letter)(place));
+    }
+    None
+}
+
+struct Tape<'a> {
+    reader: Reader,
+    letters: Vec<u8>,
+    length: usize,
+    loops: Vec<Vec<Place>>,
+    order: &'a Order,
+}
+
+/// A value for each 16-bit number, so that no index is out of bounds.
+type Table<T> = Box<[T; NODES]>;
+
+fn table<T: Clone + Default>() -> Table<T> {
+    vec![T::default(); NODES].try_into().unwrap_or_else(|_| unreachable!("it has the length"))
+}
+
+/// The games of one stretch. Each is known by a number: first those on the loop, and then the seeds in order.
+struct Crowd {
+    /// Those that have merged with no earlier one, and their places before and after a stride.
+    size: usize,
+    games: Table<u16>,
+    places: [Table<Place>; 2],
+    /// For each game, an earlier one, and by how much its own lead-in is longer than that one's.
+    links: Table<(u16, u16)>,
+    /// For each node, the latest stride that ended with a game there, and in the low half the rank of that game.
+    owners: Table<u32>,
+}
+
+impl Crowd {
+    fn new() -> Self {
+        Self { size: 0, games: table(), places: [table(), table()], links: table(), owners: table() }
+    }
+}
+
+impl Tape<'_> {
+    fn count(&self, stretch: usize, crowd: &mut Crowd, lead_ins: &mut LeadIns) -> Option<()> {
+        let (first, strands) = (stretch * STRETCH, &self.loops[stretch]);
+        let seeds = STRETCH.min(self.length - first);
+        for (&place, game) in strands.iter().zip(0..) {
+            (crowd.games[usize::from(game)], crowd.places[0][usize::from(game)]) = (game, place);
+        }
+        crowd.size = strands.len();
+        crowd.owners.fill(0);
+        let mut strides = self.letters[first..][..2 * STRETCH].as_chunks().0.iter().zip(1..);
+        for at in (0..).step_by(STRIDE) {
+            if at >= seeds && crowd.size == strands.len() {
+                break;
+            }
+            let (letters, stride) = strides.next()?;
+            let (reads, old) = (letters.map(|letter| self.reader.read(letter)), crowd.size);
+            self.advance(crowd, &reads, strands.len() + at..strands.len() + seeds.min(at + STRIDE));
+            self.merge(crowd, &reads, [strands.len(), old], stride);
+        }
+        let first = first as u64 + self.order.skipped;
+        for (game, class) in (strands.len()..).zip(self.order.classes(first..=first + seeds as u64 - 1)) {
+            let (earlier, more) = crowd.links[game];
+            crowd.links[game].1 = crowd.links[usize::from(earlier)].1.wrapping_add(more);
+            add(lead_ins, crowd.links[game].1.into(), (1, class));
+        }
+        Some(())
+    }
+
+    /// Moves every game on by a stride, and puts down the new ones that start within it.
+    fn advance(&self, crowd: &mut Crowd, reads: &[impl Fn(Place) -> Place; STRIDE], new: Range<usize>) {
+        let [before, after] = &mut crowd.places;
+        for (before, after) in
+            before.as_chunks::<ABREAST>().0.iter().zip(after.as_chunks_mut().0).take(crowd.size.div_ceil(ABREAST))
+        {
+            *after = reads.iter().fold(*before, |places, read| places.map(read));
+        }
+        for (reads, first) in
+            std::iter::successors(Some(&reads[..]), |reads| reads.get(ABREAST..)).zip((0..STRIDE).step_by(ABREAST))
+        {
+            let mut places = [self.reader.start; ABREAST];
+            for (letter, read) in reads[..ABREAST].iter().enumerate() {
+                places[..=letter].iter_mut().for_each(|place| *place = read(*place));
+            }
+            let places = reads[ABREAST..].iter().fold(places, |places, read| places.map(read));
+            after[crowd.size + first..][..ABREAST].copy_from_slice(&places);
+        }
+        crowd.games[crowd.size..][..STRIDE]
+            .iter_mut()
+            .zip(new.start..)
+            .for_each(|(game, number)| *game = number as u16);
+        crowd.size += new.len();
+    }
+
+    /// Drops each game that is at the same node as an earlier one. The first `old` games made the whole stride.
+    fn merge(
+        &self,
+        crowd: &mut Crowd,
+        reads: &[impl Fn(Place) -> Place; STRIDE],
+        [strands, old]: [usize; 2],
+        stride: u32,
+    ) {
+        let Crowd { size, games, places: [before, after], links, owners } = crowd;
+        let (games, after, links, owners) = (&mut **games, &mut **after, &mut **links, &mut **owners);
+        let mut kept = 0u16;
+        for rank in 0..(*size).min(NODES) {
+            // No branch asks whether it is the first, since that could not be foreseen.
+            let (game, place) = (games[rank], after[rank]);
+            (games[usize::from(kept)], after[usize::from(kept)]) = (game, place);
+            let is_first = owners[node(place)] < stride << 16;
+            let owner = std::hint::select_unpredictable(is_first, kept, owners[node(place)] as u16);
+            (owners[node(place)], kept) = (stride << 16 | u32::from(owner), kept + u16::from(is_first));
+            let owner = usize::from(owner);
+            links[usize::from(game)] = (games[owner], rests(place).wrapping_sub(rests(after[owner])));
+            if owner < strands && rank >= strands {
+                let (missed, own) = reads.split_at(rank.saturating_sub(old));
+                let strand = missed.iter().fold(before[owner], |place, read| read(place));
+                let (mut pair, mut own) =
+                    ([strand, if rank < old { before[rank] } else { self.reader.start }], own.iter());
+                while node(pair[0]) != node(pair[1]) {
+                    pair = pair.map(own.next().expect("they meet within the stride"));
+                }
+                links[usize::from(game)].1 = self.reader.events(pair[1]);
+            }
+        }
+        *size = kept.into();
+        crowd.places.swap(0, 1);
+    }
+}
