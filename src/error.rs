@@ -9,6 +9,13 @@ use luck_lang::{Diagnostic, Diagnostics};
 pub struct Error(Diagnostics);
 
 impl Error {
+    /// Says which of several games it is about, unless it has other help.
+    pub(crate) fn about(self, label: &str) -> Self {
+        Self(Diagnostics(
+            self.0.0.into_iter().map(|error| error.or_help(Some(format!("this is for {label}")))).collect(),
+        ))
+    }
+
     /// The text that it displays, with terminal colours.
     pub fn coloured(&self) -> String {
         self.0.render(true)

@@ -17,12 +17,14 @@
 
 mod ask;
 mod error;
+mod file;
 mod game;
 mod library;
+mod plot;
 pub mod report;
 mod work;
 
-pub use ask::{CycleOptions, FindOptions, OddsOptions, RunOptions, Shard, merge};
+pub use ask::{CycleOptions, FindOptions, OddsOptions, RunOptions, Shard, compare, merge};
 pub use error::Error;
 pub use game::{Game, Text};
 pub use library::games;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use indexmap::IndexMap;
+use luck_analysis::Amount;
 use luck_analysis::Seeds;
 use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};
-use luck_analysis::odds::Amount;
 use luck_lang::{Diagnostic, Model, Play, PlayText, Scalar, Source, Values};
 
 use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds};

@@ -10,8 +10,8 @@ pub use cycle::CycleOptions;
 pub(crate) use find::SearchFile;
 pub use find::{FindOptions, Shard, merge};
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Gap, Int, Model, Play, Seed, SeedChoice};
-pub use odds::OddsOptions;
+use luck_lang::{Diagnostic, Gap, Int, Location, Model, Play, Seed, SeedChoice};
+pub use odds::{OddsOptions, compare};
 pub use run::RunOptions;
 
 use crate::report::{Conflict, SeedValue, Seeds, Value};
@@ -29,6 +29,11 @@ fn seeds(model: &Model, seeds: &luck_analysis::Seeds) -> Seeds {
 fn conflict(recording: &Recording, position: usize, dealt: Option<Value>) -> Conflict {
     let place = recording.location(position);
     Conflict { position: position + 1, written: place.text().to_owned(), line: place.line(), dealt }
+}
+
+fn skipped(line: &Location) -> String {
+    let start: String = line.text().trim().chars().take(60).collect();
+    format!("Line {} of the recording was skipped as a title: \"{start}\".", line.line())
 }
 
 fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> {

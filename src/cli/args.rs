@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use lucksmith::{Error, FindOptions, Game, Text, Work};
 
 use super::cycle::CycleArgs;
+use super::odds::OddsArgs;
 
 /// A workbench for video-game randomness.
 ///
@@ -77,17 +78,20 @@ Examples:
         sample_seed: Option<u64>,
     },
 
-    /// Work out the long-run odds of each output
+    /// Work out the odds of outputs, patterns, droughts and totals
     #[command(after_help = "\
 Examples:
   lucksmith odds tetris-nes
-  lucksmith odds mspacman-fruit:mask-3f --set board=9")]
+  lucksmith odds tetris-tgm1 --pattern \"[^I]{20}\" -n 100
+  lucksmith odds tetris-nes --drought I --at-least 13 -n 485
+  lucksmith odds tetris-tap --after TIJO
+  lucksmith odds mspacman-fruit mspacman-fruit:mask-3f -n 472
+  lucksmith odds mspacman-fruit --set board=1..9")]
     Odds {
         #[command(flatten)]
         game: GameArgs,
-        /// Where the samples come from, if the game is too large to solve
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        sample_seed: u64,
+        #[command(flatten)]
+        odds: OddsArgs,
     },
 
     /// Find your seed from what you saw, and what comes next
@@ -244,7 +248,11 @@ impl Cli {
 
 impl ModelArgs {
     pub fn open(&self) -> Result<Game, Error> {
-        self.set.iter().try_fold(Game::open(&self.model)?, |game, (name, value)| match value.strip_prefix('@') {
+        self.open_as(&self.model)
+    }
+
+    fn open_as(&self, model: &str) -> Result<Game, Error> {
+        self.set.iter().try_fold(Game::open(model)?, |game, (name, value)| match value.strip_prefix('@') {
             Some(path) => Ok(game.set_from(name, &Text::open(path)?)),
             None => Ok(game.set(name, value)),
         })
@@ -253,7 +261,12 @@ impl ModelArgs {
 
 impl GameArgs {
     pub fn open(&self) -> Result<Game, Error> {
-        let mut game = self.seed.iter().fold(self.model.open()?, |game, seed| game.seed(seed));
+        self.open_as(&self.model.model)
+    }
+
+    /// Another model, with the same choices.
+    pub fn open_as(&self, model: &str) -> Result<Game, Error> {
+        let mut game = self.seed.iter().fold(self.model.open_as(model)?, |game, seed| game.seed(seed));
         game = self.gap.as_deref().into_iter().fold(game, Game::gap);
         game = self.gaps.as_deref().into_iter().fold(game, Game::gaps);
         game = self.event.as_deref().into_iter().fold(game, Game::event);

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use args::{Cli, Command};
 use clap::Parser;
 use lucksmith::report::{Basis, Method};
-use lucksmith::{Error, OddsOptions, RunOptions};
+use lucksmith::{Error, RunOptions};
 use page::Page;
 use progress::watch;
 use sheet::Sheet;
@@ -68,11 +68,16 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             (options.outputs, options.sample_seed) = (*outputs, *sample_seed);
             print(cli, &watch(&work, || game.run(&options, &work))?)
         }
-        Command::Odds { game, sample_seed } => {
-            let (game, mut options) = (game.open()?, OddsOptions::default());
-            options.sample_seed = *sample_seed;
-            print(cli, &watch(&work, || game.odds(&options, &work))?)
-        }
+        Command::Odds { game, odds } => match (&odds.games(game)?[..], odds.options()?) {
+            ([game], options) if !game.is_sweep() => {
+                let report = watch(&work, || game.odds(&options, &work))?;
+                odds.plot(print(cli, &report), |path| report.plot(path))?
+            }
+            (games, options) => {
+                let report = watch(&work, || lucksmith::compare(games, &options, &work))?;
+                odds.plot(print(cli, &report), |path| report.plot(path))?
+            }
+        },
         Command::Find { search, .. } if search.needs_json() && !cli.json => {
             complain("error: a shard leaves nothing to merge unless it has --checkpoint FILE, or --json");
             Status::BadInput

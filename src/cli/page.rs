@@ -145,12 +145,16 @@ impl Page {
     }
 
     /// How sure the answer is, and what it rests on.
-    pub fn footer(mut self, basis: &Basis) -> Self {
-        let style = if basis.method == Method::Partial { BAD } else { QUIET };
-        let method = format!("{:<9}", format!("{:?}:", basis.method));
-        self.paragraph((style, &method), &basis.over);
-        basis.notes.iter().for_each(|note| self.paragraph((QUIET, "Note:    "), note));
-        basis.assumptions.iter().for_each(|assumption| self.paragraph((QUIET, "Assumes: "), assumption));
+    pub fn footer(self, basis: &Basis) -> Self {
+        self.sureness(basis.method, &basis.over, &basis.notes, &basis.assumptions)
+    }
+
+    /// A footer from its parts.
+    pub fn sureness(mut self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
+        let style = if method == Method::Partial { BAD } else { QUIET };
+        self.paragraph((style, &format!("{:<9}", format!("{method:?}:"))), over);
+        notes.iter().for_each(|note| self.paragraph((QUIET, "Note:    "), note));
+        assumptions.iter().for_each(|assumption| self.paragraph((QUIET, "Assumes: "), assumption));
         self
     }
 }

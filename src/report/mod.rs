@@ -1,10 +1,15 @@
 //! The answers, as plain data. Their fields are the keys of the JSON.
 
+mod bins;
 mod cycle;
+mod odds;
 mod value;
 
+#[doc(hidden)]
+pub use bins::Bins;
 pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
 use indexmap::IndexMap;
+pub use odds::{Comparison, Droughts, Entropy, Gaps, Never, Odds, Pattern, Total, Worth};
 use serde::Serialize;
 pub use value::{Integer, Quantity, SeedValue, Value};
 
@@ -176,35 +181,6 @@ pub struct Run {
     pub sample_seed: Option<u64>,
     /// What it dealt.
     pub outputs: Vec<Value>,
-}
-
-/// The long-run odds.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Odds {
-    /// What it is about.
-    #[serde(flatten)]
-    pub basis: Basis,
-    /// Each output's share. Those that never come are listed too, if the type has at most 4,096 values.
-    pub frequencies: IndexMap<String, Quantity>,
-    /// For each output that comes: its share over an even deal of those, less 1.
-    pub bias: IndexMap<String, f64>,
-    /// The chance that two neighbours are the same.
-    pub repeat: Option<Quantity>,
-    /// What an output is worth, if outputs have a worth.
-    pub worth: Option<Worth>,
-    /// Where the samples came from, if there are any.
-    pub sample_seed: Option<u64>,
-}
-
-/// The worth of one output.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Worth {
-    /// Its mean.
-    pub mean: Quantity,
-    /// Its standard deviation.
-    pub sd: Quantity,
 }
 
 /// The seeds that deal a recording.

@@ -5,7 +5,7 @@ use std::fmt;
 use dashu::integer::IBig;
 use dashu::rational::RBig;
 use indexmap::IndexMap;
-use luck_analysis::odds::Amount;
+use luck_analysis::Amount;
 use luck_lang::Int;
 use serde::{Serialize, Serializer};
 
@@ -22,6 +22,10 @@ impl Integer {
     /// The nearest float to its share of another.
     pub fn share_of(&self, whole: &Integer) -> f64 {
         if whole.0.is_zero() { 0.0 } else { (RBig::from(self.0.clone()) / &whole.0).to_f64().value() }
+    }
+
+    pub(crate) fn of(number: Int) -> Self {
+        Self(IBig::from_le_bytes(&number.to_le_bytes()))
     }
 
     pub(crate) fn new(number: impl Into<IBig>) -> Self {
@@ -71,7 +75,7 @@ impl From<luck_lang::Value> for Value {
         use luck_lang::Value::*;
         match value {
             Member(name) => Value::Name(name),
-            Int(number) => Value::Integer(Integer(IBig::from_le_bytes(&number.to_le_bytes()))),
+            Int(number) => Value::Integer(Integer::of(number)),
             Float(number) => Value::Float(number),
             Bool(flag) => Value::Bool(flag),
             Array(elements) => Value::List(elements.into_iter().map(Value::from).collect()),
@@ -143,7 +147,8 @@ pub struct Quantity {
     /// The fraction, such as `5/32`, if it was cheap to get. `0` is a proof that it never happens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exact: Option<String>,
-    /// If it was sampled, the low end of its 95% confidence interval.
+    /// If it was sampled, the low end of its 95% confidence interval. A chance that is too small to work
+    /// out has bounds here too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub low: Option<f64>,
     /// The high end.
@@ -152,6 +157,11 @@ pub struct Quantity {
 }
 
 impl Quantity {
+    /// Whether it is proved to be 0.
+    pub fn is_zero(&self) -> bool {
+        self.exact.as_deref() == Some("0")
+    }
+
     pub(crate) fn new(amount: &Amount) -> Self {
         let [low, high] = [0, 1].map(|end| amount.interval.map(|ends| ends[end]));
         Self { value: amount.value, exact: amount.exact.as_ref().map(ToString::to_string), low, high }

@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
+mod amount;
+mod automaton;
 mod chain;
 pub mod cycle;
 pub mod find;
@@ -19,6 +21,8 @@ mod state;
 
 use luck_engine::{Engine, Monitor};
 
+pub use amount::Amount;
+pub use automaton::Automaton;
 pub use seeds::Seeds;
 
 /// What an analysis may use.

@@ -1,13 +1,14 @@
 //! Plays a game on the interpreter, an output at a time.
 
 use luck_engine::{Failure, Interpreter, Monitor, Pause};
-use luck_lang::ir::{Chance, Draw, Program};
+use luck_lang::ir::{BlockId, Chance, Draw, Program};
 use luck_lang::passes::LiveBits;
 use luck_lang::{Int, Interval};
 
 use crate::Seeds;
 use crate::luck::Luck;
 use crate::orbit::{NoOrbit, Orbits};
+use crate::seeds::Domains;
 
 /// Where a tick's loop cannot be walked, `gap any` is drawn from below this many ticks.
 pub const STAND_IN_GAP: u64 = 1 << 12;
@@ -59,6 +60,7 @@ pub struct Drawn {
 
 #[derive(Debug)]
 pub(crate) struct Player<'p> {
+    program: &'p Program,
     game: Interpreter<'p>,
     pub supply: Supply<'p>,
     monitor: &'p Monitor,
@@ -67,9 +69,10 @@ pub(crate) struct Player<'p> {
     /// Whether to give up on an output that is long in coming.
     pub is_hasty: bool,
     pub drawn: Drawn,
-    /// Its branches and pauses so far: a measure of time that is the same on every machine.
+    /// Roughly its instructions so far: a measure of time that is the same on every machine.
     pub work: u64,
     events: usize,
+    is_over: bool,
     /// The rest of a gap that stands in for `gap any`.
     ticks_left: Option<u64>,
 }
@@ -77,19 +80,63 @@ pub(crate) struct Player<'p> {
 impl<'p> Player<'p> {
     pub fn new(program: &'p Program, supply: Supply<'p>, monitor: &'p Monitor) -> Self {
         let (game, drawn) = (Interpreter::new(program), Drawn::default());
-        Self { game, supply, monitor, length: None, is_hasty: false, drawn, work: 0, events: 0, ticks_left: None }
+        let (length, ticks_left) = (None, None);
+        Self {
+            program,
+            game,
+            supply,
+            monitor,
+            length,
+            is_hasty: false,
+            drawn,
+            work: 0,
+            events: 0,
+            is_over: false,
+            ticks_left,
+        }
     }
 
     pub fn start(&mut self, seeds: &Seeds) {
         self.game.start(seeds.cells());
-        (self.events, self.ticks_left) = (0, None);
+        (self.events, self.is_over, self.ticks_left) = (0, false, None);
+    }
+
+    /// Draws the seeds, and all else from then on, from some new luck.
+    pub fn start_at_random(&mut self, domains: &Domains, mut luck: Luck) -> Seeds {
+        let seeds = domains.pick(|range| luck.draw(range));
+        self.start(&seeds);
+        self.change_luck(luck);
+        seeds
+    }
+
+    /// Goes on from a copy of a [`Player::game`], with some new luck.
+    pub fn resume(&mut self, game: &Interpreter<'p>, luck: Luck) {
+        (self.game, self.is_over, self.ticks_left) = (game.clone(), false, None);
+        self.change_luck(luck);
+    }
+
+    fn change_luck(&mut self, luck: Luck) {
+        if let Supply::Luck(own, _) = &mut self.supply {
+            *own = luck;
+        }
+    }
+
+    pub fn game(&self) -> &Interpreter<'p> {
+        &self.game
+    }
+
+    /// Whether the game has stopped by itself.
+    pub fn is_over(&self) -> bool {
+        self.is_over
     }
 
     pub fn next(&mut self) -> Result<&[Int], Halt> {
         loop {
             self.monitor.check().map_err(|_| Halt::Stopped)?;
-            self.work += 1;
-            match self.game.trace(|_, _| self.work += 1) {
+            let mut pass = |block: BlockId| self.work += 2 + self.program[block].insts.len() as u64;
+            let pause = self.game.trace(|block, _| pass(block));
+            pass(self.game.block());
+            match pause {
                 Pause::Output => return Ok(self.game.output()),
                 Pause::Draw(draw) => self.draw(draw)?,
                 Pause::Wait { tick, next } => {
@@ -100,7 +147,10 @@ impl<'p> Player<'p> {
                 Pause::Rest => self.events += 1,
                 Pause::Busy if self.is_hasty => return Err(Halt::Stopped),
                 Pause::Busy => {}
-                Pause::Stop | Pause::Accept => return Err(Halt::Over),
+                Pause::Stop | Pause::Accept => {
+                    self.is_over = true;
+                    return Err(Halt::Over);
+                }
                 Pause::Fault(failure) => return Err(Halt::Fault(failure)),
             }
         }

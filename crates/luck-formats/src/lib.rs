@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
+pub mod pattern;
 mod recording;
 pub mod text;
 

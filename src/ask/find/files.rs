@@ -124,7 +124,7 @@ impl<'a> Keeper<'a> {
             file.sync_data().map_err(|error| cannot_write(path, &error))?;
         }
         let bytes = serde_json::to_vec_pretty(&SearchFile::new(self.asked, part)).expect("plain data serialises");
-        replace(checkpoint, &bytes).map_err(|error| cannot_write(checkpoint, &error))?;
+        crate::file::replace(checkpoint, &bytes).map_err(|error| cannot_write(checkpoint, &error))?;
         self.due = Instant::now() + INTERVAL.max(PATIENCE * began.elapsed()).min(Duration::from_secs(60));
         Ok(())
     }
@@ -186,19 +186,4 @@ impl<'a> MatchFile<'a> {
         (listed.bytes, listed.checksum) = (listed.bytes + matches.len() as u64, checksum.finalize());
         Ok(())
     }
-}
-
-/// Writes beside a file and then renames, so that there is always a whole one.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if fs::metadata(path).is_ok_and(|file| !file.is_file()) {
-        return Err(io::Error::other("it is not an ordinary file"));
-    }
-    let beside = path.with_file_name(format!(".{}.{}.tmp", file_name(path), std::process::id()));
-    let write = || {
-        let mut file = File::create(&beside)?;
-        file.write_all(bytes)?;
-        file.sync_all()
-    };
-    write().and_then(|()| fs::rename(&beside, path)).inspect_err(|_| _ = fs::remove_file(&beside))
 }

@@ -1,7 +1,7 @@
 //! The report on a search.
 
 use luck_analysis::find::{KnownBits, Outlook, Search, Tally};
-use luck_lang::{Diagnostic, Diagnostics, Int, Location, Model, Play, Seed};
+use luck_lang::{Diagnostic, Diagnostics, Int, Model, Play, Seed};
 
 use super::Asked;
 use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds};
@@ -14,7 +14,7 @@ impl Asked {
         let found = search.conclude(tally, is_whole)?;
         let method = if is_whole { Method::Exact } else { Method::Partial };
         let mut basis = self.game.basis(model, method, searched_over(model, &self.play));
-        basis.notes.extend(self.recording.skipped.iter().map(skipped));
+        basis.notes.extend(self.recording.skipped.iter().map(crate::ask::skipped));
         if let Some(timeout) = &found.timeout {
             let place = timeout.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
             let seeds = timeout.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default();
@@ -70,9 +70,4 @@ fn searched_over(model: &Model, play: &Play) -> String {
         conditions if conditions.is_empty() => "A game from its start. This model has no seed.".to_owned(),
         conditions => format!("A game from its start, with {conditions}."),
     }
-}
-
-fn skipped(line: &Location) -> String {
-    let start: String = line.text().trim().chars().take(60).collect();
-    format!("Line {} of the recording was skipped as a title: \"{start}\".", line.line())
 }

@@ -4,6 +4,9 @@
 //! node. A game that draws nothing gets a node between events. Each step shows at most one output:
 //! those that follow it before the next draw are queued in nodes of their own.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -11,7 +14,7 @@ use luck_engine::{Failure, Interpreter, Monitor, Pause};
 use luck_lang::Int;
 use luck_lang::ir::{BlockId, Exit, Program, Reg};
 use luck_lang::passes::LiveBits;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use super::dice::Sorter;
 use super::landing::Landing;
@@ -20,21 +23,34 @@ use crate::Output;
 use crate::orbit::{NoOrbit, Orbits};
 use crate::state::Layout;
 
-/// The most nodes, bytes of state, steps, and stretches of play.
-const NODES: usize = 300_000;
-const BYTES: usize = 64 << 20;
-const STEPS: usize = 2_000_000;
-const PLAYS: usize = 1 << 24;
+/// The memory that solving takes for each node and each step, beside the bytes of the states.
+const NODE_BYTES: usize = 400;
+const STEP_BYTES: usize = 160;
+/// The most outputs and branches between two draws.
+const SHOWN: usize = 300_000;
+const BRANCHES: usize = 1 << 27;
 /// The fewest states in a group for which it pays to remember where they end up.
 const GROUP: usize = 4;
+
+/// How far exploring may go.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The size, in bytes, past which it is not worth the time.
+    pub patience: usize,
+    pub memory: usize,
+    /// Stretches of play.
+    pub plays: usize,
+}
 
 /// Why there is no graph.
 #[derive(Debug)]
 pub(crate) enum NoGraph {
     /// A run-time error can happen, after these draws.
     Fault(Box<Failure>, Vec<(Reg, Int)>),
-    /// It would be too large, or the work was stopped.
+    /// It would take too long, or the work was stopped.
     TooLarge,
+    /// It would pass the memory budget.
+    Memory,
     /// `gap any` has no loop that can be walked.
     NoOrbit,
 }
@@ -92,7 +108,9 @@ pub(crate) struct Explorer<'p> {
     fates: FxHashMap<Passage, Vec<(usize, u64)>>,
     /// Each node, with the node and the face by which it was first reached.
     nodes: IndexMap<Node, (u32, Int), FxBuildHasher>,
+    pub graph: Graph,
     pub outputs: IndexSet<Output, FxBuildHasher>,
+    pub limits: Limits,
     /// The node and the face that are being played.
     playing: (u32, Int),
     /// What the stretch that is being played has shown, and how its branches went.
@@ -105,7 +123,7 @@ pub(crate) struct Explorer<'p> {
 
 impl<'p> Explorer<'p> {
     /// For a program without inputs.
-    pub fn new(program: &'p Program, live: &'p LiveBits, monitor: &'p Monitor) -> Self {
+    pub fn new(program: &'p Program, live: &'p LiveBits, limits: Limits, monitor: &'p Monitor) -> Self {
         Self {
             program,
             live,
@@ -117,7 +135,9 @@ impl<'p> Explorer<'p> {
             landings: FxHashMap::default(),
             fates: FxHashMap::default(),
             nodes: IndexMap::from_iter([((Place::Start, Box::default()), (0, Int::ZERO))]),
+            graph: vec![Vec::new()],
             outputs: IndexSet::default(),
+            limits,
             playing: (0, Int::ZERO),
             shown: Vec::new(),
             branches: Vec::new(),
@@ -127,25 +147,44 @@ impl<'p> Explorer<'p> {
         }
     }
 
-    pub fn explore(&mut self) -> Result<Graph, NoGraph> {
-        let (mut graph, mut steps) = (Graph::new(), 0);
-        while graph.len() < self.nodes.len() {
-            let weights = self.expand(graph.len() as u32)?;
-            steps += weights.len();
-            if steps > STEPS {
-                return Err(NoGraph::TooLarge);
-            }
-            graph.push(weights.into_iter().map(|((label, to), weight)| Step { weight, label, to }).collect());
+    /// Gives a node its steps, unless it has them.
+    pub(super) fn open(&mut self, node: u32) -> Result<(), NoGraph> {
+        if self.graph[node as usize].is_empty() {
+            let steps = self.expand(node)?;
+            self.bytes += STEP_BYTES * steps.len();
+            self.graph[node as usize] =
+                steps.into_iter().map(|((label, to), weight)| Step { weight, label, to }).collect();
         }
-        Ok(graph)
+        Ok(())
     }
 
-    /// The variables that the states are made of.
-    pub fn variables(&self) -> Vec<String> {
-        let regs = self.layouts.values().flat_map(|layout| &layout.0);
-        let names: std::collections::BTreeSet<_> =
-            regs.filter_map(|&(reg, _)| self.program[reg].name.as_deref()).collect();
-        names.into_iter().map(str::to_owned).collect()
+    /// Counts some work, and checks every limit.
+    pub(super) fn toil(&mut self, plays: usize) -> Result<(), NoGraph> {
+        self.plays += plays;
+        let Limits { patience, memory, plays } = self.limits;
+        match self.bytes {
+            bytes if bytes > memory => Err(NoGraph::Memory),
+            bytes if bytes > patience || self.plays > plays || self.monitor.check().is_err() => Err(NoGraph::TooLarge),
+            _ => Ok(()),
+        }
+    }
+
+    /// The variables that tell the latest states apart, those with the most values first.
+    pub fn variables(&mut self) -> Vec<String> {
+        const LATEST: usize = 4096;
+        let mut values = BTreeMap::<&str, FxHashSet<u64>>::new();
+        for node in (0..self.nodes.len() as u32).rev().step_by(self.nodes.len() / LATEST + 1) {
+            let ((place, state), mut own) = (self.key(node), BTreeMap::<&str, FxHasher>::new());
+            let layout = self.layout(place);
+            layout.load(&mut self.game, &state);
+            for (reg, name) in layout.0.iter().filter_map(|&(reg, _)| Some((reg, self.program[reg].name.as_deref()?))) {
+                self.game.cells(reg).hash(own.entry(name).or_default());
+            }
+            own.into_iter().for_each(|(name, hasher)| _ = values.entry(name).or_default().insert(hasher.finish()));
+        }
+        let mut names: Vec<_> = values.into_iter().filter(|(_, values)| values.len() > 1).collect();
+        names.sort_by_key(|(_, values)| Reverse(values.len()));
+        names.into_iter().map(|(name, _)| name.to_owned()).collect()
     }
 
     /// The error of a game that can never emit again. Any way on from there has to come round.
@@ -280,11 +319,9 @@ impl<'p> Explorer<'p> {
         self.shown.clear();
         self.branches.clear();
         loop {
-            self.plays += 1;
-            if self.plays > PLAYS || self.shown.len() > NODES || self.bytes > BYTES || self.monitor.check().is_err() {
-                return Err(NoGraph::TooLarge);
-            }
+            self.toil(1)?;
             match self.game.trace(|_, holds| self.branches.push(holds)) {
+                Pause::Output if self.shown.len() > SHOWN => return Err(NoGraph::TooLarge),
                 Pause::Output => {
                     let output = self.game.output();
                     let number = self.outputs.get_index_of(output).unwrap_or_else(|| {
@@ -304,7 +341,7 @@ impl<'p> Explorer<'p> {
                 }
                 Pause::Rest if has_rested => return Ok(Place::Rest(self.game.block())),
                 Pause::Rest => has_rested = true,
-                Pause::Busy if self.branches.len() > BYTES * 2 => return Err(NoGraph::TooLarge),
+                Pause::Busy if self.branches.len() > BRANCHES => return Err(NoGraph::TooLarge),
                 Pause::Busy => {}
                 Pause::Stop | Pause::Accept => {
                     self.shown.push(Label::End);
@@ -332,10 +369,9 @@ impl<'p> Explorer<'p> {
         if let Some(node) = self.nodes.get_index_of(&Key(place, &self.state)) {
             return Ok(node as u32);
         }
-        self.bytes += self.state.len();
-        if self.nodes.len() >= NODES || self.bytes > BYTES {
-            return Err(NoGraph::TooLarge);
-        }
+        self.bytes += NODE_BYTES + self.state.len();
+        self.toil(0)?;
+        self.graph.push(Vec::new());
         Ok(self.nodes.insert_full((place, self.state[..].into()), self.playing).0 as u32)
     }
 

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::elimination::Flow;
-use super::{Budget, Chain, Exhausted, Number};
+use super::{Budget, Chain, Exhausted, Number, Weights};
 
 /// The work for each edge of a class after which elimination is given up for iteration.
 const FILL: u64 = 40;
@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 1e-13;
 
 impl<N: Number> Chain<N> {
     /// For each state, its share, or `None` if the chain leaves it for good.
-    pub fn long_run(&self, budget: &mut Budget) -> Result<Vec<Option<N>>, Exhausted> {
+    pub fn long_run(&self, budget: &mut Budget) -> Result<Weights<N>, Exhausted> {
         let classes = self.closed_classes();
         let mut places = vec![None; self.0.len()];
         for (class, states) in classes.iter().enumerate() {
@@ -88,10 +88,7 @@ fn stationary<N: Number>(states: usize, edges: &[Edge<N>], budget: &mut Budget) 
     if N::rounded(0.0).is_none() {
         return eliminate(states, edges, budget);
     }
-    let allowance = budget.left.min(FILL * edges.len() as u64 + (1 << 18));
-    let mut trial = Budget { left: allowance, monitor: budget.monitor };
-    let visits = eliminate(states, edges, &mut trial);
-    budget.spend(allowance - trial.left)?;
+    let visits = budget.lend(FILL * edges.len() as u64 + (1 << 18), |trial| eliminate(states, edges, trial));
     let iterated = || Some(iterate(states, edges, budget)?.into_iter().filter_map(N::rounded).collect());
     visits.ok().or_else(iterated).map_or_else(|| eliminate(states, edges, budget), Ok)
 }

@@ -1,23 +1,30 @@
-//! A game on ideal dice, as a Markov chain over its live state.
+//! A game as a Markov chain over its live state.
 //!
-//! [`explore`] plays the game from every state that it can reach, on every draw, and gives a
+//! An [`Explorer`] plays the game from every state that it can reach, on every draw, and gives a
 //! [`Graph`] with whole-number weights. A [`Chain`] is that graph with the silent steps solved
-//! away, so that each step is one output.
+//! away, so that each step is one output. `long_run` and `march` say where a chain spends its time.
 
 mod dice;
 mod elimination;
 mod explore;
 mod landing;
 mod long_run;
+mod lump;
+mod march;
 mod number;
+mod reach;
 
 use elimination::Flow;
-pub(crate) use explore::{Explorer, NoGraph};
+pub(crate) use explore::{Explorer, Limits, NoGraph};
 use indexmap::IndexSet;
 use luck_engine::Monitor;
 use luck_lang::Int;
-pub(crate) use number::Number;
+pub(crate) use lump::lump;
+pub(crate) use march::{Course, Settling, Weights};
+pub(crate) use number::{Mass, Number};
 use rustc_hash::FxBuildHasher;
+
+use crate::Automaton;
 
 /// What a step shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,10 +44,11 @@ pub(crate) struct Step<W> {
 }
 
 /// The points at which a game draws or waits, and what each draw leads to. Node 0 is the start.
+/// A node that no question reaches has no steps, and counts as the end of a game.
 pub(crate) type Graph = Vec<Vec<Step<Int>>>;
 
 /// The states that a game can be in just after an output. State 0 is the start, and weights are chances.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Chain<N>(pub Vec<Vec<Step<N>>>);
 
 /// The arithmetic that may still be done.
@@ -54,8 +62,17 @@ pub(crate) struct Budget<'m> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Exhausted;
 
-impl Budget<'_> {
-    fn spend(&mut self, work: u64) -> Result<(), Exhausted> {
+impl<'m> Budget<'m> {
+    /// Lets a part of the work have at most `most` of what is left.
+    pub fn lend<T>(&mut self, most: u64, work: impl FnOnce(&mut Budget<'m>) -> T) -> T {
+        let allowance = self.left.min(most);
+        let mut part = Budget { left: allowance, monitor: self.monitor };
+        let result = work(&mut part);
+        self.left -= allowance - part.left;
+        result
+    }
+
+    pub fn spend(&mut self, work: u64) -> Result<(), Exhausted> {
         self.left = self.left.checked_sub(work).filter(|_| self.monitor.check().is_ok()).ok_or(Exhausted)?;
         Ok(())
     }
@@ -66,15 +83,22 @@ impl Budget<'_> {
 pub(crate) struct Trap(pub u32);
 
 impl<N: Number> Chain<N> {
-    pub fn new(graph: &Graph, budget: &mut Budget) -> Result<Result<Self, Trap>, Exhausted> {
+    /// State 0 stands for the nodes of the `opening`, with their chances. It also gives the node of each later state.
+    pub fn new(
+        graph: &Graph,
+        opening: &[(u32, N)],
+        budget: &mut Budget,
+    ) -> Result<Result<(Self, Vec<u32>), Trap>, Exhausted> {
+        let unexplored = [Step { weight: Int::ONE, label: Label::End, to: 0 }];
+        let rows = || graph.iter().map(|steps| if steps.is_empty() { &unexplored[..] } else { steps });
         // After the graph's own nodes, the flow has an end for each way to emit, then a source for each state.
-        let loud = graph.iter().flatten().filter(|step| step.label != Label::Silent);
+        let loud = rows().flatten().filter(|step| step.label != Label::Silent);
         let ends: IndexSet<_, FxBuildHasher> = loud.map(|step| (step.label, step.to)).collect();
-        let states: IndexSet<_, FxBuildHasher> = std::iter::once(0).chain(ends.iter().map(|&(_, to)| to)).collect();
+        let nodes: IndexSet<_, FxBuildHasher> = ends.iter().map(|&(_, to)| to).collect();
         let (first_end, first_source) = (graph.len() as u32, (graph.len() + ends.len()) as u32);
 
-        let mut flow = Flow::new(first_source as usize + states.len());
-        for (steps, from) in graph.iter().zip(0..) {
+        let mut flow = Flow::new(first_source as usize + 1 + nodes.len());
+        for (steps, from) in rows().zip(0..) {
             budget.spend(steps.len() as u64 * N::one().cost())?;
             let total = N::whole(steps.iter().map(|step| step.weight).sum());
             for step in steps {
@@ -82,17 +106,63 @@ impl<N: Number> Chain<N> {
                 flow.add(from, to, N::whole(step.weight) / total.clone());
             }
         }
-        states.iter().zip(first_source..).for_each(|(&node, source)| flow.add(source, node, N::one()));
+        opening.iter().for_each(|(node, chance)| flow.add(first_source, *node, chance.clone()));
+        nodes.iter().zip(first_source + 1..).for_each(|(&node, source)| flow.add(source, node, N::one()));
         if let Some(&node) = flow.eliminate(0..first_end, budget, |_, _| ())?.first() {
             return Ok(Err(Trap(node)));
         }
 
         let step = |(end, weight): (u32, N)| {
             let (label, node) = ends[(end - first_end) as usize];
-            Step { weight, label, to: states.get_index_of(&node).expect("every end leads to a state") as u32 }
+            Step { weight, label, to: 1 + nodes.get_index_of(&node).expect("every end leads to a state") as u32 }
         };
-        Ok(Ok(Self(
-            (first_source..).take(states.len()).map(|source| flow.take_row(source).map(step).collect()).collect(),
-        )))
+        let rows = (first_source..).take(1 + nodes.len()).map(|source| flow.take_row(source).map(step).collect());
+        Ok(Ok((Self(rows.collect()), nodes.into_iter().collect())))
+    }
+
+    pub fn edges(&self) -> u64 {
+        self.0.iter().map(|row| row.len() as u64).sum()
+    }
+
+    /// The chain with an automaton reading its outputs, which are kinds. It shows 1 where a match ends, and else 0.
+    /// `most` limits its steps.
+    pub fn read_by(&self, automaton: &Automaton, most: usize, budget: &mut Budget) -> Result<Self, Exhausted> {
+        let (mut states, mut rows, mut steps) = (IndexSet::<_, FxBuildHasher>::from_iter([(0, 0)]), Vec::new(), 0);
+        while let Some(&(state, read)) = states.get_index(rows.len()) {
+            let step = |step: &Step<N>| {
+                let read = if let Label::Output(kind) = step.label { automaton.next(read, kind) } else { 0 };
+                let label =
+                    if step.label == Label::End { Label::End } else { Label::Output(automaton.is_hit(read).into()) };
+                Step { weight: step.weight.clone(), label, to: states.insert_full((step.to, read)).0 as u32 }
+            };
+            let row = &self.0[state as usize];
+            steps = Some(steps + row.len() + 1).filter(|&steps| steps <= most).ok_or(Exhausted)?;
+            budget.spend(row.len() as u64)?;
+            rows.push(row.iter().map(step).collect());
+        }
+        Ok(Self(rows))
+    }
+
+    /// The sum, over the states and their steps that `counts` allows, of weight times chance.
+    pub fn flow(&self, weights: &Weights<N>, counts: impl Fn(&Step<N>) -> bool) -> Option<N> {
+        let rows = weights.iter().zip(&self.0).filter_map(|(weight, row)| {
+            let chance = row.iter().filter(|step| counts(step)).map(|step| step.weight.clone()).reduce(|a, b| a + b)?;
+            Some(weight.clone()? * chance)
+        });
+        rows.reduce(|a, b| a + b)
+    }
+
+    /// For each state, whether it can come to take a step that `is_goal` allows, within one game.
+    pub fn can_reach(&self, is_goal: impl Fn(&Step<N>) -> bool) -> Vec<bool> {
+        let (mut sources, mut can) = (vec![Vec::new(); self.0.len()], vec![false; self.0.len()]);
+        for (row, from) in self.0.iter().zip(0..) {
+            row.iter().filter(|step| step.label != Label::End).for_each(|step| sources[step.to as usize].push(from));
+        }
+        let mut ahead: Vec<_> = (0..self.0.len()).filter(|&state| self.0[state].iter().any(&is_goal)).collect();
+        while let Some(state) = ahead.pop() {
+            can[state] = true;
+            ahead.append(&mut sources[state]);
+        }
+        can
     }
 }

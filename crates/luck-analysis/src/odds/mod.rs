@@ -1,54 +1,70 @@
-//! The long-run odds of a game that nobody manipulates: every `random fn` is an ideal die.
+//! The odds of a game that nobody manipulates.
 //!
-//! They are exact if the game's chain can be built and solved, and otherwise sampled. A game that
-//! stops is taken to be played again and again.
+//! They are exact if the game's chain can be built (`solve`), or if all its seeds or loops can be played
+//! (`play`). Otherwise they are sampled. In the long run, a game that stops is played again and again.
 
-mod exact;
-mod sampled;
+mod findings;
+mod play;
+mod programs;
+mod solve;
 
-use std::collections::{BTreeMap, BTreeSet};
+use dashu::integer::UBig;
+pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares, Spread};
+use luck_lang::ir::{Program, Reg};
+use luck_lang::passes::{self, Facts};
+use luck_lang::{Diagnostic, Dice, Model, Play, Sight};
+pub use play::Sample;
+pub use programs::Makeup;
 
-use dashu::rational::RBig;
-use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
-use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play};
-pub use sampled::Sample;
-
-use crate::chain::{Explorer, NoGraph};
+use crate::chain::{Explorer, Limits, NoGraph};
 use crate::seeds::Domains;
-use crate::{Output, Resources};
+use crate::{Automaton, Resources};
 
-/// A number, and how well it is known.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Amount {
-    /// The nearest float.
-    pub value: f64,
-    /// The fraction, if it is known.
-    pub exact: Option<RBig>,
-    /// A 95% confidence interval, if it was sampled.
-    pub interval: Option<[f64; 2]>,
+/// What to work out.
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    /// The game.
+    pub model: &'a Model,
+    /// How it is played.
+    pub play: &'a Play,
+    /// Whether its generators run, or ideal dice stand in for them.
+    pub dice: Dice,
+    /// The outputs in question, at least 1. With none, it is about the long run.
+    pub outputs: Option<u64>,
+    /// What was seen before those.
+    pub after: &'a [Sight],
+    /// Whether that began at a random point of the long run, and not at the start of a game.
+    pub is_anywhere: bool,
+    /// A pattern to look for.
+    pub pattern: Option<&'a Automaton>,
+    /// Droughts to count, if there is a number of outputs.
+    pub drought: Option<&'a Automaton>,
+    /// Whether to add gaps, entropy and impossible sequences to the long run.
+    pub is_survey: bool,
+    /// How hard to try.
+    pub resolve: Resolve,
+    /// Where samples come from.
+    pub sample_seed: u64,
 }
 
-/// The long-run table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shares {
-    /// The share of each output that comes. It is empty if they are too many to list.
-    pub frequencies: BTreeMap<Output, Amount>,
-    /// The share of any other output.
-    pub otherwise: Amount,
-    /// The chance that two neighbours are the same, if a game has neighbours.
-    pub repeat: Option<Amount>,
-    /// The mean and the standard deviation of an output's worth, if outputs have one.
-    pub worth: Option<[Amount; 2]>,
-    /// Whether the game can stop.
-    pub stops: bool,
+/// How hard to try for an exact answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolve {
+    /// For a moment, and then give up.
+    Glance,
+    /// For a few seconds, and then sample.
+    Usual,
+    /// As far as the memory goes, and then give up.
+    Exact,
 }
 
-/// Why a game was sampled.
+/// Why a game has no chain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// It has too many states, which are made of these variables.
+    /// It has too many states, which these variables tell apart.
     States(Vec<String>),
+    /// Those would pass the memory budget.
+    Memory(Vec<String>),
     /// The loop of its tick is too long to walk, or the tick does more than change the state.
     Tick,
 }
@@ -57,110 +73,135 @@ pub enum Obstacle {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Method {
     /// By solving its chain.
-    Exact,
-    /// By playing.
+    Chain,
+    /// By playing every seed, of which so many begin as the recording does.
+    Seeds(UBig),
+    /// By playing each of so many loops, which have so many events in all.
+    Loops(usize, UBig),
+    /// By playing some games.
     Sampled(Obstacle, Sample),
+}
+
+/// What came of a question.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The odds.
+    Found(Box<Findings>, Method),
+    /// No game shows the recording as far as this position, counted from 0.
+    Impossible(usize),
+    /// No sampled game did, which proves nothing.
+    Unmatched(usize),
+    /// There is no chain, and sampling was not allowed or would take too long.
+    Refused(Obstacle),
+    /// The work was stopped.
+    Stopped,
 }
 
 /// The answer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Odds {
-    /// The table and how it was found, unless the work was stopped.
-    pub shares: Option<(Shares, Method)>,
-    /// For each seed, whether it can affect the game on ideal dice.
-    pub seed_matters: Vec<bool>,
-    /// Whether the game rolls an ideal die.
-    pub has_dice: bool,
-    /// The variables that a skipped `random fn` would change, and that the rest of the game reads.
-    pub frozen: Vec<String>,
-    /// Whether it reads hardware noise.
-    pub has_noise: bool,
-    /// Whether `gap any` has any effect.
-    pub waits: bool,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// What the game rests on.
+    pub makeup: Makeup,
 }
 
-/// Works out the odds. `sample_seed` serves only if they have to be sampled.
-pub fn odds(model: &Model, play: &Play, sample_seed: u64, resources: &Resources) -> Result<Odds, Diagnostic> {
-    let (mut game, domains) = (model.lower(play, Dice::Ideal)?, Domains::from_power_on(model, play));
-    let frozen = model.lower(play, Dice::Real).map(|real| frozen(&game, &real)).unwrap_or_default();
-    passes::optimise(&mut game);
-    let game_live = Facts::of(&game).live;
-    let (program, seed_draws) = with_seeds_drawn(&game, &domains);
-    let live = Facts::of(&program).live;
+/// The seeds, as classes, from which a game that leaves nothing to chance is played sooner than explored.
+const MANY_SEEDS: u128 = 1 << 17;
+/// The bits of state from which a real generator is not worth a glance.
+const GLANCE_BITS: u32 = 22;
+/// The values of an output from which it is worth asking only what a pattern asks of it.
+const WIDE_BITS: u32 = 12;
 
-    let mut explorer = Explorer::new(&program, &live, &resources.monitor);
-    let shares = match exact::solve(model, &mut explorer, &resources.monitor) {
-        Ok(shares) => Some((shares.ok_or_else(|| silent(model))?, Method::Exact)),
+/// Works out the odds.
+pub fn odds(question: Question, resources: &Resources) -> Result<Odds, Diagnostic> {
+    let Question { model, play, dice, resolve, .. } = question;
+    let (lowered, domains) = (model.lower(play, dice)?, Domains::from_power_on(model, play));
+    let mut game = lowered.clone();
+    passes::optimise(&mut game);
+    let facts = Facts::of(&game);
+    let makeup = Makeup::of(question, &lowered, &game, &facts.live);
+    let table = play::Table { question, lowered: &lowered, game: &game, facts: &facts, domains: &domains, resources };
+
+    let is_playable =
+        makeup.is_certain && (dice == Dice::Real || resolve == Resolve::Exact) && resolve != Resolve::Glance;
+    let is_hopeless = match resolve {
+        Resolve::Glance => dice == Dice::Real && programs::state_bits(&game, &facts) > GLANCE_BITS,
+        _ => is_playable && table.classes().is_none_or(|classes| classes > MANY_SEEDS),
+    };
+    let solved = match is_hopeless {
+        true => Err(Obstacle::States(programs::variables(&game, &facts))),
+        false => solve(question, Some(model), &game, &domains, resources)?,
+    };
+    let outcome = match solved {
+        Ok(outcome) => outcome,
+        Err(obstacle) if resolve == Resolve::Glance => Outcome::Refused(obstacle),
+        Err(obstacle) => match is_playable.then(|| table.exhaust()).transpose()?.flatten() {
+            Some(outcome) => outcome,
+            None => match narrowed(question, &lowered, &domains, resources)? {
+                Some(outcome) => outcome,
+                None if resolve == Resolve::Exact || matches!(obstacle, Obstacle::Memory(_)) => {
+                    Outcome::Refused(obstacle)
+                }
+                None => table.sample(obstacle)?,
+            },
+        },
+    };
+    let is_stopped = resources.monitor.check().is_err() && !matches!(outcome, Outcome::Found(..));
+    let mut outcome = if is_stopped { Outcome::Stopped } else { outcome };
+    if let Outcome::Found(findings, _) = &mut outcome {
+        findings.settle(question)?;
+    }
+    Ok(Odds { outcome, makeup })
+}
+
+/// The pattern and the drought alone, from a game that shows only what those ask of an output.
+fn narrowed(
+    question: Question,
+    lowered: &Program,
+    domains: &Domains,
+    resources: &Resources,
+) -> Result<Option<Outcome>, Diagnostic> {
+    let mut readers = [question.pattern, question.drought].map(Option::<&_>::cloned);
+    let is_wide = question.model.output.ranges().map(|range| range.width()).sum::<u32>() > WIDE_BITS;
+    if !is_wide || !question.after.is_empty() || readers.iter().all(Option::is_none) {
+        return Ok(None);
+    }
+    let Some(game) = programs::showing_sights(lowered, &question.model.output, readers.iter_mut().flatten()) else {
+        return Ok(None);
+    };
+    let [pattern, drought] = readers.each_ref().map(Option::as_ref);
+    Ok(solve(Question { pattern, drought, ..question }, None, &game, domains, resources)?.ok())
+}
+
+/// `shown` is the model, if the game shows its outputs.
+fn solve(
+    question: Question,
+    shown: Option<&Model>,
+    game: &Program,
+    domains: &Domains,
+    resources: &Resources,
+) -> Result<Result<Outcome, Obstacle>, Diagnostic> {
+    let (program, seed_draws) = programs::with_seeds_drawn(game, domains);
+    let (live, Resources { memory, monitor, .. }) = (Facts::of(&program).live, resources);
+    let (patience, plays, work) = match question.resolve {
+        Resolve::Glance => (96 << 20, 1 << 19, [0.1, 1.0]),
+        Resolve::Usual => (256 << 20, 1 << 24, [1.0, 1.0]),
+        Resolve::Exact => (usize::MAX, 1 << 28, [20.0, 200.0]),
+    };
+    let mut explorer = Explorer::new(&program, &live, Limits { patience, memory: *memory, plays }, monitor);
+    let task = solve::Task { question, model: shown, effort: solve::Effort::new(work, *memory, monitor) };
+    Ok(Err(match task.solve(&mut explorer) {
+        Ok(outcome) => return Ok(Ok(outcome)),
         Err(NoGraph::Fault(failure, draws)) => {
             let drawn = |reg: &Option<Reg>| draws.iter().find(|(into, _)| Some(*into) == *reg).map(|&(_, face)| face);
             let mut faces = seed_draws.iter().map(drawn);
-            return Err(domains.pick(|range| faces.next().flatten().unwrap_or(range.lo)).blame(model, &failure));
+            return Err(domains
+                .pick(|range| faces.next().flatten().unwrap_or(range.lo))
+                .blame(question.model, &failure));
         }
-        Err(trouble) => {
-            let obstacle =
-                if let NoGraph::NoOrbit = trouble { Obstacle::Tick } else { Obstacle::States(explorer.variables()) };
-            drop(explorer);
-            let table = sampled::Table { model, game: &game, live: &game_live, domains: &domains, sample_seed };
-            table.play(resources)?.map(|(shares, sample)| (shares, Method::Sampled(obstacle, sample)))
-        }
-    };
-
-    let has_exit = |is_it: fn(&Exit) -> bool| game.blocks.iter().any(|block| is_it(&block.exit));
-    let matters = |cells: &Array| cells.regs(Interval::ALL).any(|reg| game_live.mask(game.entry, reg) != 0);
-    Ok(Odds {
-        shares,
-        frozen,
-        seed_matters: game.inputs.iter().map(|input| matters(&input.cells)).collect(),
-        has_dice: has_exit(|exit| matches!(exit, Exit::Draw(draw) if matches!(draw.chance, Chance::Die(_)))),
-        has_noise: has_exit(|exit| matches!(exit, Exit::Draw(draw) if matches!(draw.chance, Chance::Noise(_)))),
-        waits: has_exit(|exit| matches!(exit, Exit::Wait { .. })),
-    })
-}
-
-fn frozen(ideal: &Program, real: &Program) -> Vec<String> {
-    let writes = |program: &Program| {
-        let mut counts = vec![0; program.regs.len()];
-        program.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::writes).for_each(|reg| counts[reg.0] += 1);
-        counts
-    };
-    // The model's own variables are the first registers of both programs.
-    let shared = ideal.regs.iter().zip(&real.regs).take_while(|(a, b)| a.name.is_some() && a.name == b.name).count();
-    let (live, ideal_writes, real_writes) = (LiveBits::of(ideal, None), writes(ideal), writes(real));
-    let read = ideal.order().into_iter().flat_map(|block| live.at(block)).map(|(reg, _)| reg.0);
-    let frozen: BTreeSet<_> = read
-        .filter(|&reg| reg < shared && real_writes[reg] > ideal_writes[reg])
-        .filter_map(|reg| ideal.regs[reg].name.as_deref())
-        .collect();
-    frozen.into_iter().map(str::to_owned).collect()
-}
-
-fn silent(model: &Model) -> Diagnostic {
-    Diagnostic::new(format!("{} ends without ever emitting, so it has no odds", model.document().source().name))
-}
-
-/// The game with its seeds drawn in place of being given, and for each cell the register of its draw.
-fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, Vec<Option<Reg>>) {
-    let (mut code, mut draws) = (Builder::prepend(game.clone()), Vec::new());
-    for (input, ranges) in std::mem::take(&mut code.program.inputs).into_iter().zip(&domains.0) {
-        for (cell, range) in ranges.iter().enumerate() {
-            let ends = [range.lo, range.hi].map(Operand::Const);
-            let value = if range.single().is_some() { ends[0] } else { code.draw(ends, Chance::Seed) };
-            code.store(&input.cells, Operand::size(cell), value);
-            draws.push(if let Operand::Reg(reg) = value { Some(reg) } else { None });
-        }
-    }
-    code.leave(Exit::Jump(game.entry));
-    passes::simplify(&mut code.program);
-    (code.program, draws)
-}
-
-impl Amount {
-    /// A fraction.
-    pub fn exactly(fraction: RBig) -> Self {
-        Self { value: fraction.to_f64().value(), exact: Some(fraction), interval: None }
-    }
-
-    fn whole(value: Int) -> Self {
-        Self { value: value.as_f64(), exact: Some(crate::numbers::signed(value).into()), interval: None }
-    }
+        Err(NoGraph::NoOrbit) => Obstacle::Tick,
+        Err(NoGraph::Memory) => Obstacle::Memory(explorer.variables()),
+        Err(NoGraph::TooLarge) => Obstacle::States(explorer.variables()),
+    }))
 }

@@ -7,7 +7,7 @@ mod reader;
 use std::collections::HashSet;
 
 use luck_lang::{Diagnostic, Location, Sight, Span, Type};
-use reader::Reader;
+pub(crate) use reader::Reader;
 
 /// What was seen of a game, an output at a time.
 #[derive(Clone, Debug)]

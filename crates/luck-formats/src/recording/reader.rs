@@ -14,7 +14,7 @@ const CHOICES: usize = 64;
 type Choices = Vec<Vec<Vec<Interval>>>;
 type Read<T> = Result<T, Diagnostic>;
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     whole: &'a Location,
     output: &'a Type,
     at: usize,
@@ -23,11 +23,18 @@ pub(super) struct Reader<'a> {
     /// The end of a word that is being read a letter at a time.
     letters_end: usize,
     names: HashMap<*const Enum, Names>,
+    /// In a pattern, a dot between outputs is a wildcard.
+    has_wildcards: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(whole: &'a Location, output: &'a Type) -> Self {
-        Self { whole, output, at: whole.span.start, line: Span::default(), letters_end: 0, names: HashMap::new() }
+        let (line, names) = Default::default();
+        Self { whole, output, at: whole.span.start, line, letters_end: 0, names, has_wildcards: false }
+    }
+
+    pub fn of_pattern(whole: &'a Location, output: &'a Type) -> Self {
+        Self { has_wildcards: true, ..Self::new(whole, output) }
     }
 
     pub fn position(&self) -> usize {
@@ -55,7 +62,7 @@ impl<'a> Reader<'a> {
         Ok((Sight::new(choices.iter().map(|columns| columns.concat()).collect()), Span::new(start, self.at)))
     }
 
-    fn rest(&self) -> &'a str {
+    pub fn rest(&self) -> &'a str {
         &self.whole.source.text[self.at..self.whole.span.end]
     }
 
@@ -63,7 +70,7 @@ impl<'a> Reader<'a> {
         self.names.entry(Arc::as_ptr(members)).or_insert_with(|| Names::of(members))
     }
 
-    fn skip_separators(&mut self) {
+    pub fn skip_separators(&mut self) {
         let has_numbers = !matches!(self.output, Type::Scalar(Scalar::Enum(_)));
         while let Some(next) = self.rest().chars().next() {
             self.at += match next {
@@ -81,18 +88,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn eat(&mut self, symbol: &str) -> bool {
+    pub fn eat(&mut self, symbol: &str) -> bool {
         self.skip_separators();
         let is_there = self.rest().starts_with(symbol);
         self.at += if is_there { symbol.len() } else { 0 };
         is_there
     }
 
-    fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
         self.whole.source.at(Span::new(start, self.at)).error(message)
     }
 
-    fn expected(&self, what: &str) -> Diagnostic {
+    pub fn expected(&self, what: &str) -> Diagnostic {
         let next = self.rest().chars().next();
         let place = self.whole.source.at(Span::new(self.at, self.at + next.map_or(0, char::len_utf8)));
         place.error(format!("expected {what}, but found {}", next.map_or("the end".into(), |next| format!("`{next}`"))))
@@ -107,6 +114,7 @@ impl<'a> Reader<'a> {
         let rest = self.rest();
         let belongs = |&(at, letter): &(usize, char)| match letter {
             '-' => at == 0,
+            '.' if self.has_wildcards => false,
             '.' => rest[..at].ends_with(char::is_numeric) && rest[at + 1..].starts_with(char::is_numeric),
             _ => is_in_word(letter),
         };
@@ -205,7 +213,7 @@ impl<'a> Reader<'a> {
         if self.rest().starts_with(['-', '–']) && !self.rest().starts_with("->") && (is_nested || !is_named) {
             return Err(self.expected("a space or a comma").help("a range is written `[3..7]`"));
         }
-        if !self.eat("..") {
+        if self.has_wildcards && !is_nested || !self.eat("..") {
             self.at = end;
             return Ok(Interval::point(lo));
         }

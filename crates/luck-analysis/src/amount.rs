@@ -1,0 +1,55 @@
+//! A number, and how well it is known.
+
+use dashu::base::{SquareRootRem, UnsignedAbs};
+use dashu::rational::RBig;
+
+/// No product of chances is let fall below this. So a zero in floats is a zero by structure.
+pub(crate) const FLOOR: f64 = 1e-300;
+/// Below this, a chance may owe most of its size to the floor.
+pub(crate) const TINY: f64 = 1e-280;
+
+/// A number, and how well it is known.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Amount {
+    /// The nearest float.
+    pub value: f64,
+    /// The fraction, if it is known.
+    pub exact: Option<RBig>,
+    /// A 95% confidence interval if it was sampled, and bounds if it is too small to work out.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Amount {
+    /// A fraction.
+    pub fn exactly(fraction: impl Into<RBig>) -> Self {
+        let fraction = fraction.into();
+        let value = fraction.to_f64().value();
+        let value = if value == 0.0 && fraction > RBig::ZERO { FLOOR } else { value };
+        Self { value, exact: Some(fraction), interval: None }
+    }
+
+    pub(crate) fn float(value: f64) -> Self {
+        Self { value, exact: None, interval: None }
+    }
+
+    /// The chance of something that can happen.
+    pub(crate) fn possible(self) -> Self {
+        match self.exact {
+            None if self.value < TINY => {
+                Self { value: self.value.max(FLOOR), exact: None, interval: Some([0.0, TINY]) }
+            }
+            _ => self,
+        }
+    }
+
+    /// The square root, which keeps a fraction if there is one.
+    pub(crate) fn root(&self) -> Self {
+        let exact = self.exact.as_ref().and_then(|square| {
+            let [(top, top_left), (bottom, bottom_left)] =
+                [square.numerator().unsigned_abs().sqrt_rem(), square.denominator().sqrt_rem()];
+            (top_left.is_zero() && bottom_left.is_zero()).then(|| RBig::from_parts(top.into(), bottom))
+        });
+        let root = |square: f64| square.max(0.0).sqrt();
+        Self { value: root(self.value), exact, interval: self.interval.map(|ends| ends.map(root)) }
+    }
+}

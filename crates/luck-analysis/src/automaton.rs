@@ -1,0 +1,135 @@
+//! A pattern or a drought, as a table that reads one output at a time.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use luck_lang::{Diagnostic, Int, Pattern, Sight, Type};
+use regex_automata::MatchKind;
+use regex_automata::dfa::{Automaton as _, StartKind, dense};
+use regex_automata::nfa::thompson;
+use regex_automata::util::start;
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, Look, Repetition};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// The most kinds of output that a pattern may tell apart, and the work of finding them.
+const KINDS: usize = 256;
+const SORTING: usize = 1 << 24;
+/// The most bytes at each stage of building. That allows some tens of thousands of states.
+const BYTES: usize = 4 << 20;
+
+/// Reads outputs, and says where a match ends. It starts in state 0.
+#[derive(Clone, Debug)]
+pub struct Automaton {
+    /// The sets of outputs that it asks about.
+    pub(crate) sights: Vec<Sight>,
+    /// For each kind of output, the sights that allow it.
+    kinds: IndexSet<Vec<bool>, FxBuildHasher>,
+    /// For each state and kind, the next state.
+    next: Vec<u32>,
+    is_hit: Vec<bool>,
+}
+
+impl Automaton {
+    /// A match may start anywhere, and may overlap others.
+    pub fn pattern(pattern: &Pattern, output: &Type) -> Result<Self, Diagnostic> {
+        let sights: IndexSet<_, FxBuildHasher> = pattern.sights().into_iter().cloned().collect();
+        let kinds = kinds(&Vec::from_iter(&sights), output)
+            .ok_or_else(|| Diagnostic::new(format!("the pattern tells more than {KINDS} kinds of output apart")))?;
+        let class = |sight: &Sight| {
+            let number = sights.get_index_of(sight).expect("a sight of the pattern");
+            let bytes = (0..=u8::MAX).zip(&kinds).filter(|(_, kind)| kind[number]);
+            ClassBytes::new(bytes.map(|(byte, _)| ClassBytesRange::new(byte, byte)))
+        };
+        let (next, is_hit) = determinise(&expression(pattern, &class), kinds.len()).ok_or_else(|| {
+            Diagnostic::new("the pattern needs too large an automaton")
+                .note("one such as `A.{20}B` has to remember each of the last 20 outputs")
+                .help("lower its counts, or pin it to the start with `^`")
+        })?;
+        Ok(Self { sights: sights.into_iter().collect(), kinds, next, is_hit })
+    }
+
+    /// A match ends each time that a run of outputs without `wanted` grows to a length.
+    pub fn drought(wanted: &Sight, length: u32) -> Self {
+        let next = (0..=length + 1).flat_map(|run| [(run + 1).min(length + 1), 0]).collect();
+        let (kinds, is_hit) = ([vec![false], vec![true]], (0..=length + 1).map(|run| run == length).collect());
+        Self { sights: vec![wanted.clone()], kinds: kinds.into_iter().collect(), next, is_hit }
+    }
+
+    pub(crate) fn kind(&self, output: &[Int]) -> u32 {
+        let allowed: Vec<_> = self.sights.iter().map(|sight| sight.allows(output)).collect();
+        self.kinds.get_index_of(&allowed).expect("every output is of a kind") as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn next(&self, state: u32, kind: u32) -> u32 {
+        self.next[state as usize * self.kinds.len() + kind as usize]
+    }
+
+    /// Whether a match has just ended. In state 0 that is a match of no outputs.
+    #[inline(always)]
+    pub fn is_hit(&self, state: u32) -> bool {
+        self.is_hit[state as usize]
+    }
+}
+
+/// The ways in which an output can fit some sights and not others. The outputs are cut a cell at a time.
+fn kinds(sights: &[&Sight], output: &Type) -> Option<IndexSet<Vec<bool>, FxBuildHasher>> {
+    let choices =
+        sights.iter().enumerate().flat_map(|(sight, own)| own.choices().iter().map(move |cells| (sight, cells)));
+    let (choices, mut work): (Vec<_>, _) = (choices.collect(), 0);
+    let mut fitting = BTreeSet::from([Vec::from_iter(0..choices.len())]);
+    for (cell, whole) in output.ranges().enumerate() {
+        for before in std::mem::take(&mut fitting) {
+            let ends = before.iter().flat_map(|&choice| [choices[choice].1[cell].lo, choices[choice].1[cell].hi + 1]);
+            for value in BTreeSet::from_iter(ends.chain([whole.lo]).filter(|&value| whole.contains(value))) {
+                work = Some(work + before.len() + 16).filter(|&work| work < SORTING)?;
+                fitting
+                    .insert(before.iter().copied().filter(|&choice| choices[choice].1[cell].contains(value)).collect());
+            }
+        }
+    }
+    let mut kinds = IndexSet::default();
+    for fits in fitting {
+        let mut kind = vec![false; sights.len()];
+        fits.into_iter().for_each(|choice| kind[choices[choice].0] = true);
+        Some(kinds.insert_full(kind).0).filter(|&number| number < KINDS)?;
+    }
+    Some(kinds)
+}
+
+/// The pattern over bytes, each of which is a kind.
+fn expression(pattern: &Pattern, class: &impl Fn(&Sight) -> ClassBytes) -> Hir {
+    let each = |parts: &[Pattern]| parts.iter().map(|part| expression(part, class)).collect();
+    match pattern {
+        Pattern::One(sight) => Hir::class(Class::Bytes(class(sight))),
+        Pattern::Start => Hir::look(Look::Start),
+        Pattern::Sequence(parts) => Hir::concat(each(parts)),
+        Pattern::Choice(parts) => Hir::alternation(each(parts)),
+        &Pattern::Repeat(ref part, min, max) => {
+            Hir::repetition(Repetition { min, max, greedy: true, sub: Box::new(expression(part, class)) })
+        }
+    }
+}
+
+fn determinise(expression: &Hir, kinds: usize) -> Option<(Vec<u32>, Vec<bool>)> {
+    let plain = thompson::Config::new().utf8(false).which_captures(thompson::WhichCaptures::None);
+    let nfa = thompson::Compiler::new().configure(plain.nfa_size_limit(Some(BYTES))).build_from_hir(expression).ok()?;
+    let every_match =
+        dense::Config::new().match_kind(MatchKind::All).start_kind(StartKind::Unanchored).accelerate(false);
+    let limited = every_match.dfa_size_limit(Some(BYTES)).determinize_size_limit(Some(BYTES));
+    let dfa = dense::Builder::new().configure(limited).build_from_nfa(&nfa).ok()?;
+
+    // That automaton tells of a match one byte late. States that differ only in that are one state here.
+    let row = |state| {
+        let next: Vec<_> = (0..=u8::MAX).take(kinds).map(|kind| dfa.next_state(state, kind)).collect();
+        (next, dfa.is_match_state(dfa.next_eoi_state(state)))
+    };
+    let mut rows = IndexSet::<_, FxBuildHasher>::from_iter([row(dfa.start_state(&start::Config::new()).ok()?)]);
+    let (mut numbers, mut next) = (FxHashMap::default(), Vec::new());
+    while let Some((targets, _)) = rows.get_index(next.len() / kinds).cloned() {
+        next.extend(
+            targets.into_iter().map(|to| *numbers.entry(to).or_insert_with(|| rows.insert_full(row(to)).0 as u32)),
+        );
+    }
+    Some((next, rows.into_iter().map(|(_, is_hit)| is_hit).collect()))
+}

@@ -1,0 +1,171 @@
+//! What is found out about the odds, whether by solving or by playing.
+
+use std::collections::BTreeMap;
+
+use luck_lang::{Diagnostic, Int, Model};
+
+use super::Question;
+use crate::{Amount, Output};
+
+/// The most different outputs for which pairs, gaps and impossible sequences are worked out.
+pub(super) const FEW: usize = 64;
+/// The most values of a field for which their shares are worked out.
+const FIELD_VALUES: i128 = 256;
+
+/// The answer to a question.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings {
+    /// The table, unless only a pattern or a drought could be solved, or no output comes.
+    pub shares: Option<Shares>,
+    /// With a number of outputs: their total worth, if they have one.
+    pub total: Option<Spread>,
+    /// The number of droughts.
+    pub droughts: Option<Spread>,
+    /// The pattern.
+    pub pattern: Option<Matches>,
+    /// In the long run, the distance from each output to the next of its kind.
+    pub gaps: BTreeMap<Output, Gaps>,
+    /// In the long run, the bits in an output.
+    pub entropy: Option<Entropy>,
+    /// Short sequences that cannot come, and the length up to which those were looked for.
+    pub never: Option<(Vec<Rule>, usize)>,
+}
+
+impl Findings {
+    /// What is the same however the odds were found.
+    pub(super) fn settle(&mut self, question: Question) -> Result<(), Diagnostic> {
+        if let Some(matches) =
+            self.pattern.as_mut().filter(|_| question.pattern.is_some_and(|pattern| pattern.is_hit(0)))
+        {
+            (matches.chance, matches.ever, matches.wait) =
+                (Amount::exactly(1), Some(Amount::exactly(1)), Some(Amount::exactly(0)));
+        }
+        if self.shares.is_none() && self.pattern.is_none() && self.droughts.is_none() && question.after.is_empty() {
+            let name = &question.model.document().source().name;
+            return Err(Diagnostic::new(format!("{name} ends without ever emitting, so it has no odds")));
+        }
+        Ok(())
+    }
+}
+
+/// The cells whose shares are worked out: those with few values, of an output that is a record of few cells.
+pub(super) fn narrow_cells(model: &Model) -> Vec<usize> {
+    let is_small_record = matches!(model.output, luck_lang::Type::Record(_)) && model.output.cells() <= FEW;
+    let ranges = model.output.ranges().enumerate().take_while(|_| is_small_record);
+    ranges.filter(|(_, range)| range.count() <= FIELD_VALUES).map(|(cell, _)| cell).collect()
+}
+
+/// The table of outputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shares {
+    /// The share of each output that comes. It is empty if they are too many to list.
+    pub frequencies: BTreeMap<Output, Amount>,
+    /// If they are few: for each pair that comes, the chance that two neighbours are that pair.
+    pub pairs: BTreeMap<[Output; 2], Amount>,
+    /// If an output has several cells: for each cell with few values, the share of each value that comes.
+    pub cells: BTreeMap<(usize, Int), Amount>,
+    /// The share of anything that is not listed.
+    pub otherwise: Amount,
+    /// The chance that two neighbours are the same, if a game has neighbours.
+    pub repeat: Option<Amount>,
+    /// The mean and the standard deviation of an output's worth, if outputs have one.
+    pub worth: Option<[Amount; 2]>,
+    /// Whether the game can stop within the outputs in question.
+    pub stops: bool,
+}
+
+/// The distribution of a sum.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    /// Its mean.
+    pub mean: Amount,
+    /// Its standard deviation.
+    pub sd: Amount,
+    /// The chance of each value, in ascending order. It is empty if they are too many.
+    pub chances: Vec<(Int, Amount)>,
+    /// The chance of any one value that is not listed.
+    pub otherwise: Amount,
+}
+
+impl Spread {
+    /// The least value that is not passed with at least this chance.
+    pub fn quantile(&self, chance: f64) -> Option<Int> {
+        quantile(self.chances.iter().map(|(value, amount)| (*value, amount.value)), chance)
+    }
+}
+
+/// For values in ascending order. Rounding must not move a median off an even split.
+pub(super) fn quantile<T>(mut chances: impl Iterator<Item = (T, f64)>, chance: f64) -> Option<T> {
+    let mut so_far = 0.0;
+    let passes = |(_, own): &(T, f64)| {
+        so_far += own;
+        so_far >= chance - 1e-12
+    };
+    chances.find(passes).map(|(value, _)| value)
+}
+
+/// How a pattern comes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matches {
+    /// The chance of a match within the outputs in question, or else within a whole game.
+    pub chance: Amount,
+    /// The expected number of outputs at which a match ends: within those in question, or else per output.
+    pub count: Amount,
+    /// The chance of a match within a whole game, if that is known.
+    pub ever: Option<Amount>,
+    /// The expected number of outputs to the end of the first match, in the games that have one.
+    pub wait: Option<Amount>,
+}
+
+/// The distance from an output to the next of its kind, which is 1 if they are neighbours.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gaps {
+    /// The mean.
+    pub mean: Amount,
+    /// What 99% of gaps do not pass, if that was cheap to get.
+    pub p99: Option<u64>,
+    /// The longest that can come, or if the game was sampled, that was seen. There is none if any length can.
+    pub longest: Option<u64>,
+}
+
+/// The bits in an output, for somebody who knows the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entropy {
+    /// Having seen nothing.
+    pub alone: f64,
+    /// Having seen the output before it, if the pairs are known.
+    pub after_one: Option<f64>,
+    /// Having seen the whole game, if that can leave only so many states of knowledge.
+    pub after_all: Option<f64>,
+}
+
+/// Some sequences, and the positions at which none of them can start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// Every shorter part of each can stand where it would.
+    pub sequences: Vec<Vec<Output>>,
+    /// Counted from 1: the positions that stand alone.
+    pub once: Vec<usize>,
+    /// Those that come again after each period.
+    pub again: Vec<usize>,
+    /// The period.
+    pub period: usize,
+}
+
+impl Entropy {
+    pub(super) fn of(shares: &Shares) -> Option<Self> {
+        let bits = |chances: &mut dyn Iterator<Item = f64>| chances.map(surprise).sum::<f64>();
+        let mut firsts = BTreeMap::<&Output, f64>::new();
+        shares.pairs.iter().for_each(|([first, _], chance)| *firsts.entry(first).or_default() += chance.value);
+        let after_one =
+            bits(&mut shares.pairs.values().map(|chance| chance.value)) - bits(&mut firsts.values().copied());
+        let alone = bits(&mut shares.frequencies.values().map(|share| share.value));
+        let after_one = Some(after_one.max(0.0)).filter(|_| !shares.pairs.is_empty());
+        Some(Self { alone, after_one, after_all: None }).filter(|_| !shares.frequencies.is_empty())
+    }
+}
+
+/// What one outcome adds to an entropy.
+pub(super) fn surprise(chance: f64) -> f64 {
+    if chance > 0.0 && chance < 1.0 { -chance * chance.log2() } else { 0.0 }
+}

@@ -1,0 +1,185 @@
+//! Plays all of a game that leaves nothing to chance: every seed for so many outputs, or every loop once round.
+
+use std::ops::RangeInclusive;
+
+use dashu::integer::UBig;
+use luck_engine::Sweep;
+use luck_lang::Diagnostic;
+use luck_lang::ir::Builder;
+
+use super::dealer::{Dealer, Deck, Until};
+use super::scanner::Scanner;
+use super::tally::{Key, Ledger, Tally};
+use super::{Table, Upset};
+use crate::cycle::{self, Loop, Machine, Trouble};
+use crate::find::matcher;
+use crate::numbers::lcm;
+use crate::odds::{Method, Outcome, Resolve};
+use crate::space::{Space, live_masks};
+
+/// The instructions that are worth playing: some tens of seconds. `--exact` allows hours.
+const WORK: u128 = 100_000_000_000;
+const RESOLVED: u128 = 1000;
+/// The most loops.
+const LOOPS: usize = 4096;
+
+impl Table<'_> {
+    fn space(&self) -> Option<Space> {
+        Space::new(self.question.model, &live_masks(self.game), self.domains).ok()
+    }
+
+    /// The number of seeds that differ in a live bit, if it is not huge.
+    pub fn classes(&self) -> Option<u128> {
+        Some(self.space()?.classes())
+    }
+
+    /// There is no outcome if that is too much to play.
+    pub fn exhaust(&self) -> Result<Option<Outcome>, Diagnostic> {
+        let played = match self.question.outputs {
+            _ if self.question.is_anywhere => Ok(None),
+            Some(outputs) => self.every_seed(outputs),
+            None if self.question.pattern.is_some() => Ok(None),
+            None => self.every_loop(),
+        };
+        played.or_else(|upset| upset.settle().map(Some))
+    }
+
+    fn is_affordable(&self, outputs: u128) -> Result<bool, Upset> {
+        let most = WORK * if self.question.resolve == Resolve::Exact { RESOLVED } else { 1 };
+        Ok(outputs.saturating_mul(self.pilot(self.question.outputs.unwrap_or(64))?.work.into()) <= most)
+    }
+
+    fn every_seed(&self, outputs: u64) -> Result<Option<Outcome>, Upset> {
+        let (model, after, Some(space)) = (self.question.model, self.question.after, self.space()) else {
+            return Ok(None);
+        };
+        // A recording rules most seeds out at once.
+        let (length, each) = (after.len() as u64 + outputs, if after.is_empty() { outputs } else { 1 });
+        let memory = 8 * length as usize * model.output.cells() * self.resources.threads;
+        if memory > self.resources.memory || !self.is_affordable(space.classes() * u128::from(each))? {
+            return Ok(None);
+        }
+        let matcher = (!after.is_empty()).then(|| matcher::program(self.game, &model.output, &space, after));
+        let sweep =
+            matcher.transpose().map_err(Upset::Error)?.map(|program| Sweep::new(program, self.resources.engine));
+        let mut code = Builder::prepend(self.game.clone());
+        space.decode_words(&mut code);
+        let words = |class: u64| [class as u32, (class >> 32) as u32];
+        let samples = space.spread().take(32).map(|class| words(class).into()).collect();
+        let deck = Deck::new(
+            code,
+            (self.game, self.game.entry),
+            (&model.output, Until::Outputs),
+            samples,
+            self.resources.engine,
+        );
+
+        let worker = || {
+            let (monitor, space) = (&self.resources.monitor, &space);
+            let (mut dealer, mut scanner) = (deck.dealer(monitor), Scanner::new(self.question));
+            let mut sweeper = sweep.as_ref().map(|sweep| sweep.sweeper(monitor));
+            move |classes: RangeInclusive<u64>| {
+                let (classes, reached) = match &mut sweeper {
+                    // Playing a seed that has failed again gives its error.
+                    Some(sweeper) => {
+                        let found = sweeper.sweep(classes).map_err(|_| Upset::Outcome(Outcome::Stopped))?;
+                        let mut classes = [found.accepted, found.faulted, Vec::from_iter(found.undecided)].concat();
+                        classes.sort_unstable();
+                        (classes, found.furthest as usize)
+                    }
+                    None => (classes.collect(), 0),
+                };
+                let mut tallies = Vec::new();
+                for (weight, classes) in space.by_weight(classes) {
+                    for classes in classes.chunks(dealer.hands(length)) {
+                        classes.iter().for_each(|&class| dealer.add(&words(class), length as u32, 0));
+                        let blame = |spoilt| Upset::of_harvest(spoilt, model, |game| space.seeds(classes[game]));
+                        let (seen, whole) =
+                            (after.len() * scanner.packing.words(), length as usize * scanner.packing.words());
+                        dealer
+                            .deal()
+                            .map_err(blame)?
+                            .iter()
+                            .for_each(|words| scanner.game(&words[seen..], 0, words.len() < whole));
+                    }
+                    tallies.push((scanner.tally(), weight));
+                }
+                Ok((tallies, reached))
+            }
+        };
+        let (mut ledger, mut furthest) = (Ledger::default(), 0);
+        let least = sweep.as_ref().map_or(((1 << 20) / length).clamp(1, 1 << 15).into(), Sweep::least_chunk);
+        self.share(space.classes(), least, worker, |(tallies, reached): (Vec<(Tally, UBig)>, usize)| {
+            tallies.into_iter().for_each(|(tally, weight)| ledger.add_exactly(tally, &weight));
+            furthest = furthest.max(reached);
+        })?;
+        Ok(Some(match UBig::try_from(ledger.total(&Key::Games)) {
+            Ok(seeds) if !seeds.is_zero() => {
+                Outcome::Found(Box::new(ledger.findings(self.question)), Method::Seeds(seeds))
+            }
+            _ => Outcome::Impossible(furthest),
+        }))
+    }
+
+    fn every_loop(&self) -> Result<Option<Outcome>, Upset> {
+        let (model, play) = (self.question.model, self.question.play);
+        let Ok(machine) = Machine::new(model, self.lowered.clone()) else { return Ok(None) };
+        let survey = match cycle::walk(model, play, &machine, self.domains, cycle::Effort::new(None), self.resources) {
+            Ok(survey) if survey.shortfall.is_none() && survey.ends.0.is_zero() && survey.loops.len() <= LOOPS => {
+                survey
+            }
+            Err(Trouble::Error(error)) => return Err(Upset::Error(error)),
+            _ => return Ok(None),
+        };
+        let events: UBig = survey.loops.iter().map(|own| &own.length).sum();
+        if !self.is_affordable(u128::try_from(&events).unwrap_or(u128::MAX))? {
+            return Ok(None);
+        }
+        let samples = survey.loops.iter().flat_map(|own| &own.path).take(32).map(|(state, _)| state.clone()).collect();
+        let deck = Deck::new(
+            machine.resumed(),
+            (&machine.game, machine.head),
+            (&model.output, Until::Events),
+            samples,
+            self.resources.engine,
+        );
+        let worker = || {
+            let (mut dealer, mut scanner, loops) =
+                (deck.dealer(&self.resources.monitor), Scanner::new(self.question), &survey.loops);
+            move |numbers: RangeInclusive<u64>| {
+                numbers.map(|number| self.go_round(&loops[number as usize], &mut dealer, &mut scanner)).collect()
+            }
+        };
+        let mut tallies = Vec::new();
+        self.share(survey.loops.len() as u128, 1, worker, |part: Vec<Tally>| tallies.extend(part))?;
+
+        // Each seed gives its loop the same time, however long that is.
+        let lengths: Vec<_> =
+            tallies.iter().map(|tally| UBig::try_from(tally.get(&Key::Outputs)).unwrap_or_default()).collect();
+        if lengths.iter().any(UBig::is_zero) {
+            return Ok(None);
+        }
+        let (time, mut ledger) =
+            (lengths.iter().fold(UBig::ONE, |so_far, length| lcm(&so_far, length)), Ledger::default());
+        for ((tally, length), own) in tallies.into_iter().zip(lengths).zip(&survey.loops) {
+            ledger.add_exactly(tally, &(&own.seeds * &time / length));
+        }
+        Ok(Some(Outcome::Found(Box::new(ledger.findings(self.question)), Method::Loops(survey.loops.len(), events))))
+    }
+
+    /// Twice round a loop, so that each output that is counted has all that came before it.
+    fn go_round(&self, own: &Loop, dealer: &mut Dealer, scanner: &mut Scanner) -> Result<Tally, Upset> {
+        let hands = dealer.hands(own.path.iter().map(|&(_, steps)| steps).max().unwrap_or(0).into());
+        scanner.forget();
+        for read in [Scanner::read::<false>, Scanner::read::<true>] {
+            for stretches in own.path.chunks(hands) {
+                stretches.iter().for_each(|(state, steps)| dealer.add(state, *steps, 0));
+                let blame = |spoilt| {
+                    Upset::of_harvest(spoilt, self.question.model, |_| own.example.clone().unwrap_or_default())
+                };
+                dealer.deal().map_err(blame)?.iter().for_each(|words| read(scanner, words));
+            }
+        }
+        Ok(scanner.tally())
+    }
+}

@@ -1,0 +1,241 @@
+//! Reads the outputs of games into a tally.
+
+use dashu::integer::IBig;
+use luck_lang::{Int, Model};
+use rustc_hash::FxHashMap;
+
+use super::dealer::packing;
+use super::tally::{Key, LISTED, Sum, Tally};
+use crate::Output;
+use crate::numbers::signed;
+use crate::odds::Question;
+use crate::odds::findings::{FEW, narrow_cells};
+use crate::packing::Packing;
+
+/// Outputs of up to so many bits are looked up without hashing.
+const DIRECT_BITS: usize = 16;
+/// Gaps below this are counted without hashing.
+const SHORT: usize = 256;
+
+/// Roughly the work of reading one output, in instructions on lanes.
+pub(super) fn work(model: &Model) -> u64 {
+    if packing(&model.output).bits <= DIRECT_BITS { 60 } else { 2000 + 200 * model.output.cells() as u64 }
+}
+
+/// What matters about an output.
+#[derive(Clone, Copy, Debug)]
+struct Trait {
+    /// Its number among those seen, unless there was no room for it.
+    number: usize,
+    /// What the pattern and the drought take it for.
+    kinds: [u32; 2],
+    worth: Int,
+}
+
+/// Where one game has got to.
+#[derive(Clone, Debug, Default)]
+struct Game {
+    position: u64,
+    last: Option<usize>,
+    /// The words of the last output, if it has no number.
+    stranger: Vec<u32>,
+    /// The states of the pattern and the drought.
+    states: [u32; 2],
+    is_matched: bool,
+    droughts: u64,
+    total: Int,
+}
+
+pub(super) struct Scanner<'a> {
+    question: Question<'a>,
+    pub packing: Packing,
+    /// For each output seen, 1 more than its number.
+    direct: Vec<u32>,
+    hashed: FxHashMap<Box<[u32]>, u32>,
+    outputs: Vec<Output>,
+    traits: Vec<Trait>,
+    game: Game,
+    /// For the first few outputs, where each was last seen in this game.
+    seen_at: Vec<u64>,
+    counts: Counts,
+}
+
+/// What has been counted since the last tally.
+#[derive(Default)]
+struct Counts {
+    outputs: Vec<u64>,
+    /// By first and second output, and by output and length.
+    pairs: Vec<u64>,
+    gaps: Vec<u64>,
+    plain: [u64; 7],
+    sums: [FxHashMap<Int, u64>; 2],
+    /// Of the outputs that have no number: the shares of their cells, and their worth and its square.
+    cells: FxHashMap<(usize, Int), u64>,
+    worth: [IBig; 2],
+    rest: Tally,
+}
+
+/// What each of [`Counts::plain`] is.
+const PLAIN: [Key; 7] =
+    [Key::Games, Key::Neighbours, Key::Repeats, Key::Matches, Key::Matched, Key::Waits, Key::Unlisted];
+const GAMES: usize = 0;
+const NEIGHBOURS: usize = 1;
+const REPEATS: usize = 2;
+const MATCHES: usize = 3;
+const MATCHED: usize = 4;
+const WAITS: usize = 5;
+const UNLISTED: usize = 6;
+const STRANGER: usize = usize::MAX;
+
+impl<'a> Scanner<'a> {
+    pub fn new(question: Question<'a>) -> Self {
+        let packing = packing(&question.model.output);
+        let direct = vec![0; if packing.bits <= DIRECT_BITS { 1 << packing.bits } else { 0 }];
+        let (hashed, outputs, traits, game, seen_at) = Default::default();
+        Self { question, packing, direct, hashed, outputs, traits, game, seen_at, counts: Counts::new() }
+    }
+
+    /// A whole game, of which the first outputs are only a warm-up. It has `ended` if it was cut short.
+    #[inline]
+    pub fn game(&mut self, words: &[u32], warm_up: usize, has_ended: bool) {
+        let (unseen, counted) = words.split_at(words.len().min(warm_up * self.packing.words()));
+        self.read::<false>(unseen);
+        self.read::<true>(counted);
+        self.counts.plain[GAMES] += 1;
+        if has_ended {
+            self.counts.rest.add(Key::Ended, 1);
+        }
+        if self.question.outputs.is_some() {
+            let sums = self.counts.sums.iter_mut().zip([self.game.total, self.game.droughts.into()]);
+            sums.for_each(|(games, sum)| *games.entry(sum).or_default() += 1);
+        }
+        self.forget();
+    }
+
+    /// What is read next is another game.
+    pub fn forget(&mut self) {
+        self.game = Game::default();
+        self.seen_at.fill(0);
+    }
+
+    /// Some more outputs of a game. Only those that are `COUNTED` add to the shares.
+    pub fn read<const COUNTED: bool>(&mut self, words: &[u32]) {
+        let Question { pattern, drought, is_survey, outputs, .. } = self.question;
+        for words in words.chunks_exact(self.packing.words()) {
+            let own = match self.direct.get(words[0] as usize).or_else(|| self.hashed.get(words)) {
+                Some(&number @ 1..) => self.traits[number as usize - 1],
+                _ => self.meet(words, COUNTED),
+            };
+            let (game, counts) = (&mut self.game, &mut self.counts);
+            game.position += 1;
+            if let Some(last) = game.last.replace(own.number).filter(|_| COUNTED) {
+                counts.plain[NEIGHBOURS] += 1;
+                counts.plain[REPEATS] += u64::from(last == own.number && (last != STRANGER || game.stranger == words));
+                if last.max(own.number) < FEW {
+                    counts.pairs[last * FEW + own.number] += 1;
+                }
+            }
+            if own.number == STRANGER {
+                words.clone_into(&mut game.stranger);
+            } else if COUNTED {
+                counts.outputs[own.number] += 1;
+            }
+            if is_survey && outputs.is_none() && own.number < FEW {
+                match (std::mem::replace(&mut self.seen_at[own.number], game.position), COUNTED) {
+                    (0, _) | (_, false) => {}
+                    (at, _) if game.position - at < SHORT as u64 => {
+                        counts.gaps[own.number * SHORT + (game.position - at) as usize] += 1
+                    }
+                    (at, _) => counts.rest.add_gaps(&self.outputs[own.number], game.position - at, 1),
+                }
+            }
+            if let Some(pattern) = pattern {
+                game.states[0] = pattern.next(game.states[0], own.kinds[0]);
+                let is_hit = pattern.is_hit(game.states[0]);
+                let is_first = is_hit & !game.is_matched;
+                counts.plain[MATCHES] += u64::from(is_hit & COUNTED);
+                counts.plain[MATCHED] += u64::from(is_first);
+                counts.plain[WAITS] += u64::from(is_first) * game.position;
+                game.is_matched |= is_hit;
+            }
+            if let Some(drought) = drought {
+                game.states[1] = drought.next(game.states[1], own.kinds[1]);
+                game.droughts += u64::from(drought.is_hit(game.states[1]));
+            }
+            game.total += own.worth;
+        }
+    }
+
+    /// Gives an output a number if there is room, and else counts it at once.
+    #[cold]
+    fn meet(&mut self, words: &[u32], is_counted: bool) -> Trait {
+        let (Question { model, pattern, drought, .. }, output) = (self.question, self.packing.decode(words));
+        let kinds = [pattern, drought].map(|reader| reader.map_or(0, |reader| reader.kind(&output)));
+        let own = Trait { number: self.outputs.len(), kinds, worth: model.worth(&output).unwrap_or_default() };
+        if own.number * output.len() > LISTED {
+            if is_counted {
+                self.counts.plain[UNLISTED] += 1;
+                self.counts.add_parts(&narrow_cells(model), &output, own.worth, 1);
+            }
+            return Trait { number: STRANGER, ..own };
+        }
+        match self.direct.get_mut(words[0] as usize) {
+            Some(number) => *number = own.number as u32 + 1,
+            None => _ = self.hashed.insert(words.into(), own.number as u32 + 1),
+        }
+        self.outputs.push(output);
+        self.traits.push(own);
+        self.counts.outputs.push(0);
+        self.seen_at.resize(self.outputs.len().min(FEW), 0);
+        own
+    }
+
+    /// Hands over what has been counted.
+    pub fn tally(&mut self) -> Tally {
+        let (mut counts, cells) =
+            (std::mem::replace(&mut self.counts, Counts::new()), narrow_cells(self.question.model));
+        let mut tally = std::mem::take(&mut counts.rest);
+        let nonzero = |counts: Vec<u64>| counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
+        tally.add(Key::Outputs, counts.outputs.iter().sum::<u64>() + counts.plain[UNLISTED]);
+        for (number, count) in nonzero(std::mem::take(&mut counts.outputs)) {
+            tally.add(Key::Count(self.outputs[number].clone()), count);
+            counts.add_parts(&cells, &self.outputs[number], self.traits[number].worth, count);
+        }
+        for (pair, count) in nonzero(counts.pairs) {
+            tally.add(Key::Pair([pair / FEW, pair % FEW].map(|number| self.outputs[number].clone())), count);
+        }
+        nonzero(counts.gaps)
+            .for_each(|(gap, count)| tally.add_gaps(&self.outputs[gap / SHORT], (gap % SHORT) as u64, count));
+        PLAIN.into_iter().zip(counts.plain).for_each(|(key, count)| tally.add(key, count));
+        counts.cells.into_iter().for_each(|(cell, count)| tally.add(Key::Cell(cell), count));
+        [1, 2].into_iter().zip(counts.worth).for_each(|(power, sum)| tally.add(Key::Power(Sum::Worth, power), sum));
+        for (sum, games) in [Sum::Total, Sum::Droughts].into_iter().zip(counts.sums) {
+            for (value, count) in games {
+                tally.add(Key::Value(sum, value), count);
+                [1, 2]
+                    .into_iter()
+                    .for_each(|power| tally.add(Key::Power(sum, power), signed(value).pow(power) * count));
+            }
+        }
+        tally.add(Key::Crowded, u8::from(self.outputs.len() > FEW));
+        // The next tally must not depend on what this thread has read.
+        (self.hashed, self.outputs, self.traits, self.seen_at) = Default::default();
+        self.direct.fill(0);
+        tally
+    }
+}
+
+impl Counts {
+    fn new() -> Self {
+        Self { pairs: vec![0; FEW * FEW], gaps: vec![0; FEW * SHORT], ..Self::default() }
+    }
+
+    fn add_parts(&mut self, cells: &[usize], output: &Output, worth: Int, count: u64) {
+        cells.iter().for_each(|&cell| *self.cells.entry((cell, output[cell])).or_default() += count);
+        if worth != 0 {
+            let sum = signed(worth) * count;
+            self.worth[1] += &sum * signed(worth);
+            self.worth[0] += sum;
+        }
+    }
+}

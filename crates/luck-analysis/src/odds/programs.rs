@@ -1,0 +1,159 @@
+//! What a game rests on, and the rewrites of it that the odds need.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
+use luck_lang::passes::{self, Facts, LiveBits};
+use luck_lang::{Dice, Interval, Op, Sight, Type, limits};
+
+use super::Question;
+use crate::Automaton;
+use crate::packing::Slot;
+use crate::seeds::Domains;
+
+/// What a game rests on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Makeup {
+    /// For each seed, whether it can affect the game.
+    pub seed_matters: Vec<bool>,
+    /// Whether the game calls a `random fn` that has a body, and so differs on ideal dice.
+    pub has_generator: bool,
+    /// Whether it rolls an ideal die.
+    pub has_dice: bool,
+    /// The variables that a skipped `random fn` would change, and that the rest of the game reads.
+    pub frozen: Vec<String>,
+    /// Whether it reads hardware noise.
+    pub has_noise: bool,
+    /// Whether `gap any` has any effect.
+    pub waits: bool,
+    /// Whether its seeds alone decide it.
+    pub is_certain: bool,
+}
+
+impl Makeup {
+    pub(super) fn of(
+        Question { model, play, dice, .. }: Question,
+        lowered: &Program,
+        game: &Program,
+        live: &LiveBits,
+    ) -> Self {
+        let other = model.lower(play, if dice == Dice::Ideal { Dice::Real } else { Dice::Ideal }).ok();
+        let draws = |program: &Program, is_it: fn(Chance) -> bool| {
+            program.exits().any(|exit| matches!(exit, Exit::Draw(draw) if is_it(draw.chance)))
+        };
+        let (is_die, waits) =
+            (|chance| matches!(chance, Chance::Die(_)), game.exits().any(|exit| matches!(exit, Exit::Wait { .. })));
+        let matters = |cells: &Array| cells.regs(Interval::ALL).any(|reg| live.mask(game.entry, reg) != 0);
+        Self {
+            seed_matters: game.inputs.iter().map(|input| matters(&input.cells)).collect(),
+            has_generator: other.iter().chain([lowered]).any(|program| draws(program, is_die)),
+            has_dice: draws(game, is_die),
+            frozen: other
+                .as_ref()
+                .filter(|_| dice == Dice::Ideal)
+                .map(|real| frozen(lowered, real))
+                .unwrap_or_default(),
+            has_noise: draws(game, |chance| matches!(chance, Chance::Noise(_))),
+            waits,
+            is_certain: !waits && !draws(game, |_| true),
+        }
+    }
+}
+
+fn frozen(ideal: &Program, real: &Program) -> Vec<String> {
+    let writes = |program: &Program| {
+        let mut counts = vec![0; program.regs.len()];
+        program.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::writes).for_each(|reg| counts[reg.0] += 1);
+        counts
+    };
+    // The model's own variables are the first registers of both programs.
+    let shared = ideal.regs.iter().zip(&real.regs).take_while(|(a, b)| a.name.is_some() && a.name == b.name).count();
+    let (live, ideal_writes, real_writes) = (LiveBits::of(ideal, None), writes(ideal), writes(real));
+    let read = ideal.order().into_iter().flat_map(|block| live.at(block)).map(|(reg, _)| reg.0);
+    let frozen: BTreeSet<_> = read
+        .filter(|&reg| reg < shared && real_writes[reg] > ideal_writes[reg])
+        .filter_map(|reg| ideal.regs[reg].name.as_deref())
+        .collect();
+    frozen.into_iter().map(str::to_owned).collect()
+}
+
+/// Each register that is live between two events, with its bits.
+fn state<'a>(game: &'a Program, facts: &'a Facts) -> impl Iterator<Item = (Reg, u32)> {
+    let head = game.exits().find_map(|exit| if let Exit::Rest(head) = exit { Some(*head) } else { None });
+    head.into_iter().flat_map(move |head| {
+        facts.live.at(head).iter().map(move |&(reg, mask)| {
+            let range = facts.ranges.at(head, reg).meet(game[reg].declared).unwrap_or(game[reg].declared);
+            (reg, Slot::new(range, mask).mask.count_ones() * game[reg].bank.unwrap_or(1) as u32)
+        })
+    })
+}
+
+pub(super) fn state_bits(game: &Program, facts: &Facts) -> u32 {
+    state(game, facts).map(|(_, bits)| bits).sum()
+}
+
+/// The variables that are live between two events, those with the most bits first.
+pub(super) fn variables(game: &Program, facts: &Facts) -> Vec<String> {
+    let mut sums = IndexMap::<_, u32>::new();
+    for (name, bits) in state(game, facts).filter_map(|(reg, bits)| Some((game[reg].name.as_deref()?, bits))) {
+        *sums.entry(name.to_owned()).or_default() += bits;
+    }
+    sums.sorted_by(|_, a, _, b| b.cmp(a)).filter(|(_, bits)| *bits > 0).map(|(name, _)| name).collect()
+}
+
+/// The game with its seeds drawn in place of being given, and for each cell the register of its draw.
+pub(super) fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, Vec<Option<Reg>>) {
+    let (mut code, mut draws) = (Builder::prepend(game.clone()), Vec::new());
+    for (input, ranges) in std::mem::take(&mut code.program.inputs).into_iter().zip(&domains.0) {
+        for (cell, range) in ranges.iter().enumerate() {
+            let ends = [range.lo, range.hi].map(Operand::Const);
+            let value = if range.single().is_some() { ends[0] } else { code.draw(ends, Chance::Seed) };
+            code.store(&input.cells, Operand::size(cell), value);
+            draws.push(if let Operand::Reg(reg) = value { Some(reg) } else { None });
+        }
+    }
+    code.leave(Exit::Jump(game.entry));
+    passes::simplify(&mut code.program);
+    (code.program, draws)
+}
+
+/// The game with each output shown as a flag for each sight of some automata, which are made to read those.
+/// Whatever the sights do not ask about is then dead.
+pub(super) fn showing_sights<'a>(
+    lowered: &Program,
+    output: &Type,
+    readers: impl Iterator<Item = &'a mut Automaton>,
+) -> Option<Program> {
+    let mut sights: Vec<_> = readers.flat_map(|reader| &mut reader.sights).collect();
+    let (mut code, whole) = (Builder::resume(lowered.clone()), Vec::from_iter(output.ranges()));
+    let flag = |code: &mut Builder, cells: &[Operand], sight: &Sight| {
+        sight.choices().iter().fold(Operand::int(0), |any, choice| {
+            let narrowed = (0..cells.len()).filter(|&cell| choice[cell] != whole[cell]);
+            let all = narrowed.fold(Operand::int(1), |all, cell| {
+                let [lo, hi] = [choice[cell].lo, choice[cell].hi].map(Operand::Const);
+                let sides = [code.op(Op::Le, lo, cells[cell]), code.op(Op::Le, cells[cell], hi)];
+                sides.into_iter().fold(all, |all, side| code.op(Op::And, all, side))
+            });
+            code.op(Op::Or, any, all)
+        })
+    };
+    let show = |code: &mut Builder, cells: &[Operand]| {
+        let flags = sights
+            .iter()
+            .map_while(|sight| (code.written() < limits::INSTRUCTIONS).then(|| flag(code, cells, sight)))
+            .collect();
+        code.push(Inst::Emit(flags));
+    };
+    code.weave(lowered, show, |_, exit| exit.clone());
+    let count = sights.len();
+    for (number, sight) in sights.iter_mut().enumerate() {
+        **sight = Sight::new(vec![
+            (0..count).map(|flag| if flag == number { Interval::point(1) } else { Interval::BOOL }).collect(),
+        ]);
+    }
+    (code.written() < limits::INSTRUCTIONS).then(|| {
+        passes::optimise(&mut code.program);
+        code.program
+    })
+}

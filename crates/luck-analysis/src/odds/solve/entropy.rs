@@ -1,0 +1,56 @@
+//! The bits in an output, for somebody who has seen the whole game.
+//!
+//! What they know of the hidden state is a *belief*. If only so many beliefs can come about, those are a
+//! chain of their own, in which each output has a known chance.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::chain::{Budget, Chain, Exhausted, Label, Step};
+use crate::odds::findings::surprise;
+
+/// Beliefs that agree to so many parts are one.
+const PARTS: f64 = 1e9;
+/// The work that beliefs may take, as a multiple of the chain's size and at least.
+const GROWTH: u64 = 12;
+const LEAST: u64 = 200_000;
+
+pub(super) fn rate(chain: &Chain<f64>, budget: &mut Budget) -> Result<f64, Exhausted> {
+    let beliefs = budget.lend(GROWTH * chain.edges() + LEAST, |budget| beliefs(chain, budget))?;
+    let shares = beliefs.long_run(budget)?;
+    let bits = beliefs
+        .0
+        .iter()
+        .zip(&shares)
+        .map(|(row, share)| share.unwrap_or(0.0) * row.iter().map(|step| surprise(step.weight)).sum::<f64>());
+    Ok(bits.sum::<f64>() / beliefs.flow(&shares, |step| step.label != Label::End).ok_or(Exhausted)?)
+}
+
+fn beliefs(chain: &Chain<f64>, budget: &mut Budget) -> Result<Chain<f64>, Exhausted> {
+    let (mut beliefs, mut rows) =
+        (IndexMap::<_, _, FxBuildHasher>::from_iter([(Vec::new(), vec![(0, 1.0)])]), Vec::new());
+    while let Some((_, belief)) = beliefs.get_index_mut(rows.len()) {
+        let mut next = BTreeMap::<Label, BTreeMap<u32, f64>>::new();
+        for (state, chance) in std::mem::take(belief) {
+            budget.spend(chain.0[state as usize].len() as u64)?;
+            for step in &chain.0[state as usize] {
+                *next.entry(step.label).or_default().entry(step.to).or_default() += chance * step.weight;
+            }
+        }
+        let step = |(label, states): (Label, BTreeMap<u32, f64>)| {
+            let weight: f64 = states.values().sum();
+            let belief: Vec<_> = states.into_iter().map(|(state, chance)| (state, chance / weight)).collect();
+            let entry =
+                beliefs.entry(belief.iter().map(|&(state, chance)| (state, (chance * PARTS).round() as u32)).collect());
+            let to = entry.index() as u32;
+            entry.or_insert(belief);
+            Step { weight, label, to }
+        };
+        rows.push(
+            next.into_iter().filter(|(_, states)| states.values().any(|&chance| chance > 0.0)).map(step).collect(),
+        );
+    }
+    Ok(Chain(rows))
+}

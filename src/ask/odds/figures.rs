@@ -1,0 +1,142 @@
+//! Puts what was found out about the odds in a model's terms.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use luck_analysis::odds::{Findings, Question, Shares, Spread};
+use luck_analysis::{Amount, Output};
+use luck_lang::{Dice, Int, Interval, Model, Type};
+
+use super::OddsOptions;
+use crate::ask::output;
+use crate::report::{Basis, Droughts, Entropy, Gaps, Integer, Never, Odds, Pattern, Quantity, Total, Value, Worth};
+
+/// The most values of an output type for which those that never come are listed, and their pairs too.
+const LISTED: i128 = 4096;
+const PAIRED: usize = 64;
+/// The most numbers of droughts that are listed.
+const COUNTS: i128 = 1 << 20;
+
+impl Odds {
+    pub(super) fn blank(basis: Basis, question: Question) -> Self {
+        let (frequencies, bias, fields, pairs, gaps, never) = Default::default();
+        let (repeat, worth, total, pattern, droughts, entropy, conflict, beside, sample_seed) = Default::default();
+        let (n, real) = (question.outputs, question.dice == Dice::Real);
+        Self {
+            basis,
+            n,
+            real,
+            frequencies,
+            bias,
+            fields,
+            pairs,
+            repeat,
+            worth,
+            total,
+            pattern,
+            droughts,
+            gaps,
+            entropy,
+            never,
+            never_up_to: 0,
+            conflict,
+            beside,
+            sample_seed,
+        }
+    }
+
+    pub(super) fn fill(&mut self, model: &Model, findings: &Findings, options: &OddsOptions) {
+        findings.shares.iter().for_each(|shares| self.fill_shares(model, shares));
+        self.total = findings.total.as_ref().map(|spread| {
+            let distribution =
+                spread.chances.iter().map(|(total, chance)| (total.to_string(), Quantity::new(chance))).collect();
+            Total {
+                mean: Quantity::new(&spread.mean),
+                sd: Quantity::new(&spread.sd),
+                quantiles: quantiles(spread),
+                distribution,
+            }
+        });
+        self.droughts = findings.droughts.as_ref().zip(options.drought.clone()).map(|(spread, (output, at_least))| {
+            let most = spread.chances.last().map(|&(most, _)| most).filter(|&most| most < COUNTS);
+            let mut distribution = vec![Quantity::new(&spread.otherwise); most.map_or(0, |most| most.as_usize() + 1)];
+            let listed = spread.chances.iter().take_while(|_| most.is_some());
+            listed.for_each(|(count, chance)| distribution[count.as_usize()] = Quantity::new(chance));
+            let [mean, sd] = [&spread.mean, &spread.sd].map(Quantity::new);
+            Droughts { output, at_least, mean, sd, quantiles: quantiles(spread), distribution }
+        });
+        self.pattern = findings.pattern.as_ref().zip(options.pattern.clone()).map(|(own, text)| {
+            let [ever, wait] = [&own.ever, &own.wait].map(|amount| amount.as_ref().map(Quantity::new));
+            Pattern { text, chance: Quantity::new(&own.chance), matches: Quantity::new(&own.count), ever, wait }
+        });
+        for (cells, own) in &findings.gaps {
+            let gaps = Gaps {
+                mean: Quantity::new(&own.mean),
+                p99: own.p99,
+                longest: own.longest,
+                unbounded: own.longest.is_none(),
+            };
+            self.gaps.insert(output(model, cells).to_string(), gaps);
+        }
+        self.entropy = findings.entropy.as_ref().map(|own| Entropy {
+            alone: own.alone,
+            after_one: own.after_one,
+            after_all: own.after_all,
+        });
+        if let Some((rules, length)) = &findings.never {
+            let named = |sequence: &Vec<Output>| sequence.iter().map(|cells| output(model, cells)).collect();
+            for rule in rules {
+                let (sequences, once, again) =
+                    (rule.sequences.iter().map(named).collect(), rule.once.clone(), rule.again.clone());
+                self.never.push(Never { sequences, once, again, period: rule.period });
+            }
+            self.never_up_to = *length;
+        }
+    }
+
+    fn fill_shares(&mut self, model: &Model, shares: &Shares) {
+        let quantity = |share: Option<&Amount>| Quantity::new(share.unwrap_or(&shares.otherwise));
+        let name = |cells: &Output| output(model, cells).to_string();
+        let mut listed: BTreeSet<_> =
+            every_output(&model.output).into_iter().chain(shares.frequencies.keys().cloned()).collect();
+        for output in &listed {
+            let share = shares.frequencies.get(output);
+            self.bias.extend(share.map(|share| (name(output), share.value * shares.frequencies.len() as f64 - 1.0)));
+            self.frequencies.insert(name(output), quantity(share));
+        }
+        if listed.len() > PAIRED {
+            listed.retain(|output| shares.frequencies.contains_key(output));
+        }
+        for first in listed.iter().take_while(|_| !shares.pairs.is_empty()) {
+            let pair = |second: &Output| (name(second), quantity(shares.pairs.get(&[first.clone(), second.clone()])));
+            self.pairs.insert(name(first), listed.iter().map(pair).collect());
+        }
+        let mut cell = 0;
+        for (field, ty) in if let Type::Record(record) = &model.output { &record.fields[..] } else { &[] } {
+            let is_listed = shares.cells.keys().any(|&(own, _)| own == cell);
+            if let Some(scalar) = ty.scalar().filter(|_| is_listed) {
+                let share =
+                    |value| (Value::from(scalar.value(value)).to_string(), quantity(shares.cells.get(&(cell, value))));
+                self.fields.insert(field.clone(), scalar.range().values().map(share).collect());
+            }
+            cell += ty.cells();
+        }
+        self.repeat = shares.repeat.as_ref().map(Quantity::new);
+        self.worth = shares.worth.as_ref().map(|[mean, sd]| Worth { mean: Quantity::new(mean), sd: Quantity::new(sd) });
+    }
+}
+
+fn quantiles(spread: &Spread) -> IndexMap<String, Integer> {
+    let quantile =
+        |percent: u8| Some((format!("p{percent}"), Integer::of(spread.quantile(f64::from(percent) / 100.0)?)));
+    [1, 5, 25, 50, 75, 95, 99].into_iter().filter_map(quantile).collect()
+}
+
+/// All the values of a type, or none if they are too many.
+fn every_output(ty: &Type) -> Vec<Vec<Int>> {
+    let extend = |starts: Vec<Vec<Int>>, range: Interval| {
+        let extended = starts.iter().flat_map(|start| range.values().map(move |value| [&start[..], &[value]].concat()));
+        (range.count() * starts.len() as i128 <= LISTED).then(|| extended.collect())
+    };
+    ty.ranges().try_fold(vec![Vec::new()], extend).unwrap_or_default()
+}

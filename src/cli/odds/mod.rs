@@ -1,0 +1,145 @@
+//! What `odds` takes and prints.
+
+mod asked;
+mod compare;
+mod figure;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lucksmith::report::{Odds, Quantity};
+use lucksmith::{Error, Game, OddsOptions};
+
+use super::args::{GameArgs, recording};
+use super::page::BAD;
+use super::sheet::cell;
+use super::{Answer, Page, Sheet, Status};
+
+#[derive(Debug, Args)]
+pub struct OddsArgs {
+    /// More models, to set side by side. A param that is set to a range, as in board=1..9, also makes a table
+    #[arg(value_name = "OTHERS")]
+    others: Vec<String>,
+    /// Ask about the first so many outputs, and their total [default: the long run]
+    #[arg(short = 'n', value_name = "OUTPUTS", help_heading = "Questions")]
+    outputs: Option<u64>,
+    /// The chance of a regular expression over outputs, such as "TT|JJ" or "^.{3}[^I]{20}"
+    #[arg(long, allow_hyphen_values = true, help_heading = "Questions")]
+    pattern: Option<String>,
+    /// Count the runs without this output, or without any of [SZ]
+    #[arg(
+        long,
+        value_name = "OUTPUT",
+        requires = "at_least",
+        allow_negative_numbers = true,
+        help_heading = "Questions"
+    )]
+    drought: Option<String>,
+    /// The length from which a run is a drought
+    #[arg(long, value_name = "OUTPUTS", requires = "drought", help_heading = "Questions")]
+    at_least: Option<u32>,
+    /// Ask what follows these outputs, or those in this file, or - for standard input
+    #[arg(long, value_name = "RECORDING", allow_negative_numbers = true, help_heading = "Questions")]
+    after: Option<String>,
+    /// The recording starts mid-game
+    #[arg(long, requires = "after", help_heading = "Questions")]
+    anywhere: bool,
+    /// Run the real generator, over every seed or along its loops, in place of ideal dice
+    #[arg(long, help_heading = "Method")]
+    real: bool,
+    /// Stop rather than sample, and work harder for fractions
+    #[arg(long, help_heading = "Method")]
+    exact: bool,
+    /// Where the samples come from, if the game is too large to solve
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
+    sample_seed: u64,
+    /// Also draw the answer in this file
+    #[arg(long, value_name = "FILE.svg", value_parser = svg, help_heading = "Output")]
+    plot: Option<PathBuf>,
+}
+
+fn svg(text: &str) -> Result<PathBuf, &'static str> {
+    text.to_ascii_lowercase().ends_with(".svg").then(|| text.into()).ok_or("a plot's name has to end in .svg")
+}
+
+impl OddsArgs {
+    pub fn games(&self, first: &GameArgs) -> Result<Vec<Game>, Error> {
+        std::iter::once(first.open()).chain(self.others.iter().map(|model| first.open_as(model))).collect()
+    }
+
+    pub fn options(&self) -> Result<OddsOptions, Error> {
+        let mut options = OddsOptions::default();
+        (options.outputs, options.pattern, options.drought) =
+            (self.outputs, self.pattern.clone(), self.drought.clone().zip(self.at_least));
+        options.after = self.after.as_ref().map(|after| recording(std::slice::from_ref(after))).transpose()?;
+        (options.anywhere, options.real, options.exact, options.sample_seed) =
+            (self.anywhere, self.real, self.exact, self.sample_seed);
+        Ok(options)
+    }
+
+    /// Draws the plot, if one was asked for and there is an answer.
+    pub(super) fn plot(&self, status: Status, draw: impl FnOnce(&Path) -> Result<(), Error>) -> Result<Status, Error> {
+        self.plot.as_deref().filter(|_| status == Status::Answered).map_or(Ok(()), draw).map(|()| status)
+    }
+}
+
+impl Answer for Odds {
+    fn status(&self) -> Status {
+        Status::of(&self.basis, self.conflict.is_none())
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::about(&self.basis);
+        if let Some(conflict) = &self.conflict {
+            let text = format!(
+                "no game shows output {} of the recording, `{}`, after those before it.",
+                conflict.position, conflict.written
+            );
+            page.paragraph((BAD, "Impossible: "), &text);
+        }
+        self.pattern.iter().for_each(|pattern| asked::pattern(&mut page, pattern, self.n));
+        self.droughts.iter().for_each(|droughts| asked::droughts(&mut page, droughts));
+        if self.pattern.is_none() && self.droughts.is_none() {
+            survey::shares(&mut page, self);
+            match self.total.as_ref().filter(|total| total.sd.value != 0.0 || total.mean.value != 0.0) {
+                Some(total) if self.n > Some(1) => asked::total(&mut page, total),
+                _ => survey::pairs(&mut page, self),
+            }
+            survey::gaps(&mut page, self);
+            survey::never(&mut page, self);
+        }
+        self.beside.iter().for_each(|other| compare::beside(&mut page, self, other));
+        page.close(&self.basis)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let mut rows = Vec::new();
+        let mut add = |figure: &str, output: &str, Quantity { value, exact, low, high, .. }: &Quantity| {
+            let bias = self.bias.get(output).filter(|_| figure == "share");
+            rows.push(vec![
+                figure.into(),
+                output.into(),
+                value.to_string(),
+                cell(exact.as_ref()),
+                cell(*low),
+                cell(*high),
+                cell(bias),
+            ]);
+        };
+        self.frequencies.iter().for_each(|(output, share)| add("share", output, share));
+        figure::headlines(self).into_iter().for_each(|headline| add(headline.key, "", headline.quantity));
+        for (count, chance) in self.droughts.iter().flat_map(|droughts| droughts.distribution.iter().enumerate()) {
+            add("droughts", &count.to_string(), chance);
+        }
+        self.total.iter().flat_map(|total| &total.distribution).for_each(|(total, chance)| add("total", total, chance));
+        for (field, shares) in &self.fields {
+            shares.iter().for_each(|(value, share)| add(&format!("field.{field}"), value, share));
+        }
+        for (first, row) in &self.pairs {
+            row.iter().for_each(|(second, pair)| add("pair", &format!("{first} {second}"), pair));
+        }
+        self.gaps.iter().for_each(|(output, gaps)| add("gap.mean", output, &gaps.mean));
+        Sheet::new(["figure", "output", "value", "exact", "low", "high", "bias"], rows).close(&self.basis)
+    }
+}

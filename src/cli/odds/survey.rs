@@ -1,0 +1,212 @@
+//! The parts of `odds` that come unasked: shares, pairs, gaps and what never comes.
+
+use indexmap::IndexMap;
+use lucksmith::report::{Entropy, Gaps, Never, Odds, Quantity, Value};
+
+use super::figure::{FRACTION, brief, full_chance, margin, one_in, spread};
+use crate::cli::Page;
+use crate::cli::page::{Column, MARK, PLAIN, QUIET, bar, counted, decimal, grouped, percent};
+use crate::cli::sheet::cell;
+
+/// The rows of a table that is too long to print whole.
+const ROWS: usize = 64;
+/// The most outputs whose pairs and gaps are printed.
+const SQUARE: usize = 12;
+/// The most rules that are printed, and the most sequences of each.
+const RULES: usize = 10;
+const SEQUENCES: usize = 8;
+
+pub fn shares(page: &mut Page, odds: &Odds) {
+    if !odds.frequencies.is_empty() {
+        table(page, odds);
+        page.blank();
+    }
+    if odds.bias.is_empty() || odds.bias.len() > ROWS {
+        fields(page, &odds.fields);
+    }
+    if let Some(repeat) = &odds.repeat {
+        let even = Some(odds.bias.len()).filter(|&even| even > 1);
+        let against =
+            even.map(|even| format!("; an even deal of {} gives {}", grouped(even), percent(1.0 / even as f64, 3)));
+        page.paragraph((QUIET, "Repeats: "), &format!("{}{}", full_chance(repeat), cell(against)));
+    }
+    if let Some(worth) = odds.worth.as_ref().filter(|worth| worth.mean.value != 0.0 || worth.sd.value != 0.0) {
+        page.paragraph((QUIET, "Worth:   "), &spread(&worth.mean, &worth.sd));
+    }
+    if let Some(Entropy { alone, after_one, after_all, .. }) = odds.entropy {
+        let known = [(after_one, "the one before"), (after_all, "the whole game")];
+        let known = known.into_iter().filter_map(|(bits, seen)| Some(format!("; {:.3} knowing {seen}", bits?)));
+        page.paragraph((QUIET, "Entropy: "), &format!("{alone:.3} bits an output{}", known.collect::<String>()));
+    }
+}
+
+fn table(page: &mut Page, odds: &Odds) {
+    let mut shown: Vec<_> = odds.frequencies.iter().collect();
+    if shown.len() > ROWS {
+        shown.retain(|(output, _)| odds.bias.contains_key(*output));
+    }
+    if shown.len() > ROWS {
+        shown.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
+        shown.truncate(20);
+    }
+    let fractions_fit =
+        shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));
+    let most = shown.iter().map(|(_, share)| share.value).fold(0.0, f64::max);
+    let decimals = if odds.bias.values().all(|bias| bias.abs() < 0.001) { 4 } else { 2 };
+    let row = |&(output, share): &(&String, &Quantity)| {
+        let Some(&bias) = odds.bias.get(output) else {
+            let verdict = if share.is_zero() { "never" } else { "not seen" };
+            return [vec![output.clone(), verdict.to_owned()], vec![String::new(); 5]].concat();
+        };
+        let sign = if bias < 0.0 { '-' } else { '+' };
+        let bias = match margin(share) {
+            Some(margin) if margin * odds.bias.len() as f64 >= bias.abs() => "unclear".to_owned(),
+            _ if bias.abs() < 1e-12 => "even".to_owned(),
+            _ => format!("{sign}{}", percent(bias.abs(), decimals)),
+        };
+        let margin = margin(share).map(|margin| format!("± {}", percent(margin, 3)));
+        let fraction = share.exact.as_ref().filter(|_| fractions_fit);
+        vec![
+            output.clone(),
+            percent(share.value, 3),
+            cell(margin),
+            cell(fraction),
+            one_in(share.value),
+            bias,
+            bar(share.value / most),
+        ]
+    };
+    let numbers = ["Share", "95% sure", "Fraction", "1 in", "Bias"].map(Column::right);
+    page.table(
+        &[&[Column::left("")], &numbers[..], &[Column::left("").styled(MARK)]].concat(),
+        &shown.iter().map(row).collect::<Vec<_>>(),
+    );
+    if shown.len() < odds.bias.len() {
+        page.line(
+            PLAIN,
+            format!("These are the likeliest of {}. --csv lists them all.", counted(odds.bias.len(), "output")),
+        );
+    } else if !fractions_fit && shown.iter().all(|(_, share)| share.exact.is_some()) {
+        page.line(QUIET, "The fractions are too long to show here. --json has them.");
+    }
+}
+
+fn fields(page: &mut Page, fields: &IndexMap<String, IndexMap<String, Quantity>>) {
+    let row = |(field, shares): (&String, &IndexMap<String, Quantity>)| {
+        let order = |(_, a): &(_, &Quantity), (_, b): &(_, &Quantity)| a.value.total_cmp(&b.value);
+        let ends = [shares.iter().min_by(order), shares.iter().rev().max_by(order)].into_iter().flatten();
+        let ends = ends.flat_map(|(value, share)| [value.clone(), super::figure::chance(share)]);
+        [field.clone(), shares.len().to_string()].into_iter().chain(ends).collect()
+    };
+    let columns =
+        [&[Column::left("Field")], &["Values", "Rarest", "Share", "Likeliest", "Share"].map(Column::right)[..]]
+            .concat();
+    if !fields.is_empty() {
+        page.table(&columns, &fields.iter().map(row).collect::<Vec<_>>());
+        page.blank();
+    }
+}
+
+/// A heat map, shaded in letters so that it reads without colour too.
+pub fn pairs(page: &mut Page, odds: &Odds) {
+    let followers = odds.followers();
+    if !(2..=SQUARE).contains(&followers.len()) {
+        return;
+    }
+    let most = followers.values().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let row = |(&first, chances): (&&str, &Vec<f64>)| {
+        let shade = |(&chance, &second): (&f64, &&str)| match odds.pairs[first][second].is_zero() {
+            true => "never".to_owned(),
+            false if chance > 0.0 && chance < 0.0005 => "<0.1 ·".to_owned(),
+            false => {
+                format!("{:.1} {}", chance * 100.0, ["·", "░", "▒", "▓", "█"][(chance / most * 4.0).round() as usize])
+            }
+        };
+        [first.to_owned()].into_iter().chain(chances.iter().zip(followers.keys()).map(shade)).collect()
+    };
+    let room = (64 / followers.len()).saturating_sub(2).max(6);
+    let headings: Vec<String> = followers.keys().map(|name| name.chars().take(room).collect()).collect();
+    let columns = [Column::left("Next, in %")].into_iter().chain(headings.iter().map(|heading| Column::right(heading)));
+    page.blank();
+    page.table(&columns.collect::<Vec<_>>(), &followers.iter().map(row).collect::<Vec<_>>());
+}
+
+pub fn gaps(page: &mut Page, odds: &Odds) {
+    let row = |(output, Gaps { mean, p99, longest, .. }): (&String, &Gaps)| {
+        vec![
+            output.clone(),
+            brief(mean, decimal),
+            cell(p99.map(grouped)),
+            longest.map_or("unbounded".to_owned(), grouped),
+        ]
+    };
+    let longest = if odds.sample_seed.is_some() { "Longest seen" } else { "Longest" };
+    if (2..=SQUARE).contains(&odds.gaps.len()) {
+        page.blank();
+        let columns =
+            [&[Column::left("Gap to next")], &["Mean", "99% within", longest].map(Column::right)[..]].concat();
+        page.table(&columns, &odds.gaps.iter().map(row).collect::<Vec<_>>());
+    }
+}
+
+pub fn never(page: &mut Page, odds: &Odds) {
+    page.blank();
+    let mut rules: Vec<_> = odds.never.iter().collect();
+    rules.sort_by_key(|rule| (rule.sequences[0].len(), rule.again.is_empty()));
+    // Longer sequences are many, and tell less.
+    let shown = rules
+        .iter()
+        .take(RULES)
+        .take_while(|rule| rules.len() <= RULES || rule.sequences[0].len() <= 2.max(rules[0].sequences[0].len()));
+    let shown = shown.map(|rule| page.paragraph((QUIET, "Never:   "), &describe(rule))).count();
+    if shown < rules.len() {
+        page.paragraph(
+            (QUIET, "Never:   "),
+            &format!(
+                "{} more, of up to {} outputs. --json lists them.",
+                counted(rules.len() - shown, "rule"),
+                odds.never_up_to
+            ),
+        );
+    }
+}
+
+fn describe(Never { sequences, once, again, period, .. }: &Never) -> String {
+    let is_letters = sequences.iter().flatten().all(|output| matches!(output, Value::Name(name) if name.len() == 1));
+    let name = |sequence: &Vec<Value>| {
+        sequence.iter().map(Value::to_string).collect::<Vec<_>>().join(if is_letters { "" } else { " " })
+    };
+    let more = sequences.len().checked_sub(SEQUENCES).filter(|&more| more > 0).map(|more| format!("{more} more"));
+    let what = either(sequences.iter().take(SEQUENCES).map(name).chain(more));
+    let (length, starts) = (sequences[0].len(), [&once[..], again].concat());
+    // Positions in a row are one stretch of outputs.
+    let stretch = |run: &[usize]| match (run[0], run[run.len() - 1] + length - 1) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first} to {last}"),
+    };
+    let stretches = |starts: &[usize]| either(starts.chunk_by(|a, b| a + 1 == *b).map(stretch));
+    let place = if starts.len() + length == 2 { "as output" } else { "within outputs" };
+    match (&again[..], period) {
+        ([], _) => format!("{what} {place} {}", stretches(once)),
+        ([1], 1) => what,
+        ([first], 1) if once.is_empty() => format!("{what} from output {first} on"),
+        ([first], 1) => format!("{what} {place} {}, or from output {first} on", stretches(once)),
+        _ => {
+            // A stretch that runs from one period into the next is told whole, and its first part counts as opening.
+            let wraps = again.last().is_some_and(|last| last + 1 == again[0] + period);
+            let head = if wraps { again.chunk_by(|a, b| a + 1 == *b).next().map_or(0, <[_]>::len) } else { 0 };
+            let again: Vec<_> =
+                again[head..].iter().copied().chain(again[..head].iter().map(|start| start + period)).collect();
+            let opening = Some(&starts[..once.len() + head]).filter(|opening| !opening.is_empty());
+            let opening = opening.map(|opening| format!("{}, nor ", stretches(opening)));
+            format!("{what} {place} {}{}, and so again every {period} outputs", cell(opening), stretches(&again))
+        }
+    }
+}
+
+/// `a`, `a or b`, or `a, b or c`.
+fn either(items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
+}

@@ -1,0 +1,182 @@
+//! The answers of `odds`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Basis, Conflict, Integer, Method, Quantity, Value};
+
+/// The odds in the long run, or within some outputs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Odds {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// The outputs in question, unless it is about the long run.
+    pub n: Option<u64>,
+    /// Whether the generator ran, and no ideal dice stood in for it.
+    pub real: bool,
+    /// Each output's share. Those that never come are listed too, if the type has at most 4,096 values.
+    pub frequencies: IndexMap<String, Quantity>,
+    /// For each output that comes: its share over an even deal of those, less 1.
+    pub bias: IndexMap<String, f64>,
+    /// If outputs are records: for each field of up to 256 values, the share of each value.
+    pub fields: IndexMap<String, IndexMap<String, Quantity>>,
+    /// If up to 64 outputs come: the chance that two neighbours are the first and then the second.
+    pub pairs: IndexMap<String, IndexMap<String, Quantity>>,
+    /// The chance that two neighbours are the same.
+    pub repeat: Option<Quantity>,
+    /// What an output is worth, if outputs have a worth.
+    pub worth: Option<Worth>,
+    /// What the `n` outputs are worth together.
+    pub total: Option<Total>,
+    /// The pattern that was asked about.
+    pub pattern: Option<Pattern>,
+    /// The droughts that were asked about.
+    pub droughts: Option<Droughts>,
+    /// In the long run, if up to 64 outputs come: how far each is from the next of its kind.
+    pub gaps: IndexMap<String, Gaps>,
+    /// In the long run, the bits in an output.
+    pub entropy: Option<Entropy>,
+    /// Short sequences that cannot come.
+    pub never: Vec<Never>,
+    /// The length up to which [`Odds::never`] is complete. It is 0 if none were looked for.
+    pub never_up_to: usize,
+    /// If no game shows the recording, the first output of it that none explains.
+    pub conflict: Option<Conflict>,
+    /// The same on the real generator, or if this is that, on ideal dice. It is there if it was cheap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beside: Option<Box<Odds>>,
+    /// Where the samples came from, if there are any.
+    pub sample_seed: Option<u64>,
+}
+
+/// The worth of one output.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Worth {
+    /// Its mean.
+    pub mean: Quantity,
+    /// Its standard deviation.
+    pub sd: Quantity,
+}
+
+/// The worth of some outputs together.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Total {
+    /// Its mean.
+    pub mean: Quantity,
+    /// Its standard deviation.
+    pub sd: Quantity,
+    /// For `p1`, `p5`, `p25`, `p50`, `p75`, `p95` and `p99`: the least total that so many per cent of games do not pass.
+    pub quantiles: IndexMap<String, Integer>,
+    /// The chance of each total that comes, in ascending order. It is empty if they are too many.
+    pub distribution: IndexMap<String, Quantity>,
+}
+
+/// The number of unbroken runs without an output.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Droughts {
+    /// The output, as it was written.
+    pub output: String,
+    /// The length from which a run counts.
+    pub at_least: u32,
+    /// The mean number.
+    pub mean: Quantity,
+    /// Its standard deviation.
+    pub sd: Quantity,
+    /// As for a [`Total`].
+    pub quantiles: IndexMap<String, Integer>,
+    /// The chance of each number, from 0.
+    pub distribution: Vec<Quantity>,
+}
+
+/// How a pattern comes. A match is counted at the output where it ends, so matches may overlap.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// The pattern, as it was written.
+    pub text: String,
+    /// The chance of a match within `n` outputs, or else within a whole game.
+    pub chance: Quantity,
+    /// The expected number of matches within `n` outputs, or else per output.
+    pub matches: Quantity,
+    /// The chance of a match within a whole game, if that is known.
+    pub ever: Option<Quantity>,
+    /// The expected number of outputs up to the end of the first match, in the games that have one.
+    pub wait: Option<Quantity>,
+}
+
+/// The distance from an output to the next of its kind, which is 1 if they are neighbours.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Gaps {
+    /// The mean.
+    pub mean: Quantity,
+    /// What 99% of gaps do not pass, if that was cheap to get.
+    pub p99: Option<u64>,
+    /// The longest that can come, or in a sample the longest that came.
+    pub longest: Option<u64>,
+    /// Whether it is proved that there is no longest.
+    pub unbounded: bool,
+}
+
+/// The bits in an output, for somebody who knows the model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entropy {
+    /// Having seen nothing.
+    pub alone: f64,
+    /// Having seen the output before it.
+    pub after_one: Option<f64>,
+    /// Having seen the whole game: the entropy rate. It is no more than the others, and is there if it was cheap.
+    pub after_all: Option<f64>,
+}
+
+/// Some sequences that cannot start at certain positions, although each shorter part of them can be there.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Never {
+    /// The sequences, which have one length.
+    pub sequences: Vec<Vec<Value>>,
+    /// Positions in the opening of a game.
+    pub once: Vec<usize>,
+    /// Positions that come again after each period. If they are just 1 with a period of 1, they are all.
+    pub again: Vec<usize>,
+    /// The period.
+    pub period: usize,
+}
+
+/// The odds of several games.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// How sure the least sure of them is.
+    pub method: Method,
+    /// In words, what they average over.
+    pub over: String,
+    /// What their models say that nobody has confirmed.
+    pub assumptions: Vec<String>,
+    /// Whatever else a reader should know.
+    pub notes: Vec<String>,
+    /// The params that were set to a range.
+    pub swept: Vec<String>,
+    /// For each game, what tells it from the others.
+    pub labels: Vec<String>,
+    /// The games.
+    pub games: Vec<Odds>,
+}
+
+impl Odds {
+    /// The pairs as a square: for each output that comes, the chance that each of those follows it.
+    pub fn followers(&self) -> IndexMap<&str, Vec<f64>> {
+        let comes = |(output, _): &(&String, _)| self.bias.contains_key(*output);
+        let chances = |row: &IndexMap<String, Quantity>| {
+            let all = row.values().map(|pair| pair.value).sum::<f64>().max(f64::MIN_POSITIVE);
+            row.iter().filter(|(output, _)| self.bias.contains_key(*output)).map(|(_, pair)| pair.value / all).collect()
+        };
+        self.pairs.iter().filter(comes).map(|(output, row)| (output.as_str(), chances(row))).collect()
+    }
+}
