@@ -1,6 +1,7 @@
 // What a user would write instead of a model: one-off C programs, single-threaded.
 // Build: cc -O3 -march=native -ffp-contract=off baseline.c -o baseline
 // Usage: baseline JOB FIRST LAST PIECES   prints each seed in FIRST..LAST that opens with PIECES
+//        baseline tap-cycle               prints the master loop's length and the longest lead-in
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -189,10 +190,32 @@ static int block_has_match(uint32_t base) {
 }
 #endif
 
+// Works on positions in the generator's stream of 2^25 draws, so that memory is read in order.
+static int tap_cycle(void) {
+    enum { N = 1 << 25 };
+    uint8_t *roll = malloc(N);
+    uint32_t *on_loop = calloc(N, sizeof *on_loop), s = 0, at = 0, history = ZSSZ, length = 0, longest = 0;
+    for (uint32_t i = 0; i < N; i++) roll[i] = tgm_rand(&s) % 7;
+#define DRAW() roll[at = (at + 1) % N]
+#define DEAL() do { int p = 0; for (int r = 0; r < 5 && seen(history, p = DRAW()); r++) p = DRAW(); history = push(history, p); } while (0)
+    for (int i = 0; i < 100000; i++) DEAL();
+    while (on_loop[at] != history) { on_loop[at] = history; length++; DEAL(); }
+    for (uint32_t seed = 0; seed < N; seed++) {
+        uint32_t piece, lead_in = 0;
+        at = seed;
+        do piece = DRAW(); while (piece == Z || piece == S || piece == O);
+        for (history = push(ZSSZ, piece); on_loop[at] != history; lead_in++) DEAL();
+        if (lead_in > longest) longest = lead_in;
+    }
+    printf("%u\n%u\n", length, longest);
+    return 0;
+}
+
 #define SWEEP(test, first, last) \
     for (uint64_t seed = first; seed <= last; seed++) if (test(seed)) printf("%llu\n", (unsigned long long)seed)
 
 int main(int argc, char **argv) {
+    if (argc == 2 && !strcmp(argv[1], "tap-cycle")) return tap_cycle();
     if (argc != 5 || strlen(argv[4]) > sizeof want || strspn(argv[4], "IZSJLOT") != strlen(argv[4]))
         return fputs("usage: baseline JOB FIRST LAST PIECES\n", stderr), 2;
     const char *job = argv[1], *names = "IZSJLOT";

@@ -1,4 +1,4 @@
-//! Races `lucksmith find` against the C programs in `baseline.c`, which needs a C compiler.
+//! Races `lucksmith find` and `cycle` against the C programs in `baseline.c`, which needs a C compiler.
 //!
 //! `cargo bench` runs every race, and `cargo bench -- tap ti` some. `docs/performance.md` has the method.
 
@@ -56,21 +56,44 @@ fn time(command: &mut Command) -> Outcome<(f64, String)> {
     Ok(best)
 }
 
+fn lucksmith(question: [&str; 2], threads: &str) -> Command {
+    let (mut command, engine) = (Command::new(env!("CARGO_BIN_EXE_lucksmith")), env::var("ENGINE"));
+    command.args(question).args(["--json", "--threads", threads, "--engine", engine.as_deref().unwrap_or("auto")]);
+    command
+}
+
+fn ask(command: &mut Command) -> Outcome<(f64, serde_json::Value)> {
+    let (seconds, report) = time(command)?;
+    Ok((seconds, serde_json::from_str(&report)?))
+}
+
 impl Race {
     fn lucksmith(&self, threads: &str) -> Outcome<(f64, Vec<u64>)> {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
-        command.args(["find", self.model, self.pieces, "--json", "--limit", "1000", "--threads", threads]);
-        command.args(["--engine", &env::var("ENGINE").unwrap_or("auto".to_owned())]);
+        let mut command = lucksmith(["find", self.model], threads);
+        command.args([self.pieces, "--limit", "1000"]);
         if !self.is_whole {
             command.args(["--seed", &format!("{}..{}", self.seeds[0], self.seeds[1])]);
         }
-        let (seconds, report) = time(&mut command)?;
-        let report: serde_json::Value = serde_json::from_str(&report)?;
+        let (seconds, report) = ask(&mut command)?;
         let seed = |seeds: &serde_json::Value| {
             u64::from_str_radix(seeds.as_object()?.values().next()?.as_str()?.get(2..)?, 16).ok()
         };
         Ok((seconds, report["seeds"].as_array().into_iter().flatten().filter_map(seed).collect()))
     }
+}
+
+/// The time of `cycle`, and the length of the loop and the longest lead-in, as the baseline prints them.
+fn cycle(threads: &str) -> Outcome<(f64, String)> {
+    let (seconds, report) = ask(&mut lucksmith(["cycle", "tetris-tap"], threads))?;
+    Ok((seconds, format!("{}\n{}\n", report["loops"][0]["length"], report["lead_in"]["max"])))
+}
+
+fn row(name: &str, agree: bool, [theirs, ours, on_two]: [f64; 3]) -> Outcome<()> {
+    if !agree {
+        return Err(format!("{name}: the answers differ").into());
+    }
+    println!("| `{name}` | {theirs:.2} s | {ours:.2} s | {:.1} | {:.2} |", theirs / ours, ours / on_two);
+    Ok(())
 }
 
 fn main() -> Outcome<()> {
@@ -85,17 +108,23 @@ fn main() -> Outcome<()> {
     let chosen: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     println!("The engines here: {}\n", lucksmith::Work::engines().join(", "));
     println!("| Race | C | Lucksmith | Ratio | Two threads over one |\n| --- | ---: | ---: | ---: | ---: |");
-    for race in RACES.iter().filter(|race| chosen.is_empty() || chosen.iter().any(|name| name == race.name)) {
+    let is_chosen = |race: &str| chosen.is_empty() || chosen.iter().any(|name| name == race);
+    for race in RACES.iter().filter(|race| is_chosen(race.name)) {
         if race.name == "tuned" && !lucksmith::Work::engines().iter().any(|engine| engine.ends_with("avx2")) {
             continue;
         }
         let (theirs, printed) =
             time(Command::new(&baseline).arg(race.job).args(race.seeds.map(|seed| seed.to_string())).arg(race.pieces))?;
         let ((ours, seeds), (on_two, _)) = (race.lucksmith("1")?, race.lucksmith("2")?);
-        if printed.lines().map(str::parse).collect::<Result<Vec<u64>, _>>()? != seeds {
-            return Err(format!("{}: the answers differ", race.name).into());
-        }
-        println!("| `{}` | {theirs:.2} s | {ours:.2} s | {:.1} | {:.2} |", race.name, theirs / ours, ours / on_two);
+        row(
+            race.name,
+            printed.lines().map(str::parse).collect::<Result<Vec<u64>, _>>()? == seeds,
+            [theirs, ours, on_two],
+        )?;
+    }
+    if is_chosen("cycle") {
+        let ((theirs, printed), (ours, found)) = (time(Command::new(&baseline).arg("tap-cycle"))?, cycle("1")?);
+        row("cycle", printed.lines().eq(found.lines()), [theirs, ours, cycle("2")?.0])?;
     }
     Ok(())
 }

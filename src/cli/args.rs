@@ -13,7 +13,7 @@ use super::odds::OddsArgs;
 /// A workbench for video-game randomness.
 ///
 /// Describe a game's randomizer once, in a short model file, or pick one from the library. Then get
-/// its exact odds, or your seed from what you saw.
+/// its exact odds, its loops, or your seed from what you saw.
 #[derive(Debug, Parser)]
 #[command(
     version,

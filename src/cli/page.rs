@@ -189,10 +189,11 @@ pub fn bar(share: f64) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-/// Up to three decimals, or three figures of a very small or very large number.
+/// Up to three decimals, or three figures of a small or very large number.
 pub fn decimal(value: f64) -> String {
-    if value != 0.0 && !(0.1..1e15).contains(&value.abs()) {
-        return format!("{value:.3e}");
+    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
+        return format!("{value:.2e}");
     }
-    grouped(format!("{value:.3}").trim_end_matches('0').trim_end_matches('.'))
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 6.0) as usize;
+    grouped(format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.'))
 }

@@ -13,8 +13,9 @@ use luck_lang::{Diagnostic, Dice, Model, Source};
 use crate::report::{Method, Odds};
 use crate::{Error, Game, Text, Work};
 
-/// The most outputs in question, and the longest drought.
+/// The most outputs in question, the most in which droughts are counted, and the longest drought.
 const OUTPUTS: u64 = 1_000_000_000;
+const DRY_OUTPUTS: u64 = 10_000_000;
 const DROUGHT: u32 = 1_000_000;
 
 /// What odds to work out, and how.
@@ -50,8 +51,9 @@ struct Reading {
 impl Reading {
     fn new(options: &OddsOptions, model: &Model) -> Result<Self, Diagnostic> {
         let outputs = options.outputs.or((options.after.is_some() && options.pattern.is_none()).then_some(1));
-        if let Some(outputs) = outputs.filter(|outputs| !(1..=OUTPUTS).contains(outputs)) {
-            return Err(Diagnostic::new(format!("-n is {outputs}, and has to be in 1..{OUTPUTS}")));
+        let most = if options.drought.is_some() { DRY_OUTPUTS } else { OUTPUTS };
+        if let Some(outputs) = outputs.filter(|outputs| !(1..=most).contains(outputs)) {
+            return Err(Diagnostic::new(format!("-n is {outputs}, and here it has to be in 1..{most}")));
         }
         let read_pattern = |text: &String| {
             let whole = Source::new("--pattern", text).whole();

@@ -52,7 +52,7 @@ pub(super) fn over(
         seen => format!(
             "{game}, after the {} recorded {}",
             counted(seen as u64, "output"),
-            if is_anywhere { "mid-game" } else { "from the start" }
+            if is_anywhere { "somewhere in the long run" } else { "from the start" }
         ),
     };
     match list(sources.chain(seeds).chain(gaps)) {
@@ -137,6 +137,14 @@ fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }
         (stops && is_long_run, "This game ends, so the long run is of one game after another."),
         (stops && !is_long_run, "The game can end sooner. Shares are of the outputs that it deals."),
         (sums().any(|sum| sum.chances.is_empty()), "The sum has too many values to work out the chance of each."),
+        (
+            total.is_none() && !is_long_run && shares.as_ref().is_some_and(|shares| shares.worth.is_some()),
+            "These are too many outputs to work out their total.",
+        ),
+        (
+            shares.as_ref().is_some_and(|shares| !shares.cells.is_empty() && shares.otherwise.exact.is_none()),
+            "Among the many values of a field, some stand out by chance.",
+        ),
         (is_rough, "Over so many outputs, the far tails of the distribution are too small to work out."),
         (
             pattern.as_ref().is_some_and(|matches| matches.ever.is_none()),

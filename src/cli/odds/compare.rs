@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use lucksmith::report::{Comparison, Method, Odds, Quantity};
 
 use super::figure::{brief, chance, headlines};
-use crate::cli::page::{Column, PLAIN, STRONG, counted, decimal, percent};
+use crate::cli::page::{Column, PLAIN, QUIET, STRONG, counted, decimal, percent};
 use crate::cli::sheet::cell;
 use crate::cli::{Answer, Page, Sheet, Status};
 
@@ -66,10 +66,8 @@ pub fn beside(page: &mut Page, own: &Odds, other: &Odds) {
     }
     page.blank();
     table(page, "", ["Ideal dice", "Real generator", "Change"].into_iter(), rows.into_iter());
-    page.paragraph(
-        (PLAIN, ""),
-        &format!("{}: {}", if own.real { "Ideal dice" } else { "Real generator" }, other.basis.over),
-    );
+    page.blank();
+    page.paragraph((QUIET, if own.real { "Ideal:   " } else { "Real:    " }), &other.basis.over);
 }
 
 impl Answer for Comparison {

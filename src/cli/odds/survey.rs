@@ -199,7 +199,11 @@ fn describe(Never { sequences, once, again, period, .. }: &Never) -> String {
                 again[head..].iter().copied().chain(again[..head].iter().map(|start| start + period)).collect();
             let opening = Some(&starts[..once.len() + head]).filter(|opening| !opening.is_empty());
             let opening = opening.map(|opening| format!("{}, nor ", stretches(opening)));
-            format!("{what} {place} {}{}, and so again every {period} outputs", cell(opening), stretches(&again))
+            let later: Vec<_> = again.iter().map(|start| start + period).collect();
+            let later = Some(stretches(&later))
+                .filter(|later| !later.contains("or"))
+                .map_or(",".to_owned(), |later| format!(", {later}"));
+            format!("{what} {place} {}{}{later} and so on every {period} outputs", cell(opening), stretches(&again))
         }
     }
 }

@@ -6,6 +6,10 @@ use rustc_hash::FxHashSet;
 use super::{Explorer, Label, NoGraph};
 
 impl Explorer<'_> {
+    pub fn is_complete(&self) -> bool {
+        self.graph.iter().all(|steps| !steps.is_empty())
+    }
+
     /// Explores every node.
     pub fn explore(&mut self) -> Result<(), NoGraph> {
         let mut node = 0;

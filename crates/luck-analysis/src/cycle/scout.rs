@@ -98,6 +98,9 @@ pub(super) struct Scouting<K: 'static> {
     pub shortfall: Option<Shortfall>,
 }
 
+/// The loops that some games found, the fate of each, and how their trial went.
+type Followed<K> = (Atlas<'static, K>, Vec<Fate>, Unsettled);
+
 impl Ground<'_> {
     /// The first seed, and then as many others as make a sample.
     pub fn sample(&self, domains: &Domains) -> Result<Vec<Start>, Trouble> {
@@ -164,7 +167,7 @@ impl Ground<'_> {
         gait: &Gait,
         states: &[Vec<u32>],
         asked: usize,
-    ) -> Result<(Atlas<'static, K>, Vec<Fate>, Unsettled), Result<Spoilt, Shortfall>> {
+    ) -> Result<Followed<K>, Result<Spoilt, Shortfall>> {
         let (Effort { trial, together, alone, .. }, room) = (self.effort, self.room::<K>(2));
         let usual = (together >> 22).max(trial >> 18).max(1).ilog2();
         let spacing = (together / room.max(1) as u64).max(1).next_power_of_two().ilog2().clamp(usual.min(12), 12);

@@ -35,7 +35,11 @@ pub(crate) fn program(
     let has_room = |code: &Builder| code.written() <= before + limits::INSTRUCTIONS;
     code.weave(
         game,
-        |code, cells| has_room(code).then(|| matcher.look(code, cells)).unwrap_or_default(),
+        |code, cells| {
+            if has_room(code) {
+                matcher.look(code, cells);
+            }
+        },
         |_, exit| if let Exit::Rest(next) = *exit { Exit::Jump(next) } else { exit.clone() },
     );
     if !has_room(&code) {

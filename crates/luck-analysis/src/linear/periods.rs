@@ -1,6 +1,7 @@
 //! The loops of a linear map, and distances along them.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use dashu::integer::{IBig, UBig};
 use luck_engine::Monitor;
@@ -94,11 +95,11 @@ impl Periods {
         while let Some(steps) = ahead.pop() {
             if returning.len() > LENGTHS {
                 return None;
-            } else if !returning.contains_key(&steps) {
+            } else if let Entry::Vacant(place) = returning.entry(steps.clone()) {
                 let count = self.map.power(&steps).fixed_points();
                 let primes = self.order.keys().filter(|&&prime| count > still && (&steps % prime) == 0);
                 ahead.extend(primes.map(|&prime| &steps / prime));
-                returning.insert(steps, count);
+                place.insert(count);
             }
         }
         let mut states = BTreeMap::<UBig, UBig>::new();

@@ -2,7 +2,9 @@
 //!
 //! `LUCKSMITH_ROUNDS=100 cargo test --release --test twins` runs a hundred times as many.
 
+mod cycle;
 mod find;
+mod matrix;
 mod models;
 mod odds;
 

@@ -11,8 +11,11 @@ use rustc_hash::FxBuildHasher;
 use crate::chain::{Budget, Chain, Exhausted, Label, Step};
 use crate::odds::findings::surprise;
 
-/// Beliefs that agree to so many parts are one.
-const PARTS: f64 = 1e9;
+/// Beliefs whose chances differ only in so many last bits are one. A small chance is compared as finely
+/// as a large one, or a doubt that is fading would be taken to last for ever.
+const NOISE: u32 = 22;
+/// A doubt that has faded this far is dropped.
+const FADED: f64 = 1e-30;
 /// The work that beliefs may take, as a multiple of the chain's size and at least.
 const GROWTH: u64 = 12;
 const LEAST: u64 = 200_000;
@@ -41,9 +44,17 @@ fn beliefs(chain: &Chain<f64>, budget: &mut Budget) -> Result<Chain<f64>, Exhaus
         }
         let step = |(label, states): (Label, BTreeMap<u32, f64>)| {
             let weight: f64 = states.values().sum();
-            let belief: Vec<_> = states.into_iter().map(|(state, chance)| (state, chance / weight)).collect();
-            let entry =
-                beliefs.entry(belief.iter().map(|&(state, chance)| (state, (chance * PARTS).round() as u32)).collect());
+            let belief: Vec<_> = states
+                .into_iter()
+                .map(|(state, chance)| (state, chance / weight))
+                .filter(|&(_, chance)| chance > FADED)
+                .collect();
+            let entry = beliefs.entry(
+                belief
+                    .iter()
+                    .map(|&(state, chance)| (state, (chance.to_bits() + (1 << (NOISE - 1))) >> NOISE))
+                    .collect(),
+            );
             let to = entry.index() as u32;
             entry.or_insert(belief);
             Step { weight, label, to }

@@ -46,6 +46,7 @@ pub(super) fn chances(
     let (turns, mut sums) = (Vec::from_iter((0..width.into()).map(turn)), vec![0.5; width as usize]);
     for wave in 1..=width / 2 {
         let term = log_mean(course, rises, n, Complex64::I * TAU * wave as f64 / width as f64, budget)?;
+        budget.monitor.report(2.0 * wave as f64 / width as f64);
         if term.re > NIL {
             budget.spend(width / 8)?;
             let term = term.exp() / turn(u128::from(wave) * u128::from(first));

@@ -106,7 +106,8 @@ fn positions(steps: &[Vec<[u32; 2]>], states: usize, budget: &mut Budget) -> Opt
 /// Flags that repeat from `cycle` on, with the shortest period and then the shortest lead-in.
 fn simplest(mut flags: Vec<bool>, mut cycle: usize) -> (Vec<bool>, usize) {
     let round = &flags[cycle..];
-    let repeats = |&period: &usize| round.len() % period == 0 && round[period..] == round[..round.len() - period];
+    let repeats =
+        |&period: &usize| round.len().is_multiple_of(period) && round[period..] == round[..round.len() - period];
     flags.truncate(cycle + (1..round.len()).find(repeats).unwrap_or(round.len()));
     while cycle > 0 && flags.last() == flags.get(cycle - 1) {
         flags.pop();

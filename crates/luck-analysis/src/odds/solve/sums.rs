@@ -57,7 +57,7 @@ pub(super) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, effort: Effo
     let rises: Option<Vec<_>> = all.iter().map(|&worth| u32::try_from((worth - least) / spacing).ok()).collect();
     let on_lattice = rises.and_then(|rises| {
         let by_steps = budget.lend(effort.floats / 2, |budget| carried(&course, &rises, n, effort.memory, budget));
-        let by_waves = || fourier::chances(&course, &rises, n, &mut effort.budget(effort.floats * 8)).ok();
+        let by_waves = || fourier::chances(&course, &rises, n, &mut effort.budget(effort.floats * 64)).ok();
         by_steps.ok().map(|chances| (chances, Amount::exactly(0))).or_else(by_waves)
     });
     let (chances, otherwise) = match on_lattice {
@@ -213,6 +213,7 @@ fn raw_moments<M: Mass>(course: &Course<M>, worths: &[M], n: u64, budget: &mut B
     let (mut chances, mut sums, mut square) = (course.start(), blank.clone(), M::default());
     for left in (1..=n).rev() {
         (0..4).try_for_each(|_| course.spend(&chances, left, budget))?;
+        budget.spend(course.edges / 4)?;
         let before = [&mut chances, &mut sums].map(|masses| std::mem::replace(masses, blank.clone()));
         square = square.times(&course.unit);
         for ((chance, sum), row) in

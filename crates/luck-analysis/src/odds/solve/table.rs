@@ -9,6 +9,8 @@ use crate::chain::{Budget, Chain, Exhausted, Label, Number, Step, Weights};
 use crate::odds::findings::{FEW, Shares, narrow_cells};
 use crate::{Amount, Output};
 
+type Pairs = BTreeMap<[Output; 2], Amount>;
+
 pub(super) struct Table<'a> {
     pub model: &'a Model,
     pub outputs: &'a [&'a Output],
@@ -74,7 +76,7 @@ impl Table<'_> {
         weights: &Weights<N>,
         lists: bool,
         budget: &mut Budget,
-    ) -> Result<(Option<Amount>, BTreeMap<[Output; 2], Amount>), Exhausted> {
+    ) -> Result<(Option<Amount>, Pairs), Exhausted> {
         // For each state: how often it is entered by each output, and the chance that each comes next.
         let mut entered = vec![FxHashMap::<u32, Option<N>>::default(); chain.0.len()];
         for (weight, row) in weights.iter().zip(&chain.0).filter_map(|(weight, row)| Some((weight.as_ref()?, row))) {

@@ -1,0 +1,187 @@
+//! A chain in which a figure is worked out: in floats, and again in fractions if that promises to be cheap.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use dashu::rational::RBig;
+use luck_engine::Monitor;
+use luck_lang::Int;
+
+use super::{matches, sums};
+use crate::chain::{Budget, Chain, Exhausted, Explorer, Graph, Number, Trap, lump};
+use crate::odds::findings::Spread;
+use crate::{Amount, Automaton};
+
+/// How much arithmetic is worth while, in steps with floats.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort<'m> {
+    /// For floats.
+    pub floats: u64,
+    /// For fractions, and the work in floats beyond which those are not tried.
+    pub fractions: u64,
+    pub hope: u64,
+    pub memory: usize,
+    pub monitor: &'m Monitor,
+}
+
+impl<'m> Effort<'m> {
+    /// So many times a few seconds for floats, and so many times a moment for fractions.
+    pub fn new([floats, fractions]: [f64; 2], memory: usize, monitor: &'m Monitor) -> Self {
+        let [floats, fractions, hope] = [60e6 * floats, 12e6 * fractions, 4e5 * fractions].map(|work| work as u64);
+        Self { floats, fractions, hope, memory, monitor }
+    }
+
+    /// With no more for fractions than a share of the usual.
+    pub fn at_most(self, share: f64) -> Self {
+        let most = Self::new([0.0, share], self.memory, self.monitor);
+        Self { fractions: self.fractions.min(most.fractions), hope: self.hope.min(most.hope), ..self }
+    }
+
+    /// For a figure that was not asked for.
+    pub fn aside(self) -> Self {
+        Self { floats: self.floats / 4, ..self.at_most(0.01) }
+    }
+
+    pub fn budget(self, left: u64) -> Budget<'m> {
+        Budget { left, monitor: self.monitor }
+    }
+}
+
+/// Why a figure is missing.
+pub(super) enum Snag {
+    Exhausted,
+    Trap(Trap),
+}
+
+impl From<Exhausted> for Snag {
+    fn from(Exhausted: Exhausted) -> Self {
+        Snag::Exhausted
+    }
+}
+
+/// The nodes that a question starts from, with their chances.
+pub(super) type Opening = Vec<(u32, Amount)>;
+
+/// A chain in floats, and what it takes to have the same in fractions.
+pub(super) struct View<'a> {
+    graph: Cow<'a, Graph>,
+    pub opening: Opening,
+    reader: Option<&'a Automaton>,
+    effort: Effort<'a>,
+    pub floats: Chain<f64>,
+    /// The node of each state after the first, if there is no reader.
+    pub nodes: Vec<u32>,
+    /// The work that it took.
+    work: u64,
+    fractions: OnceCell<Option<Chain<RBig>>>,
+}
+
+/// A function of a chain and a budget, written once for [`View::best`] to run in both kinds of number.
+macro_rules! both {
+    (|$chain:ident, $budget:ident| $body:expr) => {
+        (|$chain: &Chain<f64>, $budget: &mut Budget| $body, |$chain: &Chain<RBig>, $budget: &mut Budget| $body)
+    };
+}
+pub(super) use both;
+
+impl<'a> View<'a> {
+    pub fn new(
+        graph: Cow<'a, Graph>,
+        opening: Opening,
+        reader: Option<&'a Automaton>,
+        effort: Effort<'a>,
+    ) -> Result<Self, Snag> {
+        let (floats, nodes, fractions) = (Chain(Vec::new()), Vec::new(), OnceCell::new());
+        let (view, mut budget) =
+            (Self { graph, opening, reader, effort, floats, nodes, work: 0, fractions }, effort.budget(effort.floats));
+        let (floats, nodes) = view.build(&mut budget)?;
+        Ok(Self { floats, nodes, work: effort.floats - budget.left, ..view })
+    }
+
+    fn build<N: Number>(&self, budget: &mut Budget) -> Result<(Chain<N>, Vec<u32>), Snag> {
+        const STEP_BYTES: usize = 200;
+        let opening = self.opening.iter().map(|(node, chance)| Some((*node, N::of(chance)?)));
+        let opening: Vec<_> = opening.collect::<Option<_>>().ok_or(Exhausted)?;
+        let (chain, nodes) = Chain::new(&self.graph, &opening, budget)?.map_err(Snag::Trap)?;
+        let Some(reader) = self.reader else { return Ok((chain, nodes)) };
+        Ok((chain.read_by(reader, self.effort.memory / STEP_BYTES, budget)?, nodes))
+    }
+
+    /// The view of a graph that tells only the kinds of its outputs apart.
+    pub fn of_kinds(
+        graph: &Graph,
+        opening: &Opening,
+        kinds: &[u32],
+        reader: Option<&'a Automaton>,
+        effort: Effort<'a>,
+    ) -> Result<Self, Snag> {
+        let (graph, nodes) = lump(graph, kinds);
+        let opening = opening.iter().map(|(node, chance)| (nodes[*node as usize], chance.clone())).collect();
+        Self::new(Cow::Owned(graph), opening, reader, effort)
+    }
+
+    /// The view that shows where an automaton has a match.
+    pub fn read_by(
+        reader: &'a Automaton,
+        explorer: &Explorer,
+        opening: &Opening,
+        effort: Effort<'a>,
+    ) -> Result<Self, Snag> {
+        let kinds: Vec<_> = explorer.outputs.iter().map(|output| reader.kind(output)).collect();
+        Self::of_kinds(&explorer.graph, opening, &kinds, Some(reader), effort)
+    }
+
+    pub fn with(self, effort: Effort<'a>) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// A figure in floats, and then in fractions if there is hope. Over some `steps`, those grow with each.
+    pub fn best<T>(
+        &self,
+        steps: u64,
+        (floats, fractions): (
+            impl FnOnce(&Chain<f64>, &mut Budget) -> Result<T, Exhausted>,
+            impl FnOnce(&Chain<RBig>, &mut Budget) -> Result<T, Exhausted>,
+        ),
+    ) -> Result<T, Exhausted> {
+        let mut budget = self.effort.budget(self.effort.floats);
+        let rough = floats(&self.floats, &mut budget)?;
+        Ok(self.exactly(self.effort.floats - budget.left, steps, fractions).unwrap_or(rough))
+    }
+
+    fn exactly<T>(
+        &self,
+        float_work: u64,
+        steps: u64,
+        figure: impl FnOnce(&Chain<RBig>, &mut Budget) -> Result<T, Exhausted>,
+    ) -> Option<T> {
+        let marching = self.floats.edges().saturating_mul(steps.saturating_mul(steps)) / 8;
+        let budget = || self.effort.budget(self.effort.fractions);
+        if (self.work + float_work).saturating_add(marching) > self.effort.hope {
+            return None;
+        }
+        figure(self.fractions.get_or_init(|| Some(self.build(&mut budget()).ok()?.0)).as_ref()?, &mut budget()).ok()
+    }
+
+    /// The sum of the worths of the first outputs.
+    pub fn sum(&self, worths: &[Int], outputs: u64) -> Result<Spread, Exhausted> {
+        let mut spread = sums::in_floats(&self.floats, worths, outputs, self.effort)?;
+        if let Some([mean, variance]) =
+            self.exactly(0, outputs, |chain, budget| sums::moments(chain, worths, outputs, budget))
+        {
+            (spread.mean, spread.sd) = (mean.amount(), variance.amount().root());
+        }
+        let sizing = (spread.chances.len() as u64).saturating_mul(outputs * self.floats.edges());
+        let listed =
+            |chain: &Chain<RBig>, budget: &mut Budget| sums::listed(chain, worths, outputs, self.effort.memory, budget);
+        if let Some(chances) = self.exactly(sizing / 4, outputs, listed).filter(|_| !spread.chances.is_empty()) {
+            (spread.chances, spread.otherwise) = (chances, Amount::exactly(0));
+        }
+        Ok(spread)
+    }
+
+    /// The chance that a match ever comes, and the wait for it.
+    pub fn first_match(&self) -> Result<(Amount, Option<Amount>), Exhausted> {
+        self.best(0, both!(|chain, budget| matches::first(chain, budget)))
+    }
+}

@@ -1,0 +1,178 @@
+//! The questions of `odds`, on games that can be worked out on paper.
+
+use std::num::NonZero;
+
+use lucksmith::report::{Method, Odds, Quantity};
+use lucksmith::{Game, OddsOptions, Text, Work};
+
+const COIN: &str = "enum Side { H worth 1, T } output Side; random fn toss() -> Side; event e { emit toss(); }";
+
+fn model(text: &str) -> Game {
+    Game::parse(&Text::new("model.luck", text)).unwrap()
+}
+
+fn options(set: impl FnOnce(&mut OddsOptions)) -> OddsOptions {
+    let mut options = OddsOptions::default();
+    set(&mut options);
+    options
+}
+
+fn ask(game: &Game, set: impl FnOnce(&mut OddsOptions)) -> Odds {
+    game.odds(&options(set), &Work::default()).unwrap()
+}
+
+fn pattern(game: &Game, text: &str, outputs: Option<u64>) -> lucksmith::report::Pattern {
+    ask(game, |options| (options.pattern, options.outputs) = (Some(text.to_owned()), outputs)).pattern.unwrap()
+}
+
+fn fraction(quantity: impl Into<Option<Quantity>>) -> String {
+    quantity.into().unwrap().exact.unwrap()
+}
+
+#[test]
+fn the_waits_for_runs_of_a_coin_are_conways() {
+    let waits = ["HH", "HT", "HTH", "H{10}"].map(|text| fraction(pattern(&model(COIN), text, None).wait));
+    assert_eq!(waits, ["6", "4", "10", "2046"]);
+    let pinned = pattern(&model(COIN), "^(TT)*H", Some(1));
+    assert_eq!([fraction(pinned.chance), fraction(pinned.ever), fraction(pinned.wait)], ["1/2", "2/3", "5/3"]);
+}
+
+#[test]
+fn what_is_too_rare_for_a_float_is_not_impossible() {
+    let chance = pattern(&model(COIN), "^H{3000}", Some(5000)).chance;
+    assert!(chance.value > 0.0 && chance.high.is_some() && !chance.is_zero(), "{chance:?}");
+    assert!(pattern(&model(COIN), "H{2000}", Some(1999)).chance.is_zero());
+}
+
+#[test]
+fn a_million_tosses_are_binomial() {
+    let total = ask(&model(COIN), |options| options.outputs = Some(1_000_000)).total.unwrap();
+    // By Stirling's series, the middle term is (1 - 1 / 4n) / sqrt(pi n / 2).
+    let middle = (1.0 - 0.25e-6) / (std::f64::consts::PI * 5e5).sqrt();
+    assert!((total.distribution["500000"].value / middle - 1.0).abs() < 1e-9);
+    assert!((total.sd.value - 500.0).abs() < 1e-4 && (total.mean.value - 5e5).abs() < 1e-6);
+    assert_eq!(total.quantiles["p99"].to_i128(), Some(501_163));
+}
+
+#[test]
+fn worths_may_lie_far_apart() {
+    let lottery = COIN.replace("H worth 1, T", "H worth 1000000000007, T worth -1, E worth 2");
+    let total = ask(&model(&lottery), |options| options.outputs = Some(2)).total.unwrap();
+    assert_eq!((total.distribution.len(), fraction(total.distribution["1000000000006"].clone())), (6, "2/9".into()));
+}
+
+#[test]
+fn a_bag_of_seven_has_its_known_gaps_and_entropy() {
+    let odds = ask(&Game::open("tetrio").unwrap(), |_| ());
+    assert_eq!((odds.gaps["I"].longest, fraction(odds.gaps["I"].mean.clone())), (Some(13), "7".into()));
+    assert!((odds.entropy.unwrap().after_all.unwrap() - 5040f64.log2() / 7.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_pattern_over_a_wide_record_is_exact() {
+    let game = model(
+        "output { id: u32, a: u5, b: u5 }; random fn die() -> u16;
+         event e { let id = die() | die() << 16; let bits = die(); emit { id: id, a: bits, b: bits >> 5 }; }",
+    );
+    assert_eq!(fraction(pattern(&game, "{a: 31, b: 30..31}", Some(1)).chance), "1/512");
+}
+
+/// A streaky die, and the same with a count that changes nothing in practice but leaves no chain.
+fn streaky() -> [Game; 2] {
+    let text = |count| {
+        format!(
+            "output 0..2; random fn die() -> 0..9; random fn wide() -> u40; state last: 0..2 = 0; state count: u64 = 0;
+             event e {{ let roll = die(); if roll < 3 {{ last = roll; }} {count} emit last; }}"
+        )
+    };
+    ["", "count += wide(); if count == 1 << 63 { emit 0; }"].map(|count| model(&text(count)))
+}
+
+#[test]
+fn intervals_hold_the_truth_although_outputs_are_correlated() {
+    let questions = [
+        options(|_| ()),
+        options(|options| {
+            (options.outputs, options.pattern, options.drought) = (Some(30), Some("1{6}".into()), Some(("2".into(), 9)))
+        }),
+        options(|options| (options.outputs, options.after) = (Some(3), Some(Text::new("seen", "0 1 [1 2]")))),
+    ];
+    let figures = |odds: Odds| {
+        let (pattern, droughts) =
+            (odds.pattern.map(|own| [own.chance, own.matches]), odds.droughts.map(|own| [own.mean, own.sd]));
+        let sums =
+            [odds.total.map(|own| [own.mean, own.sd]), odds.worth.map(|own| [own.mean, own.sd]), pattern, droughts];
+        let pairs = odds.pairs.into_values().flat_map(|row| row.into_values());
+        let gaps = odds.gaps.into_values().map(|gaps| gaps.mean);
+        odds.frequencies
+            .into_values()
+            .chain(pairs)
+            .chain(gaps)
+            .chain(sums.into_iter().flatten().flatten())
+            .collect::<Vec<_>>()
+    };
+    for question in questions {
+        let [exact, sampled] = streaky().map(|game| game.odds(&question, &Work::default()).unwrap());
+        assert_eq!([exact.basis.method, sampled.basis.method], [Method::Exact, Method::Sampled]);
+        for (truth, Quantity { value, high, .. }) in figures(exact).into_iter().zip(figures(sampled)) {
+            let margin = high.unwrap() - value;
+            assert!(
+                (truth.value - value).abs() < 2.0 * margin && margin < 0.03 * value.max(1.0),
+                "{truth:?}: {value} ± {margin}"
+            );
+        }
+    }
+}
+
+#[test]
+fn threads_and_engines_change_no_sample() {
+    let ([_, game], question) = (streaky(), options(|options| options.outputs = Some(500)));
+    let lanes = Work::default().threads(NonZero::new(3).unwrap()).engine("lanes").unwrap();
+    assert_eq!(game.odds(&question, &Work::default().threads(NonZero::<usize>::MIN)), game.odds(&question, &lanes));
+}
+
+#[test]
+fn a_chain_past_the_budget_names_its_variables() {
+    let odds = Game::open("tetris-tap").unwrap().odds(&options(|_| ()), &Work::default().memory(1 << 20)).unwrap();
+    assert!(odds.basis.method == Method::Partial && odds.basis.notes[0].contains("`history`"), "{odds:?}");
+    let [_, game] = streaky();
+    assert_eq!(ask(&game, |options| options.exact = true).basis.method, Method::Partial);
+}
+
+#[test]
+fn a_pattern_that_explodes_is_refused() {
+    let error = model(COIN).odds(&options(|options| options.pattern = Some("H.{40}T".into())), &Work::default());
+    assert!(error.unwrap_err().to_string().contains("too large an automaton"));
+}
+
+#[test]
+fn a_small_generator_is_shown_beside_its_die() {
+    let game =
+        model("output u1; seed x: u4; random fn rand() -> u1 { x = x * 5 + 1; return x; } event e { emit rand(); }");
+    let odds = ask(&game, |_| ());
+    assert_eq!([fraction(odds.repeat), fraction(odds.beside.unwrap().repeat)], ["1/2", "0"]);
+}
+
+#[test]
+fn a_range_of_a_param_is_a_table() {
+    let game = model("output bool; param hit: u8 = 0; random fn die() -> u2; event e { emit die() < hit; }")
+        .set("hit", "1..<4");
+    let table = lucksmith::compare(&[game], &options(|_| ()), &Work::default()).unwrap();
+    assert_eq!(table.labels, ["hit=1", "hit=2", "hit=3"]);
+    assert_eq!(
+        Vec::from_iter(table.games.iter().map(|odds| fraction(odds.frequencies["true"].clone()))),
+        ["1/4", "1/2", "3/4"]
+    );
+}
+
+#[test]
+fn a_plot_keeps_text_as_text_and_replaces_only_a_plot() {
+    let (folder, odds) = (
+        tempfile::tempdir().unwrap(),
+        ask(&model(&format!("game \"<b>&\"; {COIN}")), |options| options.outputs = Some(9)),
+    );
+    odds.plot(folder.path().join("odds.svg")).unwrap();
+    let svg = std::fs::read_to_string(folder.path().join("odds.svg")).unwrap();
+    assert!(svg.contains("&lt;b&gt;&amp;") && svg.contains("The total worth of 9 outputs"), "{svg}");
+    assert!(odds.plot(folder.path().join("model.luck")).is_err());
+}
