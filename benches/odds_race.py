@@ -79,9 +79,9 @@ def with_icepool() -> Fraction:
     return Fraction(states.marginals[1].probability(DROUGHT))
 
 
-def best_of_three(job: Callable[[], Fraction]) -> tuple[float, Fraction]:
+def best_of_five(job: Callable[[], Fraction]) -> tuple[float, Fraction]:
     runs = []
-    for _ in range(3):
+    for _ in range(5):
         began = time.perf_counter()
         answer = job()
         runs.append((time.perf_counter() - began, answer))
@@ -90,15 +90,15 @@ def best_of_three(job: Callable[[], Fraction]) -> tuple[float, Fraction]:
 
 def main() -> None:
     program = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "target" / "release" / "lucksmith")
-    rough = best_of_three(lambda: lucksmith(program, exact=False))
-    exact = best_of_three(lambda: lucksmith(program, exact=True))
+    rough = best_of_five(lambda: lucksmith(program, exact=False))
+    exact = best_of_five(lambda: lucksmith(program, exact=True))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "game.prism"
         path.write_text(prism())
         races = [
-            ("Storm, in floats", best_of_three(lambda: storm(path, exact=False)), rough, 1e-9),
-            ("Storm, exactly", best_of_three(lambda: storm(path, exact=True)), exact, 0),
-            ("icepool, exactly", best_of_three(with_icepool), exact, 0),
+            ("Storm, in floats", best_of_five(lambda: storm(path, exact=False)), rough, 1e-9),
+            ("Storm, exactly", best_of_five(lambda: storm(path, exact=True)), exact, 0),
+            ("icepool, exactly", best_of_five(with_icepool), exact, 0),
         ]
     print("| Rival | Its time | Lucksmith | Ratio |\n| --- | ---: | ---: | ---: |")
     for name, (theirs, their_answer), (ours, our_answer), tolerance in races:

@@ -196,7 +196,7 @@ fn save(path: &Path, title: &str, method: Method, over: &str, panels: &[Panel]) 
         root.fill(&WHITE)?;
         root.draw(&Text::new(fitted(title, 64), (20, 14), (FONT, 24).into_font().style(FontStyle::Bold)))?;
         root.draw(&Text::new(
-            fitted(&format!("{method:?}: {over}"), 126),
+            fitted(&format!("{method:?}: {}", over.replace('`', "")), 116),
             (20, 42),
             (FONT, 14).into_font().color(&COLOURS[6]),
         ))?;
@@ -245,11 +245,13 @@ fn chart(area: &Area, title: &str, columns: &[String], series: &[Series], unit: 
 
     let names: Vec<_> = columns.iter().map(|name| fitted(name, 22)).collect();
     let room = 7 * names.iter().map(|name| name.chars().count() + 1).max().unwrap_or(1) * names.len();
-    for (column, name) in
-        names.into_iter().enumerate().step_by(room.div_ceil(plot.dim_in_pixel().0 as usize - 64).max(1))
-    {
+    // A few names that are too wide take turns on two lines. Of many, only some are written.
+    let crowding = room.div_ceil(plot.dim_in_pixel().0 as usize - 64).max(1);
+    let lines = if columns.len() <= NAMED && !has_lines { crowding.min(2) } else { 1 };
+    for (turn, (column, name)) in names.into_iter().enumerate().step_by(crowding.div_ceil(lines)).enumerate() {
         let ((x, _), (left, _)) = (chart.backend_coord(&(column as f64 + 0.5, 0.0)), plot.get_base_pixel());
-        plot.draw(&Text::new(name, (x - left, plot.dim_in_pixel().1 as i32 - 14), label(HPos::Center)))?;
+        let y = plot.dim_in_pixel().1 as usize - 14 + 13 * (turn % lines);
+        plot.draw(&Text::new(name, (x - left, y as i32), label(HPos::Center)))?;
     }
     for (number, (name, values)) in series.iter().enumerate() {
         let colour = COLOURS[number % COLOURS.len()].mix(if number < COLOURS.len() { 1.0 } else { 0.45 });

@@ -89,8 +89,8 @@ struct Origin {
     state: Box<[u8]>,
 }
 
-/// The weight of each step from a node.
-type Steps = IndexMap<(Label, u32), Int, FxBuildHasher>;
+/// Some steps from a node, with their weights. A step may be listed twice.
+type Steps = Vec<((Label, u32), Int)>;
 
 /// A group of a loop's states by its first, the branches that it takes, and what feeds it.
 type Passage = (usize, Vec<bool>, Vec<u8>);
@@ -103,6 +103,8 @@ pub(crate) struct Explorer<'p> {
     sorter: Sorter<'p>,
     orbits: Orbits<'p>,
     layouts: FxHashMap<Place, Rc<Layout>>,
+    /// The layout that was last saved, which is usually the next one too.
+    latest: (Place, Rc<Layout>),
     landings: FxHashMap<usize, Rc<Landing>>,
     /// For each loop that a passage can end on: one state that does, and how many do.
     fates: FxHashMap<Passage, Vec<(usize, u64)>>,
@@ -132,6 +134,7 @@ impl<'p> Explorer<'p> {
             sorter: Sorter::new(program, live),
             orbits: Orbits::new(program, live),
             layouts: FxHashMap::default(),
+            latest: (Place::Start, Rc::default()),
             landings: FxHashMap::default(),
             fates: FxHashMap::default(),
             nodes: IndexMap::from_iter([((Place::Start, Box::default()), (0, Int::ZERO))]),
@@ -150,7 +153,14 @@ impl<'p> Explorer<'p> {
     /// Gives a node its steps, unless it has them.
     pub(super) fn open(&mut self, node: u32) -> Result<(), NoGraph> {
         if self.graph[node as usize].is_empty() {
-            let steps = self.expand(node)?;
+            let mut steps = self.expand(node)?;
+            steps.sort_unstable_by_key(|&(step, _)| step);
+            steps.dedup_by(|(step, weight), (earlier, sum)| {
+                let is_same = step == earlier;
+                *sum += if is_same { *weight } else { Int::ZERO };
+                is_same
+            });
+            steps.shrink_to_fit();
             self.bytes += STEP_BYTES * steps.len();
             self.graph[node as usize] =
                 steps.into_iter().map(|((label, to), weight)| Step { weight, label, to }).collect();
@@ -257,7 +267,7 @@ impl<'p> Explorer<'p> {
         let (mut steps, (place, state)) = (Steps::default(), self.key(node));
         let from = Origin { node, place, layout: self.layout(place), state };
         let classes = match place {
-            Place::Queued(label, to) => return Ok(Steps::from_iter([((label, to), Int::ONE)])),
+            Place::Queued(label, to) => return Ok(vec![((label, to), Int::ONE)]),
             Place::Wait(orbit) => return self.expand_wait(&from, orbit),
             Place::Draw(block) if let Exit::Draw(draw) = &self.program[block].exit => {
                 from.layout.load(&mut self.game, &from.state);
@@ -267,7 +277,7 @@ impl<'p> Explorer<'p> {
         };
         for (face, weight) in classes {
             let end = self.play(&from, face)?;
-            *steps.entry(self.step_to(end)?).or_default() += weight;
+            steps.push((self.step_to(end)?, weight));
         }
         Ok(steps)
     }
@@ -285,10 +295,10 @@ impl<'p> Explorer<'p> {
             let end = self.play(from, face(group[0]))?;
             let waits_again = matches!(end, Place::Wait(next) if Rc::ptr_eq(&self.orbits.get(next).wait, &self.orbits.get(orbit).wait));
             if !waits_again || group.len() < GROUP {
-                *steps.entry(self.step_to(end)?).or_default() += 1;
+                steps.push((self.step_to(end)?, Int::ONE));
                 for &state in &group[1..] {
                     let end = self.play(from, face(state))?;
-                    *steps.entry(self.step_to(end)?).or_default() += 1;
+                    steps.push((self.step_to(end)?, Int::ONE));
                 }
                 continue;
             }
@@ -303,7 +313,7 @@ impl<'p> Explorer<'p> {
             }
             for (state, count) in self.fates[&key].clone() {
                 let end = self.play(from, face(state))?;
-                *steps.entry(self.step_to(end)?).or_default() += Int::from(count);
+                steps.push((self.step_to(end)?, Int::from(count)));
             }
         }
         Ok(steps)
@@ -365,7 +375,10 @@ impl<'p> Explorer<'p> {
     /// The node of the game as it stands.
     fn node(&mut self, place: Place) -> Result<u32, NoGraph> {
         self.state.clear();
-        self.layout(place).save(&self.game, &mut self.state);
+        if self.latest.0 != place {
+            self.latest = (place, self.layout(place));
+        }
+        self.latest.1.save(&self.game, &mut self.state);
         if let Some(node) = self.nodes.get_index_of(&Key(place, &self.state)) {
             return Ok(node as u32);
         }

@@ -13,8 +13,8 @@ mod lump;
 mod march;
 mod number;
 mod reach;
+mod silence;
 
-use elimination::Flow;
 pub(crate) use explore::{Explorer, Limits, NoGraph};
 use indexmap::IndexSet;
 use luck_engine::Monitor;
@@ -83,43 +83,6 @@ impl<'m> Budget<'m> {
 pub(crate) struct Trap(pub u32);
 
 impl<N: Number> Chain<N> {
-    /// State 0 stands for the nodes of the `opening`, with their chances. It also gives the node of each later state.
-    pub fn new(
-        graph: &Graph,
-        opening: &[(u32, N)],
-        budget: &mut Budget,
-    ) -> Result<Result<(Self, Vec<u32>), Trap>, Exhausted> {
-        let unexplored = [Step { weight: Int::ONE, label: Label::End, to: 0 }];
-        let rows = || graph.iter().map(|steps| if steps.is_empty() { &unexplored[..] } else { steps });
-        // After the graph's own nodes, the flow has an end for each way to emit, then a source for each state.
-        let loud = rows().flatten().filter(|step| step.label != Label::Silent);
-        let ends: IndexSet<_, FxBuildHasher> = loud.map(|step| (step.label, step.to)).collect();
-        let nodes: IndexSet<_, FxBuildHasher> = ends.iter().map(|&(_, to)| to).collect();
-        let (first_end, first_source) = (graph.len() as u32, (graph.len() + ends.len()) as u32);
-
-        let mut flow = Flow::new(first_source as usize + 1 + nodes.len());
-        for (steps, from) in rows().zip(0..) {
-            budget.spend(steps.len() as u64 * N::one().cost())?;
-            let total = N::whole(steps.iter().map(|step| step.weight).sum());
-            for step in steps {
-                let to = ends.get_index_of(&(step.label, step.to)).map_or(step.to, |end| first_end + end as u32);
-                flow.add(from, to, N::whole(step.weight) / total.clone());
-            }
-        }
-        opening.iter().for_each(|(node, chance)| flow.add(first_source, *node, chance.clone()));
-        nodes.iter().zip(first_source + 1..).for_each(|(&node, source)| flow.add(source, node, N::one()));
-        if let Some(&node) = flow.eliminate(0..first_end, budget, |_, _| ())?.first() {
-            return Ok(Err(Trap(node)));
-        }
-
-        let step = |(end, weight): (u32, N)| {
-            let (label, node) = ends[(end - first_end) as usize];
-            Step { weight, label, to: 1 + nodes.get_index_of(&node).expect("every end leads to a state") as u32 }
-        };
-        let rows = (first_source..).take(1 + nodes.len()).map(|source| flow.take_row(source).map(step).collect());
-        Ok(Ok((Self(rows.collect()), nodes.into_iter().collect())))
-    }
-
     pub fn edges(&self) -> u64 {
         self.0.iter().map(|row| row.len() as u64).sum()
     }
