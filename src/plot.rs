@@ -54,7 +54,8 @@ impl Odds {
         let names =
             [self.real, !self.real].map(|is_real| if is_real { "real generator" } else { "ideal dice" }.to_owned());
         let games: Vec<_> = names.into_iter().zip([self].into_iter().chain(self.beside.as_deref())).collect();
-        let mut panels = sums(&games);
+        let mut panels = Vec::from_iter(pattern(&games));
+        panels.extend(sums(&games));
         panels.extend(shares(&games));
         panels.extend(Some(Panel::Pairs(self)).filter(|_| self.pairs.len() > 1));
         let title = self
@@ -131,6 +132,18 @@ fn shares(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
     let is_all = games.iter().all(|(_, odds)| odds.bias.len() <= BARS);
     let title = if is_all { "The share of each output" } else { "The shares of the likeliest outputs" }.to_owned();
     Some(Panel::Chart { title, series: games.iter().map(bars).collect(), columns, unit: "%", has_lines: false })
+}
+
+fn pattern(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
+    let own = games[0].1.pattern.as_ref()?;
+    let within = own.within.map_or("in a whole game".to_owned(), |outputs| format!("within {outputs} outputs"));
+    let bars = |(name, odds): &(String, &Odds)| {
+        let chance = percent(odds.pattern.as_ref().map(|pattern| &pattern.chance));
+        (name.clone(), vec![chance, 100.0 - chance])
+    };
+    let (title, columns) =
+        (format!("The chance of {} {within}", own.text), ["It comes", "It does not"].map(str::to_owned).into());
+    Some(Panel::Chart { title, columns, series: games.iter().map(bars).collect(), unit: "%", has_lines: false })
 }
 
 /// The distributions of the droughts and of the total.

@@ -176,3 +176,22 @@ fn a_plot_keeps_text_as_text_and_replaces_only_a_plot() {
     assert!(svg.contains("&lt;b&gt;&amp;") && svg.contains("The total worth of 9 outputs"), "{svg}");
     assert!(odds.plot(folder.path().join("model.luck")).is_err());
 }
+
+#[test]
+fn a_sample_claims_no_more_than_its_games_showed() {
+    let [_, game] = streaky();
+    let rare = pattern(&game, "(0 1){4}", None);
+    assert!(rare.within.is_some() && rare.ever.is_none() && rare.wait.is_none(), "{rare:?}");
+    let unseen = ask(&game, |options| (options.outputs, options.drought) = (Some(400), Some(("1".into(), 390))));
+    assert!(unseen.droughts.unwrap().mean.high > Some(0.0));
+}
+
+#[test]
+fn a_sampled_recording_from_anywhere_is_found_in_short_games_too() {
+    let game = model(
+        "output u1; random fn wide() -> u40; state count: u64 = 0;
+         event e { count += wide(); emit 0; count += wide(); emit u1(count != 1); stop; }",
+    );
+    let odds = ask(&game, |options| (options.after, options.anywhere) = (Some(Text::new("seen", "0")), true));
+    assert_eq!((odds.basis.method, odds.frequencies["1"].value), (Method::Sampled, 1.0));
+}

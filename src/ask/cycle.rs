@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_analysis::Seeds;
 use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};
-use luck_lang::{Diagnostic, Model, Play, PlayText, Scalar, Source, Values};
+use luck_lang::{Diagnostic, Model, Play, PlayText, Scalar, Source, Type, Values};
 
 use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds};
 use crate::report::{Bound, Cycle, Distance, Ends, Integer, LeadIn, LeadIns, Loop, Method, Position, Quantity};
@@ -82,6 +82,9 @@ impl Game {
         let method = if survey.shortfall.is_some() { Method::Partial } else { Method::Exact };
         let mut basis = self.basis(&model, method, covered(&model, alone.as_ref().unwrap_or(&play), options, &survey));
         basis.notes = notes(&survey, work);
+        basis.assumptions.extend(
+            survey.may_fail.then(|| "No step meets a run-time error, which the algebra could not rule out.".to_owned()),
+        );
         if position.as_ref().is_some_and(|position| !position.is_whole) {
             basis.notes.push("The dead bits of the state are not known, and are shown as zero.".to_owned());
         }
@@ -113,6 +116,7 @@ impl Game {
             to: distance.map(|way| Distance {
                 steps: way.steps.map(Integer::new),
                 full_steps: way.full_steps.map(Integer::new),
+                with_dead_bits: way.has_dead_bits,
             }),
             total: Integer::new(survey.total),
             followed: Integer::new(survey.followed),
@@ -134,6 +138,10 @@ fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
         let variable = &variables[number];
         let text = match variable.ty.scalar() {
             Some(Scalar::Sized { .. }) => Seeds::hex(cells[0]),
+            None if matches!(&variable.ty, Type::Array(cell, _) if matches!(cell.scalar(), Some(Scalar::Sized { .. }))) =>
+            {
+                format!("[{}]", Vec::from_iter(cells.iter().map(|&cell| Seeds::hex(cell))).join(", "))
+            }
             _ => variable.ty.value(cells).to_string(),
         };
         (variable.name.clone(), text)
@@ -170,7 +178,7 @@ fn covered(model: &Model, play: &Play, options: &CycleOptions, survey: &Survey) 
         seeds.map(|(seed, choice)| describe_seed(seed, choice.as_ref(), seed.power_on.as_deref().filter(|_| is_one)));
     let given = (!options.from.is_empty()).then(|| "the given state".to_owned());
     let (steps, alone) = (describe_steps(play), if play.is_alone { " by itself" } else { "" });
-    let how = if survey.algebra.is_some() { " The step is linear, so this comes from algebra." } else { "" };
+    let how = if survey.is_algebra { " The step is linear, so this comes from algebra." } else { "" };
     match list(given.into_iter().chain(seeds).chain(describe_gaps(play))) {
         conditions if conditions.is_empty() => format!("{steps}{alone} on its real generator.{how}"),
         conditions => format!("{steps}{alone} on its real generator, with {conditions}.{how}"),
@@ -185,14 +193,14 @@ fn notes(survey: &Survey, work: &Work) -> Vec<String> {
         Shortfall::Seeds => "There are too many seeds to follow them all, so this is of a sample, and there may be \
                              other loops. `--seed A..B` narrows them."
             .to_owned(),
+        Shortfall::Steps(_) if !survey.loops.is_empty() => "The loop is longer than `--max-steps`. It was pieced together from the paths of other games, and the work stopped there.".to_owned(),
         Shortfall::Steps(_) => "`--max-steps` sets how far a game is followed.".to_owned(),
-        Shortfall::Work if survey.algebra.is_some() => {
+        Shortfall::Work if survey.is_algebra => {
             "The distance is too far to work out, if there is one.".to_owned()
         }
         Shortfall::Work => {
             "Some games had not come round when the steps ran out. `--max-steps` allows more.".to_owned()
         }
     });
-    let unchecked = "The algebra could not rule out a run-time error, and takes it that none happens.";
-    shortfall.into_iter().chain((survey.algebra == Some(true)).then(|| unchecked.to_owned())).collect()
+    shortfall.into_iter().collect()
 }

@@ -56,10 +56,19 @@ impl Answer for Cycle {
         }
         if let Some(way) = &self.to {
             let full = way.full_steps.as_ref().filter(|&full| Some(full) != way.steps.as_ref());
-            let full = full.map(|full| format!(" With its dead bits too, it comes after {}.", grouped(full)));
-            let text =
-                way.steps.as_ref().map(|count| format!("That state comes after {}.{}", steps(count), cell(full)));
-            page.paragraph((PLAIN, ""), text.as_deref().unwrap_or("That state never comes."));
+            let text = match (way.steps.as_ref().map(steps), full, way.with_dead_bits) {
+                (None, ..) if self.ends.is_some() => "No event starts from that state before the game ends.".to_owned(),
+                (None, ..) => "That state never comes.".to_owned(),
+                (Some(live), None, Some(true)) => format!("That state comes after {live}."),
+                (Some(live), Some(full), _) => {
+                    format!("Its live bits come after {live}, and all of it after {}.", grouped(full))
+                }
+                (Some(live), _, Some(false)) => {
+                    format!("Its live bits come after {live}. With its dead bits, it never comes.")
+                }
+                (Some(live), _, None) => format!("Its live bits come after {live}. Its dead bits were not compared."),
+            };
+            page.paragraph((PLAIN, ""), &text);
         }
         page.blank();
         match (&self.loops[..], &self.lead_in) {
@@ -144,7 +153,7 @@ fn loops(page: &mut Page, cycle: &Cycle) {
         [&["Loops", &unit, "With dead bits", each].map(Column::right)[..], &[Column::left("Such as")]].concat();
     page.table(&columns, &alike.iter().take(ROWS).map(row).collect::<Vec<_>>());
     if cycle.count.to_i128() != Some(alike.iter().take(ROWS).map(|loops| loops.len() as i128).sum()) {
-        page.line(PLAIN, "These are the longest. --csv lists as many as --limit allows.");
+        page.line(PLAIN, "Only the longest are shown. --csv lists as many as --limit allows.");
     }
     page.blank();
 }
@@ -181,10 +190,10 @@ fn lead_ins(page: &mut Page, cycle: &Cycle, lead_in: &LeadIn) {
     let slowest =
         lead_in.slowest.as_ref().map(seeds).filter(|text| text.len() <= 200).map(|text| format!(", as for {text}"));
     let text = format!(
-        "{} {}s on average; none for {}; at most {}{}",
+        "{} {}s on average; {}at most {}{}",
         decimal(lead_in.mean.value),
         cycle.step,
-        counted(&lead_in.zero, "seed"),
+        cell((lead_in.zero.to_i128() != Some(0)).then(|| format!("none for {}; ", counted(&lead_in.zero, "seed")))),
         grouped(lead_in.max),
         cell(slowest)
     );

@@ -122,4 +122,6 @@ pub struct Distance {
     pub steps: Option<Integer>,
     /// The same until the dead bits match too, if there are some and they are linear.
     pub full_steps: Option<Integer>,
+    /// Whether the state comes with its dead bits as they were given too, if that is known.
+    pub with_dead_bits: Option<bool>,
 }

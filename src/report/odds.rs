@@ -99,7 +99,9 @@ pub struct Droughts {
 pub struct Pattern {
     /// The pattern, as it was written.
     pub text: String,
-    /// The chance of a match within `n` outputs, or else within a whole game.
+    /// The outputs that the chance is for: `n`, or where sampled games were cut off. With none, it is for a whole game.
+    pub within: Option<u64>,
+    /// The chance of a match.
     pub chance: Quantity,
     /// The expected number of matches within `n` outputs, or else per output.
     pub matches: Quantity,

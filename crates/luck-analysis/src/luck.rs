@@ -23,6 +23,11 @@ impl Luck {
         scramble(self.0)
     }
 
+    /// Another source, which has nothing to do with this one.
+    pub fn fork(&mut self) -> Self {
+        Self(self.word())
+    }
+
     /// Exactly uniform: it takes as many bits as the range needs, until they fall within it.
     pub fn draw(&mut self, range: Interval) -> Int {
         let most = range.hi - range.lo;

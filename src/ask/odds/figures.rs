@@ -67,7 +67,14 @@ impl Odds {
         });
         self.pattern = findings.pattern.as_ref().zip(options.pattern.clone()).map(|(own, text)| {
             let [ever, wait] = [&own.ever, &own.wait].map(|amount| amount.as_ref().map(Quantity::new));
-            Pattern { text, chance: Quantity::new(&own.chance), matches: Quantity::new(&own.count), ever, wait }
+            Pattern {
+                text,
+                within: own.within,
+                chance: Quantity::new(&own.chance),
+                matches: Quantity::new(&own.count),
+                ever,
+                wait,
+            }
         });
         for (cells, own) in &findings.gaps {
             let gaps = Gaps {

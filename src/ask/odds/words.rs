@@ -90,6 +90,7 @@ pub(super) fn notes(question: Question, Odds { outcome, makeup }: &Odds, work: &
 
 fn cause(obstacle: &Obstacle) -> String {
     match obstacle {
+        Obstacle::Length => "There are too many outputs in question to work through".to_owned(),
         Obstacle::Tick => "The tick's loop cannot be walked".to_owned(),
         Obstacle::States(variables) | Obstacle::Memory(variables) => match names(variables) {
             names if names.is_empty() => "The game has too many cases to solve".to_owned(),
@@ -114,6 +115,10 @@ fn how(question: Question, method: &Method) -> Option<String> {
     let gaps = format!("Each unknown gap was drawn from 0..<{STAND_IN_GAP} ticks.");
     let sentences = [
         (question.outputs.is_none(), "These are the long-run odds only if the game has settled by then."),
+        (
+            question.is_anywhere,
+            "The recording was looked for from a few hundred outputs into each game, which is the long run only if it has settled by then.",
+        ),
         (sample.stand_in, &gaps),
         (
             question.after.len() > 1,
@@ -126,6 +131,7 @@ fn how(question: Question, method: &Method) -> Option<String> {
 
 fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }: &Findings) -> Vec<String> {
     let (stops, is_long_run) = (shares.as_ref().is_some_and(|shares| shares.stops), question.outputs.is_none());
+    let is_wait_unknown = pattern.as_ref().is_some_and(|matches| matches.ever.is_none());
     let sums = || total.iter().chain(droughts);
     let is_rough = sums().any(|sum| sum.otherwise.exact.is_none() && sum.mean.interval.is_none());
     let caveats = [
@@ -147,9 +153,10 @@ fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }
         ),
         (is_rough, "Over so many outputs, the far tails of the distribution are too small to work out."),
         (
-            pattern.as_ref().is_some_and(|matches| matches.ever.is_none()),
+            !is_long_run && is_wait_unknown,
             "The wait for a match is about whole games, and was not worked out. Leave out -n to ask for it.",
         ),
+        (is_long_run && is_wait_unknown, "Some sampled games had no match yet, so the wait is not known."),
         (question.pattern.is_some_and(|pattern| pattern.is_hit(0)), "The pattern matches before any output has come."),
     ];
     caveats.into_iter().filter(|(holds, _)| *holds).map(|(_, caveat)| caveat.to_owned()).collect()

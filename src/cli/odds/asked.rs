@@ -10,8 +10,8 @@ use crate::cli::page::{BAD, Column, MARK, QUIET, bar, counted, decimal, grouped,
 /// The most rows of a histogram.
 const ROWS: u32 = 20;
 
-pub fn pattern(page: &mut Page, Pattern { text, chance, matches, ever, wait, .. }: &Pattern, n: Option<u64>) {
-    let within = n.map_or("in a whole game".to_owned(), |n| format!("within {}", counted(n, "output")));
+pub fn pattern(page: &mut Page, Pattern { text, within, chance, matches, ever, wait, .. }: &Pattern, n: Option<u64>) {
+    let within = within.map_or("in a whole game".to_owned(), |n| format!("within {}", counted(n, "output")));
     page.paragraph((QUIET, "Pattern: "), text);
     if chance.is_zero() {
         page.paragraph((BAD, "Chance:  "), &format!("impossible {within}"));
@@ -31,7 +31,11 @@ pub fn pattern(page: &mut Page, Pattern { text, chance, matches, ever, wait, .. 
             };
             page.paragraph(
                 (QUIET, "Wait:    "),
-                &format!("{} outputs on average for the first match{games}", figure(wait, decimal)),
+                &format!(
+                    "{} output{} on average for the first match{games}",
+                    figure(wait, decimal),
+                    if wait.value == 1.0 { "" } else { "s" }
+                ),
             );
         }
         (Some(ever), None) if ever.is_zero() && n.is_some() => {

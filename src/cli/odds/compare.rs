@@ -23,17 +23,20 @@ fn figures(games: &[&Odds], most_outputs: usize) -> (Vec<(String, Vec<String>)>,
     let shares = |&output: &&String| {
         (output.clone(), games.iter().map(|odds| cell(odds.frequencies.get(output).map(chance))).collect())
     };
-    let mut figures: Vec<_> = outputs.iter().take_while(|_| outputs.len() <= most_outputs).map(shares).collect();
+    let mut figures = if outputs.len() <= most_outputs { outputs.iter().map(shares).collect() } else { Vec::new() };
 
     let mut rest = IndexMap::<_, Vec<Option<&Quantity>>>::new();
     for (game, odds) in games.iter().enumerate() {
-        for own in headlines(odds).into_iter().filter(|own| !is_asked || own.key.starts_with(['p', 'd'])) {
+        for own in headlines(odds)
+            .into_iter()
+            .filter(|own| !is_asked || ["pattern.", "droughts."].iter().any(|part| own.key.starts_with(part)))
+        {
             rest.entry((own.name, own.is_chance)).or_insert_with(|| vec![None; games.len()])[game] = Some(own.quantity);
         }
     }
-    rest.retain(|&(_, is_chance), row| {
-        is_asked || is_chance || row.iter().flatten().any(|quantity| quantity.value != 0.0)
-    });
+    let has_worth =
+        games.iter().flat_map(|odds| &odds.worth).any(|worth| worth.mean.value != 0.0 || worth.sd.value != 0.0);
+    rest.retain(|&(_, is_chance), _| is_asked || is_chance || has_worth);
     for ((name, is_chance), row) in rest {
         let show = |quantity: &Quantity| if is_chance { chance(quantity) } else { brief(quantity, decimal) };
         figures.push((name.to_owned(), row.into_iter().map(|quantity| cell(quantity.map(show))).collect()));

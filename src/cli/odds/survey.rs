@@ -1,6 +1,6 @@
 //! The parts of `odds` that come unasked: shares, pairs, gaps and what never comes.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use lucksmith::report::{Entropy, Gaps, Never, Odds, Quantity, Value};
 
 use super::figure::{FRACTION, brief, full_chance, margin, one_in, spread};
@@ -62,7 +62,7 @@ fn table(page: &mut Page, odds: &Odds) {
         let bias = match margin(share) {
             Some(margin) if margin * odds.bias.len() as f64 >= bias.abs() => "unclear".to_owned(),
             _ if bias.abs() < 1e-12 => "even".to_owned(),
-            _ => format!("{sign}{}", percent(bias.abs(), decimals)),
+            _ => format!("{sign}{}", percent(bias.abs(), decimals).trim_start_matches('>')),
         };
         let margin = margin(share).map(|margin| format!("± {}", percent(margin, 3)));
         let fraction = share.exact.as_ref().filter(|_| fractions_fit);
@@ -125,10 +125,19 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
         [first.to_owned()].into_iter().chain(chances.iter().zip(followers.keys()).map(shade)).collect()
     };
     let room = (64 / followers.len()).saturating_sub(2).max(6);
-    let headings: Vec<String> = followers.keys().map(|name| name.chars().take(room).collect()).collect();
+    let mut headings: Vec<String> = followers.keys().map(|name| name.chars().take(room).collect()).collect();
+    // Names that look alike once they are cut are numbered instead.
+    let is_numbered = headings.iter().collect::<IndexSet<_>>().len() < headings.len();
+    if is_numbered {
+        headings = (1..=headings.len()).map(|number| format!("#{number}")).collect();
+    }
     let columns = [Column::left("Next, in %")].into_iter().chain(headings.iter().map(|heading| Column::right(heading)));
     page.blank();
-    page.table(&columns.collect::<Vec<_>>(), &followers.iter().map(row).collect::<Vec<_>>());
+    let mut rows: Vec<Vec<_>> = followers.iter().map(row).collect();
+    if is_numbered {
+        rows.iter_mut().zip(&headings).for_each(|(row, number)| row[0] = format!("{number} {}", row[0]));
+    }
+    page.table(&columns.collect::<Vec<_>>(), &rows);
 }
 
 pub fn gaps(page: &mut Page, odds: &Odds) {

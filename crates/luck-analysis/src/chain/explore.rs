@@ -51,6 +51,8 @@ pub(crate) enum NoGraph {
     TooLarge,
     /// It would pass the memory budget.
     Memory,
+    /// There is one, but it would have to be stepped too often.
+    TooLong,
     /// `gap any` has no loop that can be walked.
     NoOrbit,
 }

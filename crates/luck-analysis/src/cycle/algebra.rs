@@ -43,21 +43,20 @@ struct Outline {
     within: Vec<UBig>,
 }
 
-/// The survey of every seed, or else of a sample.
-pub(super) fn survey(subject: &Subject, motion: &Motion, domains: &Domains) -> Result<Result<Survey, Survey>, Trouble> {
-    let mut luck = Luck(0);
+/// The survey of every seed, or else of a sample, which has a shortfall.
+pub(super) fn survey(subject: &Subject, motion: &Motion, domains: &Domains) -> Result<Survey, Trouble> {
+    subject.try_out(motion, &domains.least())?;
     let mut survey = match outline(subject, motion, domains) {
-        Some(outline) => Ok(illustrate(subject, motion, domains, outline)?),
-        None if domains.count() <= FEW.into() => Ok(place(subject, motion, domains.all())?),
+        Some(outline) => illustrate(subject, motion, domains, outline)?,
+        None if domains.count() <= FEW.into() => place(subject, motion, domains.all())?,
         None => {
+            let mut luck = Luck(0);
             let sample: IndexSet<_> = (0..SAMPLE).map(|_| domains.pick(|range| luck.draw(range))).collect();
-            Err(Survey { shortfall: Some(Shortfall::Seeds), ..place(subject, motion, sample)? })
+            Survey { shortfall: Some(Shortfall::Seeds), ..place(subject, motion, sample)? }
         }
     };
-    let (Ok(own) | Err(own)) = &mut survey;
-    own.algebra = Some(motion.may_fail);
-    own.sort();
-    Ok(survey)
+    survey.sort();
+    Ok(Survey { is_algebra: true, may_fail: motion.may_fail, ..survey })
 }
 
 fn start(subject: &Subject, seeds: &Seeds) -> Result<Option<Vec<Int>>, Trouble> {

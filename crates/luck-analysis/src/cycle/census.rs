@@ -38,7 +38,10 @@ pub(super) fn take<K: Key>(ground: Ground, domains: &Domains) -> Result<Survey, 
     }
     let spacing = spacing(ground, &scouting, space.classes());
     if space.classes() << spacing > ground.effort.census {
-        return Ok(scouting.survey(Some(Shortfall::Seeds)));
+        let lengths: u64 = scouting.atlas.rings.iter().map(|ring| ring.length).sum();
+        let is_cramped = (lengths >> spacing.saturating_sub(1)) as usize > ground.room::<K>(4)
+            && space.classes() << CLOSEST <= ground.effort.census;
+        return Ok(scouting.survey(Some(if is_cramped { Shortfall::Memory } else { Shortfall::Seeds })));
     }
 
     let (mut base, mut walker) = (Atlas::new(None, spacing), scouting.gait.walker(&ground.resources.monitor));

@@ -83,11 +83,13 @@ pub fn survey(question: Question, resources: &Resources) -> Result<Survey, Diagn
     let (effort, play) = (Effort::new(question.max_steps), question.alone.unwrap_or(question.play));
     let mut survey = settle(machine, &domains, || {
         let Some(motion) = &motion else { return walk(question.model, play, machine, &domains, effort, resources) };
-        match algebra::survey(&subject, motion, &domains)? {
-            Ok(survey) => Ok(survey),
-            // Only a sample of the seeds could be placed. If the loops are short, walking places them all.
-            Err(sample) if sample.loops.iter().any(|own| own.length > effort.together.into()) => Ok(sample),
-            Err(_) => walk(question.model, play, machine, &domains, effort, resources),
+        let survey = algebra::survey(&subject, motion, &domains)?;
+        // If only a sample of the seeds could be placed, and the loops are short, walking places them all.
+        let is_short = survey.loops.iter().all(|own| own.length <= effort.together.into());
+        if survey.shortfall.is_some() && is_short {
+            walk(question.model, play, machine, &domains, effort, resources)
+        } else {
+            Ok(survey)
         }
     })?;
     survey.loops.truncate(question.limit);

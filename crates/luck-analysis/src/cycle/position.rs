@@ -33,6 +33,8 @@ pub struct Distance {
     pub steps: Option<UBig>,
     /// The same with the dead bits of the variables, if they have some and are linear.
     pub full_steps: Option<UBig>,
+    /// Whether the dead bits come as they were given too, if that is known.
+    pub has_dead_bits: Option<bool>,
 }
 
 /// The answer.
@@ -101,13 +103,18 @@ pub fn journey(
         };
         let survey;
         (survey, position, distance) = match Motion::of(machine) {
-            Some(motion) => trail.jump(&motion, &start)?,
+            Some(motion) => {
+                if from.is_empty() {
+                    subject.try_out(&motion, &seeds)?;
+                }
+                trail.jump(&motion, &start)?
+            }
             None if machine.packing.words() <= 2 => trail.walk::<u64>(start)?,
             None => trail.walk::<Box<[u32]>>(start)?,
         };
         Ok(survey)
     })?;
-    if survey.loops.iter().any(|own| own.full_length.is_none()) && (from.is_empty() || survey.algebra.is_none()) {
+    if survey.loops.iter().any(|own| own.full_length.is_none()) && (from.is_empty() || !survey.is_algebra) {
         dead::add_full_lengths(&subject, &mut survey.loops);
     }
     let position = position.map(|(cells, is_whole): (Cells, bool)| {
@@ -168,11 +175,14 @@ impl Trail<'_> {
         overlay(machine, &start, &self.given).ok_or_else(unreachable).map(Some)
     }
 
-    fn live_cells(&self, state: Vec<Int>) -> (Cells, bool) {
+    fn is_all_live(&self) -> bool {
         let (live, whole) = (&self.subject.live, self.subject.whole.as_ref());
-        let is_whole = whole.is_some_and(|whole| whole.packing.bits == live.packing.bits)
-            && live.packing.slots.iter().all(|slot| slot.is_whole());
-        (live.cells.iter().copied().zip(state).collect(), is_whole)
+        whole.is_some_and(|whole| whole.packing.bits == live.packing.bits)
+            && live.packing.slots.iter().all(|slot| slot.is_whole())
+    }
+
+    fn live_cells(&self, state: Vec<Int>) -> (Cells, bool) {
+        (self.subject.live.cells.iter().copied().zip(state).collect(), self.is_all_live())
     }
 
     fn jump(&self, motion: &Motion, start: &[Int]) -> Result<Found, Trouble> {
@@ -190,7 +200,8 @@ impl Trail<'_> {
             count: UBig::ONE,
             loops,
             lead_ins,
-            algebra: Some(motion.may_fail),
+            is_algebra: true,
+            may_fail: motion.may_fail,
             ..Survey::default()
         };
 
@@ -205,8 +216,10 @@ impl Trail<'_> {
             target.map_or(Ok(None), |target| motion.distance(start, &target, &resources.monitor))
         };
         let full = whole.as_ref().filter(|(machine, ..)| machine.packing.bits > live.packing.bits);
-        let full_steps = full.and_then(|(machine, motion, start)| measure(machine, motion, start).ok()?);
-        let distance = measure(live, motion, start).map(|steps| Distance { steps, full_steps });
+        let full = full.and_then(|(machine, motion, start)| measure(machine, motion, start).ok());
+        let has_dead_bits = full.as_ref().map(Option::is_some).or(self.is_all_live().then_some(true));
+        let distance =
+            measure(live, motion, start).map(|steps| Distance { steps, full_steps: full.flatten(), has_dead_bits });
         survey.shortfall = distance.is_err().then_some(Shortfall::Work);
         Ok((survey, position, distance.ok().filter(|_| self.wanted.is_some())))
     }
@@ -277,7 +290,11 @@ impl Trail<'_> {
             _ => None,
         };
         let is_settled = self.wanted.is_some() && (steps.is_some() || fate != Fate::Open || target.is_none());
-        let distance = is_settled.then(|| Distance { steps: steps.map(UBig::from), full_steps: None });
+        let distance = is_settled.then(|| Distance {
+            steps: steps.map(UBig::from),
+            full_steps: None,
+            has_dead_bits: self.is_all_live().then_some(true),
+        });
 
         let state = match (self.at, entry) {
             (Some(steps), _) if let Some(steps) = u64::try_from(steps).ok().filter(|&steps| steps <= lead_in) => {
@@ -285,10 +302,11 @@ impl Trail<'_> {
             }
             (Some(steps), Some((ring, from))) => {
                 let mut left = (steps - lead_in + from) % atlas.ring(ring).length;
-                let is_last =
-                    |(_, steps): &&(K, u32)| left.checked_sub((*steps).into()).map(|rest| left = rest).is_none();
-                let (mark, _) = atlas.ring(ring).marks.iter().find(is_last).expect("the marks add up to the length");
-                Some(hop(&mut walker, mark.clone(), left)?)
+                let (marks, mut mark) = (&atlas.ring(ring).marks, 0);
+                while left >= marks[mark].1.into() {
+                    (left, mark) = (left - u64::from(marks[mark].1), mark + 1);
+                }
+                Some(hop(&mut walker, marks[mark].0.clone(), left)?)
             }
             _ => None,
         };

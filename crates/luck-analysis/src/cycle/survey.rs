@@ -59,8 +59,10 @@ pub struct Survey {
     pub slowest: Option<Seeds>,
     /// The seeds whose game ends, and the most steps that one of them starts.
     pub ends: (UBig, u64),
-    /// Whether it comes from algebra, and if so whether that had to assume that no step fails.
-    pub algebra: Option<bool>,
+    /// Whether it comes from algebra.
+    pub is_algebra: bool,
+    /// Whether that had to assume that no step fails.
+    pub may_fail: bool,
     /// Why it is not the whole answer.
     pub shortfall: Option<Shortfall>,
 }

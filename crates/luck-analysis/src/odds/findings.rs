@@ -51,8 +51,10 @@ impl Findings {
 /// The cells whose shares are worked out: those with few values, of an output that is a record of few cells.
 pub(super) fn narrow_cells(model: &Model) -> Vec<usize> {
     let is_small_record = matches!(model.output, luck_lang::Type::Record(_)) && model.output.cells() <= FEW;
-    let ranges = model.output.ranges().enumerate().take_while(|_| is_small_record);
-    ranges.filter(|(_, range)| range.count() <= FIELD_VALUES).map(|(cell, _)| cell).collect()
+    if !is_small_record {
+        return Vec::new();
+    }
+    model.output.ranges().enumerate().filter(|(_, range)| range.count() <= FIELD_VALUES).map(|(cell, _)| cell).collect()
 }
 
 /// The table of outputs.
@@ -107,7 +109,9 @@ pub(super) fn quantile<T>(mut chances: impl Iterator<Item = (T, f64)>, chance: f
 /// How a pattern comes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matches {
-    /// The chance of a match within the outputs in question, or else within a whole game.
+    /// The outputs that the chance is for, unless it is for a whole game. A sample's games may have been cut off.
+    pub within: Option<u64>,
+    /// The chance of a match.
     pub chance: Amount,
     /// The expected number of outputs at which a match ends: within those in question, or else per output.
     pub count: Amount,

@@ -65,6 +65,8 @@ pub enum Obstacle {
     States(Vec<String>),
     /// Those would pass the memory budget.
     Memory(Vec<String>),
+    /// The outputs in question are too many.
+    Length,
     /// The loop of its tick is too long to walk, or the tick does more than change the state.
     Tick,
 }
@@ -184,13 +186,16 @@ fn solve(
 ) -> Result<Result<Outcome, Obstacle>, Diagnostic> {
     let (program, seed_draws) = programs::with_seeds_drawn(game, domains);
     let (live, Resources { memory, monitor, .. }) = (Facts::of(&program).live, resources);
-    let (patience, plays, work) = match question.resolve {
-        Resolve::Glance => (96 << 20, 1 << 19, [0.1, 1.0]),
-        Resolve::Usual => (256 << 20, 1 << 24, [1.0, 1.0]),
-        Resolve::Exact => (usize::MAX, 1 << 28, [20.0, 200.0]),
+    let limits = |patience, plays| Limits { patience, memory: *memory, plays };
+    let effort = |floats, fractions| solve::Effort::new([floats, fractions], *memory, monitor);
+    // Exploring stops at so many bytes or stretches of play. The arithmetic is in multiples of the usual.
+    let (limits, effort) = match question.resolve {
+        Resolve::Glance => (limits(96 << 20, 1 << 19), effort(0.1, 1.0)),
+        Resolve::Usual => (limits(256 << 20, 1 << 24), effort(1.0, 1.0)),
+        Resolve::Exact => (limits(usize::MAX, 1 << 28), effort(10.0, 200.0)),
     };
-    let mut explorer = Explorer::new(&program, &live, Limits { patience, memory: *memory, plays }, monitor);
-    let task = solve::Task { question, model: shown, effort: solve::Effort::new(work, *memory, monitor) };
+    let (mut explorer, task) =
+        (Explorer::new(&program, &live, limits, monitor), solve::Task { question, model: shown, effort });
     Ok(Err(match task.solve(&mut explorer) {
         Ok(outcome) => return Ok(Ok(outcome)),
         Err(NoGraph::Fault(failure, draws)) => {
@@ -200,6 +205,7 @@ fn solve(
                 .pick(|range| faces.next().flatten().unwrap_or(range.lo))
                 .blame(question.model, &failure));
         }
+        Err(NoGraph::TooLong) => Obstacle::Length,
         Err(NoGraph::NoOrbit) => Obstacle::Tick,
         Err(NoGraph::Memory) => Obstacle::Memory(explorer.variables()),
         Err(NoGraph::TooLarge) => Obstacle::States(explorer.variables()),

@@ -76,7 +76,7 @@ fn check(writer: &mut Writer, text: &str) -> Option<bool> {
     let lead_ins = found.lead_ins.iter().map(|(&lead_in, seeds)| (lead_in, small(seeds))).collect();
     assert_eq!(found.shortfall, None);
     assert_eq!((loops, lead_ins, small(&found.ends.0)), brute_force(&model, &play));
-    Some(found.algebra.is_some())
+    Some(found.is_algebra)
 }
 
 fn model(bits: u32, declarations: &str, step: &str) -> String {

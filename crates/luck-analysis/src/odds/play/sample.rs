@@ -30,6 +30,8 @@ const SETTING_UP: u64 = 1000;
 /// The games of a batch that are kept in step with a recording, and the tries that each may take at one output.
 const PARTICLES: RangeInclusive<u64> = 32..=1024;
 const TRIES: usize = 200;
+/// The most outputs between two tries at a recording that starts anywhere.
+const STRIDE: u64 = 16;
 
 /// What was played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +126,11 @@ impl<'a> Table<'a> {
             self.share(BATCHES.into(), (1024 * BATCHES / games).clamp(1, BATCHES / 2).into(), worker, absorb)?;
         }
         let sample = Sample { stand_in: stand_in.into_inner(), ..sample };
-        Ok(Outcome::Found(Box::new(ledger.findings(self.question)), Method::Sampled(obstacle, sample)))
+        let mut findings = ledger.findings(self.question);
+        if let Some(matches) = findings.pattern.as_mut().filter(|matches| matches.ever.is_none()) {
+            matches.within = Some(sample.length(games - 1));
+        }
+        Ok(Outcome::Found(Box::new(findings), Method::Sampled(obstacle, sample)))
     }
 
     fn luck(&self, game: u64) -> Luck {
@@ -222,20 +228,21 @@ impl<'a> Table<'a> {
         particles: usize,
         player: &mut Player<'a>,
     ) -> Result<Vec<(Seeds, Interpreter<'a>)>, Upset> {
-        let mut survivors = Vec::<(Seeds, _)>::new();
+        let (mut survivors, mut wanderer) = (Vec::<(Seeds, _)>::new(), None);
         for (position, sight) in self.question.after.iter().enumerate() {
             let before = std::mem::take(&mut survivors);
             for _ in 0..particles * TRIES {
-                let own = Luck(luck.draw(Interval::unsigned(64)).as_u64());
-                let (seeds, skipped) = if position == 0 {
-                    let skipped = if self.question.is_anywhere { luck.draw(Interval::new(32, 95)).as_u64() } else { 0 };
-                    (player.start_at_random(self.domains, own), skipped)
-                } else {
-                    let (seeds, state) = &before[luck.draw(Interval::new(0, before.len() as u64 - 1)).as_usize()];
-                    player.resume(state, own);
-                    (seeds.clone(), 0)
+                let own = luck.fork();
+                let seeds = match position {
+                    0 if self.question.is_anywhere => self.wander(&mut wanderer, own, player)?,
+                    0 => player.start_at_random(self.domains, own),
+                    _ => {
+                        let (seeds, state) = &before[luck.draw(Interval::new(0, before.len() as u64 - 1)).as_usize()];
+                        player.resume(state, own);
+                        seeds.clone()
+                    }
                 };
-                match (0..=skipped).try_fold(false, |_, _| player.next().map(|output| sight.allows(output))) {
+                match player.next().map(|output| sight.allows(output)) {
                     Ok(true) => survivors.push((seeds, player.game().clone())),
                     Ok(false) | Err(Halt::Over) => {}
                     Err(halt) => return Err(Upset::of_player(halt, self.question.model, &seeds)),
@@ -249,5 +256,30 @@ impl<'a> Table<'a> {
             }
         }
         Ok(survivors)
+    }
+
+    /// Puts the player at a later point of a game that goes on and on, and that starts again if it ends.
+    fn wander(
+        &self,
+        wanderer: &mut Option<(Seeds, Interpreter<'a>)>,
+        mut luck: Luck,
+        player: &mut Player<'a>,
+    ) -> Result<Seeds, Upset> {
+        let (skipped, mut seeds) = match wanderer.take() {
+            Some((seeds, state)) => {
+                player.resume(&state, luck.fork());
+                (1..=STRIDE, seeds)
+            }
+            None => (COUNTED.end() / 8..=*COUNTED.end(), player.start_at_random(self.domains, luck.fork())),
+        };
+        for _ in 0..luck.draw(Interval::new(*skipped.start(), *skipped.end())).as_u64() {
+            match player.next() {
+                Ok(_) => {}
+                Err(Halt::Over) => seeds = player.start_at_random(self.domains, luck.fork()),
+                Err(halt) => return Err(Upset::of_player(halt, self.question.model, &seeds)),
+            }
+        }
+        *wanderer = Some((seeds.clone(), player.game().clone()));
+        Ok(seeds)
     }
 }

@@ -67,7 +67,7 @@ struct Counts {
     /// By first and second output, and by output and length.
     pairs: Vec<u64>,
     gaps: Vec<u64>,
-    plain: [u64; 7],
+    plain: [u64; 8],
     sums: [FxHashMap<Int, u64>; 2],
     /// Of the outputs that have no number: the shares of their cells, and their worth and its square.
     cells: FxHashMap<(usize, Int), u64>,
@@ -76,8 +76,8 @@ struct Counts {
 }
 
 /// What each of [`Counts::plain`] is.
-const PLAIN: [Key; 7] =
-    [Key::Games, Key::Neighbours, Key::Repeats, Key::Matches, Key::Matched, Key::Waits, Key::Unlisted];
+const PLAIN: [Key; 8] =
+    [Key::Games, Key::Neighbours, Key::Repeats, Key::Matches, Key::Matched, Key::Waits, Key::Unlisted, Key::Undecided];
 const GAMES: usize = 0;
 const NEIGHBOURS: usize = 1;
 const REPEATS: usize = 2;
@@ -85,6 +85,7 @@ const MATCHES: usize = 3;
 const MATCHED: usize = 4;
 const WAITS: usize = 5;
 const UNLISTED: usize = 6;
+const UNDECIDED: usize = 7;
 const STRANGER: usize = usize::MAX;
 
 impl<'a> Scanner<'a> {
@@ -104,6 +105,9 @@ impl<'a> Scanner<'a> {
         self.counts.plain[GAMES] += 1;
         if has_ended {
             self.counts.rest.add(Key::Ended, 1);
+        }
+        if self.question.pattern.is_some() && !has_ended && !self.game.is_matched {
+            self.counts.plain[UNDECIDED] += 1;
         }
         if self.question.outputs.is_some() {
             let sums = self.counts.sums.iter_mut().zip([self.game.total, self.game.droughts.into()]);

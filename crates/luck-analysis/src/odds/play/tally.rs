@@ -55,6 +55,10 @@ pub(super) enum Key {
     Matches,
     Matched,
     Waits,
+    /// Games that were cut off before their first match.
+    Undecided,
+    /// Nothing is ever counted under this.
+    Nothing,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,8 +89,8 @@ pub(super) struct Ledger {
     /// Each count in all, and for a sample in each batch.
     rows: BTreeMap<Key, (IBig, Vec<f64>)>,
     batches: usize,
-    /// The cells of the outputs that are listed, and the values of each sum.
-    listed: [usize; 3],
+    /// The cells of the outputs that are listed, under no sum, and the values of each sum.
+    listed: BTreeMap<Option<Sum>, usize>,
 }
 
 impl Ledger {
@@ -108,17 +112,21 @@ impl Ledger {
     fn add(&mut self, tally: Tally, add: impl Fn(&mut (IBig, Vec<f64>), IBig)) {
         for (key, count) in tally.0 {
             let (list, size) = match &key {
-                Key::Count(output) => (0, output.len()),
-                Key::Unlisted => (0, LISTED + 1),
-                Key::Value(sum, _) => (*sum as usize, 1),
-                _ => (0, 0),
+                Key::Count(output) => (None, output.len()),
+                Key::Unlisted => (None, LISTED + 1),
+                Key::Value(sum, _) => (Some(*sum), 1),
+                _ => (None, 0),
             };
-            self.listed[list] += if self.rows.contains_key(&key) { 0 } else { size };
+            *self.listed.entry(list).or_default() += if self.rows.contains_key(&key) { 0 } else { size };
             let is_about_few = matches!(key, Key::Pair(_) | Key::Gaps(_) | Key::Span(_) | Key::Gap(..));
-            if (size == 0 && !is_about_few) || self.listed[list] <= LISTED {
+            if (size == 0 && !is_about_few) || self.is_listed(list) {
                 add(self.rows.entry(key).or_default(), count);
             }
         }
+    }
+
+    fn is_listed(&self, list: Option<Sum>) -> bool {
+        self.listed.get(&list).is_none_or(|&size| size <= LISTED)
     }
 
     pub fn total(&self, key: &Key) -> IBig {
@@ -166,7 +174,7 @@ impl Ledger {
 
     /// The chance of something that was never counted.
     fn unseen(&self, bottom: &Key) -> Option<Amount> {
-        self.chance(&Key::Power(Sum::Worth, 0), bottom)
+        self.chance(&Key::Nothing, bottom)
     }
 
     /// For each key that `part` takes something from, that with the key's chance.
@@ -185,7 +193,13 @@ impl Ledger {
     }
 
     fn spread(&self, sum: Sum) -> Option<Spread> {
-        let [mean, sd] = self.moments(sum, &Key::Games)?;
+        let [mut mean, mut sd] = self.moments(sum, &Key::Games)?;
+        // A sum that never varied may still be another in 3 of all the games.
+        if let Some([_, rare]) = self.unseen(&Key::Games)?.interval.filter(|_| sd.value == 0.0) {
+            let least = if sum == Sum::Droughts { 0.0 } else { f64::MIN };
+            (mean.interval, sd.interval) =
+                (Some([(mean.value - rare).max(least), mean.value + rare]), Some([0.0, rare.sqrt()]));
+        }
         let value = |key: &Key| {
             if let Key::Value(own, value) = *key
                 && own == sum
@@ -195,7 +209,7 @@ impl Ledger {
                 None
             }
         };
-        let chances = self.chances(&Key::Games, value).filter(|_| self.listed[sum as usize] <= LISTED).collect();
+        let chances = self.chances(&Key::Games, value).filter(|_| self.is_listed(Some(sum))).collect();
         Some(Spread { mean, sd, chances, otherwise: self.unseen(&Key::Games)? })
     }
 
@@ -206,7 +220,7 @@ impl Ledger {
     fn shares(&self, has_worth: bool) -> Option<Shares> {
         let counts =
             self.chances(&Key::Outputs, |key| if let Key::Count(output) = key { Some(output.clone()) } else { None });
-        let frequencies: BTreeMap<_, _> = counts.filter(|_| self.listed[0] <= LISTED).collect();
+        let frequencies: BTreeMap<_, _> = counts.filter(|_| self.is_listed(None)).collect();
         let pairs =
             self.chances(&Key::Neighbours, |key| if let Key::Pair(pair) = key { Some(pair.clone()) } else { None });
         Some(Shares {
@@ -242,11 +256,16 @@ impl Ledger {
             (model.worth(&[Int::ZERO]).is_some(), if outputs.is_some() { Key::Games } else { Key::Outputs });
         let matches = || {
             // The first matches that were seen are all there are only if no game was cut off without one.
-            let is_whole = outputs.is_none()
-                || [Key::Matched, Key::Ended].iter().any(|key| self.total(key) == self.total(&Key::Games));
+            let is_whole = !self.rows.contains_key(&Key::Undecided);
             let (chance, wait) = (self.chance(&Key::Matched, &Key::Games)?, self.ratio(&Key::Waits, &Key::Matched));
             let count = self.rate(&Key::Matches, &per, f64::INFINITY)?;
-            Some(Matches { ever: is_whole.then(|| chance.clone()), chance, count, wait: wait.filter(|_| is_whole) })
+            Some(Matches {
+                within: outputs,
+                ever: is_whole.then(|| chance.clone()),
+                chance,
+                count,
+                wait: wait.filter(|_| is_whole),
+            })
         };
         let shares = self.shares(has_worth);
         let surveyed = shares.as_ref().filter(|_| is_survey && outputs.is_none());

@@ -30,7 +30,9 @@ pub(super) fn chances(
         // The bound falls and then rises again as the tilt is halved.
         let mut last = f64::INFINITY;
         for tilt in std::iter::successors(Some(64.0 / most), |tilt| Some(tilt / 2.0)) {
-            let bound = (log_mean(course, rises, n, (sign * tilt).into(), budget)?.re - NIL) / tilt;
+            let moment =
+                budget.lend(budget.left / 256, |budget| log_mean(course, rises, n, (sign * tilt).into(), budget))?;
+            let bound = (moment.re - NIL) / tilt;
             if bound >= std::mem::replace(&mut last, bound) {
                 break;
             }
@@ -44,8 +46,13 @@ pub(super) fn chances(
     let turn = |times: u128| Complex64::cis(TAU * (times % u128::from(width)) as f64 / width as f64);
 
     let (turns, mut sums) = (Vec::from_iter((0..width.into()).map(turn)), vec![0.5; width as usize]);
+    let before = budget.left;
     for wave in 1..=width / 2 {
         let term = log_mean(course, rises, n, Complex64::I * TAU * wave as f64 / width as f64, budget)?;
+        // One that has not settled is as slow as the others will be.
+        if (wave == 1 || wave == 16) && (before - budget.left).saturating_mul(width / 2 / wave) > budget.left {
+            return Err(Exhausted);
+        }
         budget.monitor.report(2.0 * wave as f64 / width as f64);
         if term.re > NIL {
             budget.spend(width / 8)?;
@@ -78,7 +85,7 @@ fn log_mean(
     let (mut left, mut scale, mut growth, is_wave) = (n, Complex64::ZERO, 0.0, z.re == 0.0);
     budget.spend(rises.len() as u64)?;
     while left > 0 {
-        budget.spend(course.edges / 8 + 2)?;
+        budget.spend(course.edges / 8 + 8)?;
         for (mass, row) in
             masses.iter_mut().map(std::mem::take).zip(&course.rows).filter(|(mass, _)| *mass != Complex64::ZERO)
         {

@@ -20,7 +20,13 @@ pub(super) fn within<N: Number>(chain: &Chain<N>, n: u64, budget: &mut Budget) -
         last.into_iter().flatten().chain(chain.flow(&unmatched, |step| step.label == Label::End)).reduce(|a, b| a + b);
     let [visits, _] = chain.visits(n, |_| true, budget)?;
     let [first, all] = [unmatched, visits].map(|visits| chain.flow(&visits, |step| step.label == HIT));
-    Ok(Matches { chance: chance(first, miss), count: N::share(all, &N::one()), ever: None, wait: None })
+    Ok(Matches {
+        within: Some(n),
+        chance: chance(first, miss),
+        count: N::share(all, &N::one()),
+        ever: None,
+        wait: None,
+    })
 }
 
 /// The matches per output in the long run.

@@ -25,6 +25,9 @@ use super::{Method, Outcome, Question};
 use crate::Amount;
 use crate::chain::{Budget, Chain, Exhausted, Explorer, NoGraph};
 
+/// The outputs from which it is their number, and not the game, that makes a question hard.
+const LONG: usize = 100_000;
+
 /// What is solved.
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
@@ -44,6 +47,9 @@ impl Task<'_> {
         let (mut outcome, opening) = match self.findings(explorer) {
             Ok(found) => found,
             Err(Snag::Trap(trap)) => return Err(explorer.explain(trap)),
+            Err(Snag::Exhausted) if outputs > Some(explorer.graph.len().max(LONG) as u64) => {
+                return Err(NoGraph::TooLong);
+            }
             Err(Snag::Exhausted) => return Err(NoGraph::TooLarge),
         };
         if let Outcome::Found(findings, _) = &mut outcome
@@ -122,7 +128,7 @@ impl Task<'_> {
                 None => {
                     let ((ever, wait), count) =
                         (view.first_match()?, view.best(0, both!(|chain, budget| matches::rate(chain, budget)))?);
-                    Matches { chance: ever.clone(), count, ever: Some(ever), wait }
+                    Matches { within: None, chance: ever.clone(), count, ever: Some(ever), wait }
                 }
             });
         }

@@ -34,8 +34,11 @@ fn endless<N: Number>(
 ) -> Result<(Course<N::Mass>, Vec<Int>), Exhausted> {
     let (mut chain, mut worths) = (chain.clone(), worths.to_vec());
     let over = Step { weight: N::one(), label: Label::Output(worths.len() as u32), to: chain.0.len() as u32 };
-    let ends = chain.0.iter_mut().flatten().filter(|step| step.label == Label::End);
-    if ends.map(|step| (step.label, step.to) = (over.label, over.to)).count() > 0 {
+    let mut can_end = false;
+    for step in chain.0.iter_mut().flatten().filter(|step| step.label == Label::End) {
+        (step.label, step.to, can_end) = (over.label, over.to, true);
+    }
+    if can_end {
         chain.0.push(vec![over]);
         worths.push(Int::ZERO);
     }
@@ -77,7 +80,7 @@ pub(super) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, effort: Effo
         .map(|(visits, row)| visits.unwrap_or(0.0) * row.iter().map(worth).sum::<f64>())
         .sum();
     let (mean, variance) = match &chances[..] {
-        [] => (Amount::float(mean), variance(&course, &all, n, mean, &mut budget)?),
+        [] => (Amount::float(mean), variance(&course, &all, n, mean, &mut effort.budget(effort.floats))?),
         [(only, _)] if otherwise.exact.is_some() => {
             return Ok(Spread { mean: whole(*only), chances: vec![(*only, Amount::exactly(1))], ..nothing() });
         }
@@ -213,7 +216,7 @@ fn raw_moments<M: Mass>(course: &Course<M>, worths: &[M], n: u64, budget: &mut B
     let (mut chances, mut sums, mut square) = (course.start(), blank.clone(), M::default());
     for left in (1..=n).rev() {
         (0..4).try_for_each(|_| course.spend(&chances, left, budget))?;
-        budget.spend(course.edges / 4)?;
+        budget.spend(course.edges / 4 + 1)?;
         let before = [&mut chances, &mut sums].map(|masses| std::mem::replace(masses, blank.clone()));
         square = square.times(&course.unit);
         for ((chance, sum), row) in

@@ -96,8 +96,8 @@ impl Table<'_> {
                 budget.spend(rate.cost() * if lists { 2 + next.len() as u64 } else { 2 })?;
                 (rate.clone() * any.clone()).add_to(&mut all);
                 then(next.get(&first).unwrap_or(&None), &mut repeats);
-                for (&second, chance) in next.iter().take_while(|_| lists) {
-                    then(chance, pairs.entry([first, second]).or_default());
+                if lists {
+                    next.iter().for_each(|(&second, chance)| then(chance, pairs.entry([first, second]).or_default()));
                 }
             }
         }
