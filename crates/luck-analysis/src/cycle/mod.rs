@@ -1,6 +1,6 @@
 //! The loops that a game falls into, and how soon.
 //!
-//! A [`Machine`] is the game as a map on its live state. If that map is linear, `algebra` answers
+//! A `Machine` is the game as a map on its live state. If that map is linear, `algebra` answers
 //! without walking. Otherwise `scout` follows a few games until they come round, and then `census`
 //! follows every seed to one of the loops. Both keep what they learn in an `atlas`. A game that only
 //! reads its generator has a faster census, on a `tape`.

@@ -1,7 +1,7 @@
 //! Which seeds deal a recording.
 //!
 //! Seeds that differ only in dead bits deal the same game, so one of each such *class* is played.
-//! A [`Space`] numbers the classes, `matcher` turns the game into a test of one number, and the
+//! A `Space` numbers the classes, `matcher` turns the game into a test of one number, and the
 //! engine sweeps the numbers. Matches are counted as they come, and only a few are kept.
 
 mod estimate;
