@@ -115,6 +115,18 @@ impl Game {
         self
     }
 
+    /// Its name and its variant, as [`Game::open`] takes them.
+    pub(crate) fn label(&self) -> String {
+        self.setup.variant.as_ref().map_or_else(|| self.name.clone(), |variant| format!("{}:{variant}", self.name))
+    }
+
+    /// The same game in each of its other variants, or in none.
+    pub(crate) fn siblings(&self) -> impl Iterator<Item = Game> {
+        let variants = [None].into_iter().chain(self.document.variants().into_iter().map(|variant| Some(variant.name)));
+        let others = variants.filter(|variant| *variant != self.setup.variant);
+        others.map(|variant| Game { setup: Setup { variant, ..self.setup.clone() }, ..self.clone() })
+    }
+
     /// The model and the play, for a question about outputs.
     pub(crate) fn prepare(&self) -> Result<(Model, Play), Error> {
         let model = self.document.check(&self.setup)?;

@@ -24,7 +24,7 @@ mod plot;
 pub mod report;
 mod work;
 
-pub use ask::{CycleOptions, FindOptions, OddsOptions, RunOptions, Shard, compare, merge};
+pub use ask::{CycleOptions, FindOptions, Follower, OddsOptions, RunOptions, Shard, compare, merge};
 pub use error::Error;
 pub use game::{Game, Text};
 pub use library::games;

@@ -95,7 +95,7 @@ fn the_exit_status_tells_no_from_bad_input() {
         (&["run", "tetris-tap", "--seed", "0x100000000"], "--seed"),
         (&["run", "tetris-tap", "-n", "99999999"], "limit"),
         (&["find", "tetris-tap", "TIJX"], "`X` is not an output"),
-        (&["find", "tetris-nes", "LTO"], "--gaps"),
+        (&["find", "tetris-nes", "--best", "-n", "3", "--pattern", "LTO"], "--gaps"),
         (&["odds", "tetris-nes", "--engine", "turbo"], "interpreter"),
     ];
     for (args, words) in mistakes {

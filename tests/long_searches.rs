@@ -188,3 +188,13 @@ fn stored_searches_still_open() {
     assert_eq!(folder.ask(&format!("{question} --shard 2/2 --checkpoint v1-unfinished.json")).0, 0);
     assert_eq!(folder.ask("merge v1-shard.json v1-unfinished.json"), folder.ask(question));
 }
+
+#[test]
+fn a_ranking_is_sharded_like_any_search_and_its_stored_form_still_opens() {
+    let (folder, question) = (Folder::new(), "find game.luck --best -n 9 --pattern 1.2 --where x>99");
+    folder.write("game.luck", "output u2; seed x: u16; event e { x = x * 25173 + 13849; emit x >> 14; }");
+    folder.write("1.json", fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v2-shard.json")).unwrap());
+    assert_eq!(folder.ask(&format!("{question} --shard 2/2 --checkpoint 2.json")).0, 0);
+    let [merged, whole] = ["merge 1.json 2.json", question].map(|line| folder.ask(line));
+    assert_eq!(merged, whole);
+}

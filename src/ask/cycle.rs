@@ -6,11 +6,10 @@ use dashu::integer::UBig;
 use dashu::rational::RBig;
 use indexmap::IndexMap;
 use luck_analysis::Amount;
-use luck_analysis::Seeds;
 use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};
-use luck_lang::{Diagnostic, Model, Play, PlayText, Scalar, Source, Type, Values};
+use luck_lang::{Diagnostic, Model, Play, PlayText, Source};
 
-use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds};
+use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds, state};
 use crate::report::{Bound, Cycle, Distance, Ends, Integer, LeadIn, LeadIns, Loop, Method, Position, Quantity};
 use crate::{Error, Game, Work};
 
@@ -130,23 +129,6 @@ fn steps(text: &str) -> Result<UBig, Diagnostic> {
     let number = digits.and_then(|digits| UBig::from_str_with_radix_prefix(&digits).ok());
     let error = || Source::new("--at", text).whole().error("expected a number of steps, of at most 100 digits");
     number.map(|(number, _)| number).ok_or_else(error)
-}
-
-fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
-    let variables = model.variables();
-    let text = |(&number, cells): (&usize, &Vec<_>)| {
-        let variable = &variables[number];
-        let text = match variable.ty.scalar() {
-            Some(Scalar::Sized { .. }) => Seeds::hex(cells[0]),
-            None if matches!(&variable.ty, Type::Array(cell, _) if matches!(cell.scalar(), Some(Scalar::Sized { .. }))) =>
-            {
-                format!("[{}]", Vec::from_iter(cells.iter().map(|&cell| Seeds::hex(cell))).join(", "))
-            }
-            _ => variable.ty.value(cells).to_string(),
-        };
-        (variable.name.clone(), text)
-    };
-    values.iter().map(text).collect()
 }
 
 fn lead_in(model: &Model, survey: &Survey) -> Option<LeadIn> {

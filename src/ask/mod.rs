@@ -8,9 +8,11 @@ mod run;
 
 pub use cycle::CycleOptions;
 pub(crate) use find::SearchFile;
-pub use find::{FindOptions, Shard, merge};
+pub use find::{FindOptions, Follower, Shard, merge};
+use indexmap::IndexMap;
+use luck_analysis::Automaton;
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Gap, Int, Location, Model, Play, Seed, SeedChoice};
+use luck_lang::{Diagnostic, Gap, Int, Location, Model, Pattern, Play, Scalar, Seed, SeedChoice, Source, Type, Values};
 pub use odds::{OddsOptions, compare};
 pub use run::RunOptions;
 
@@ -23,6 +25,31 @@ fn output(model: &Model, cells: &[Int]) -> Value {
 fn seeds(model: &Model, seeds: &luck_analysis::Seeds) -> Seeds {
     let named = |(seed, cells): (&Seed, &Vec<Int>)| (seed.name.clone(), SeedValue::new(seed, cells.iter().copied()));
     model.seeds.iter().zip(&seeds.0).map(named).collect()
+}
+
+/// Variables, as `--from` takes them.
+fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
+    let variables = model.variables();
+    let text = |(&number, cells): (&usize, &Vec<_>)| {
+        let variable = &variables[number];
+        let text = match variable.ty.scalar() {
+            Some(Scalar::Sized { .. }) => luck_analysis::Seeds::hex(cells[0]),
+            None if matches!(&variable.ty, Type::Array(cell, _) if matches!(cell.scalar(), Some(Scalar::Sized { .. }))) =>
+            {
+                format!("[{}]", Vec::from_iter(cells.iter().map(|&cell| luck_analysis::Seeds::hex(cell))).join(", "))
+            }
+            _ => variable.ty.value(cells).to_string(),
+        };
+        (variable.name.clone(), text)
+    };
+    values.iter().map(text).collect()
+}
+
+fn read_pattern(text: &str, model: &Model) -> Result<(Pattern, Automaton), Diagnostic> {
+    let whole = Source::new("--pattern", text).whole();
+    let pattern = luck_formats::pattern::read(&whole, &model.output)?;
+    let automaton = Automaton::pattern(&pattern, &model.output);
+    Ok((pattern, automaton.map_err(|error| Diagnostic { location: Some(whole), ..error })?))
 }
 
 /// The output of a recording at a position, counted from 0.

@@ -5,9 +5,10 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
-use lucksmith::{Error, FindOptions, Game, Text, Work};
+use lucksmith::{Error, Game, Text, Work};
 
 use super::cycle::CycleArgs;
+use super::find::SearchArgs;
 use super::odds::OddsArgs;
 
 /// A workbench for video-game randomness.
@@ -99,14 +100,13 @@ Examples:
 Examples:
   lucksmith find tetris-tap TIJOSTZIJSLZIJSLTOZJSLTO
   lucksmith find tetris-tap \"t i j o ? t z i j [sz] l z\"
-  lucksmith find tetris-nes LTOZOZI --gaps 56,55,58,55,51")]
+  lucksmith find tetris-tap LOTZJSOTLJZSOTLZSJITOZLSJTZILO --anywhere
+  lucksmith find tetris-nes LTOZOZI --gaps 55..57,54..56,57..59,55,51
+  lucksmith find java-random --event eye --pattern \"^1{12}\"
+  lucksmith find tetris-tap --follow")]
     Find {
         #[command(flatten)]
         game: GameArgs,
-        /// The outputs from the start of a game, or a file that holds them, or - for standard input.
-        /// ? is one unseen output, [SZ] one of several, and [3..7] one in a range
-        #[arg(required = true, allow_negative_numbers = true)]
-        recording: Vec<String>,
         #[command(flatten)]
         search: SearchArgs,
     },
@@ -135,43 +135,6 @@ Example:
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
-}
-
-#[derive(Debug, Args)]
-pub struct SearchArgs {
-    /// List up to this many seeds. All are counted
-    #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
-    limit: usize,
-    /// Give up to this many coming outputs
-    #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
-    predict: usize,
-    /// Write every match to a new file, a line each
-    #[arg(long, value_name = "FILE", help_heading = "Long searches")]
-    out: Option<PathBuf>,
-    /// Save progress in this file, and go on from it if it is there
-    #[arg(long, value_name = "FILE", help_heading = "Long searches")]
-    checkpoint: Option<PathBuf>,
-    /// Do part K of N, counted from 1, for `merge` to join. It needs --checkpoint or --json
-    #[arg(long, value_name = "K/N", help_heading = "Long searches")]
-    shard: Option<String>,
-    /// Go on with a search that would take over a day
-    #[arg(long, help_heading = "Long searches")]
-    force: bool,
-}
-
-impl SearchArgs {
-    pub fn options(&self) -> Result<FindOptions, Error> {
-        let mut options = FindOptions::default();
-        (options.limit, options.predict, options.force) = (self.limit, self.predict, self.force);
-        (options.out, options.checkpoint) = (self.out.clone(), self.checkpoint.clone());
-        options.shard = self.shard.as_deref().map(str::parse).transpose()?;
-        Ok(options)
-    }
-
-    /// Whether it is a shard that leaves nothing to merge, unless its report is JSON.
-    pub fn needs_json(&self) -> bool {
-        self.shard.is_some() && self.checkpoint.is_none()
-    }
 }
 
 /// Each folder stands for the `.json` files in it, since not every shell expands `*`.

@@ -82,10 +82,11 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             complain("error: a shard leaves nothing to merge unless it has --checkpoint FILE, or --json");
             Status::BadInput
         }
-        Command::Find { game, recording, search } => {
-            let (game, recording, options) = (game.open()?, args::recording(recording)?, search.options()?);
-            print(cli, &watch(&work, || game.find(&recording, &options, &work))?)
-        }
+        Command::Find { game, search } => match (game.open()?, search.recording()?, search.options()?) {
+            (game, first, options) if search.follow => find::follow(&game, first, &options, cli.json, &work)?,
+            (game, Some(recording), options) => print(cli, &watch(&work, || game.find(&recording, &options, &work))?),
+            (game, None, options) => print(cli, &watch(&work, || game.search(&options, &work))?),
+        },
         Command::Cycle { game, cycle } => {
             let game = game.open()?;
             print(cli, &watch(&work, || game.cycle(&cycle.options(), &work))?)

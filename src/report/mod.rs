@@ -2,12 +2,14 @@
 
 mod bins;
 mod cycle;
+mod find;
 mod odds;
 mod value;
 
 #[doc(hidden)]
 pub use bins::Bins;
 pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
+pub use find::{Failed, Find, Hint, Known, Likeliest, Match, ShardResult, Slip};
 use indexmap::IndexMap;
 pub use odds::{Comparison, Droughts, Entropy, Gaps, Never, Odds, Pattern, Total, Worth};
 use serde::Serialize;
@@ -181,71 +183,4 @@ pub struct Run {
     pub sample_seed: Option<u64>,
     /// What it dealt.
     pub outputs: Vec<Value>,
-}
-
-/// The seeds that deal a recording.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Find {
-    /// What it is about.
-    #[serde(flatten)]
-    pub basis: Basis,
-    /// The outputs in the recording.
-    pub n: usize,
-    /// The seeds that match, dead bits included.
-    pub count: Integer,
-    /// The same, with seeds that differ only in dead bits counted as one.
-    pub distinct: Integer,
-    /// The first of those, in ascending order, with their dead bits zero where their range allows it.
-    pub seeds: Vec<Seeds>,
-    /// For each seed, the bits on which all matches agree. It is empty if the report is partial.
-    pub known: IndexMap<String, Known>,
-    /// The coming outputs on which all matches agree.
-    pub next: Vec<Value>,
-    /// If the matches go on differently: about how many more outputs would settle which it is.
-    pub outputs_to_settle: Option<usize>,
-    /// If they go on alike: for how many outputs that was seen, in a sample of them.
-    pub alike_for: Option<usize>,
-    /// If no seed matches, the first output that none explains.
-    pub conflict: Option<Conflict>,
-    /// The seeds that met a run-time error while they still matched.
-    pub failed: Option<Failed>,
-    /// All the seeds in question.
-    pub total: Integer,
-    /// The share of them that was searched.
-    pub searched: f64,
-    /// For one shard of a search, what [`merge`](crate::merge) needs of it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard: Option<ShardResult>,
-}
-
-/// One shard of a search. Its JSON is for [`merge`](crate::merge) alone.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ShardResult {
-    /// Whether all of the shard was searched.
-    pub finished: bool,
-    #[serde(flatten)]
-    pub(crate) file: crate::ask::SearchFile,
-}
-
-/// What is known of a seed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Known {
-    /// The bits that can affect the game. The others are dead.
-    pub live: SeedValue,
-    /// The live bits on which all matches agree.
-    pub mask: SeedValue,
-    /// What those bits are.
-    pub value: SeedValue,
-}
-
-/// Seeds that met a run-time error.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Failed {
-    /// How many.
-    pub count: Integer,
-    /// The error of the first, with its place and its seed.
-    pub first: String,
 }

@@ -1,6 +1,6 @@
 //! A pattern or a drought, as a table that reads one output at a time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use indexmap::IndexSet;
 use luck_lang::{Diagnostic, Int, Pattern, Sight, Type};
@@ -23,9 +23,9 @@ pub struct Automaton {
     /// The sets of outputs that it asks about.
     pub(crate) sights: Vec<Sight>,
     /// For each kind of output, the sights that allow it.
-    kinds: IndexSet<Vec<bool>, FxBuildHasher>,
+    pub(crate) kinds: IndexSet<Vec<bool>, FxBuildHasher>,
     /// For each state and kind, the next state.
-    next: Vec<u32>,
+    pub(crate) next: Vec<u32>,
     is_hit: Vec<bool>,
 }
 
@@ -63,6 +63,20 @@ impl Automaton {
     #[inline(always)]
     pub(crate) fn next(&self, state: u32, kind: u32) -> u32 {
         self.next[state as usize * self.kinds.len() + kind as usize]
+    }
+
+    /// For each state, the fewest outputs after which a match ends, or else [`u32::MAX`].
+    pub(crate) fn distances(&self) -> Vec<u32> {
+        let mut sources = vec![Vec::new(); self.is_hit.len()];
+        self.next.iter().enumerate().for_each(|(step, &to)| sources[to as usize].push(step / self.kinds.len()));
+        let mut distances = vec![u32::MAX; sources.len()];
+        let mut ahead: VecDeque<_> =
+            (0..sources.len()).filter(|&state| self.is_hit[state]).map(|state| (state, 0)).collect();
+        while let Some((state, distance)) = ahead.pop_front() {
+            distances[state] = distances[state].min(distance);
+            ahead.extend(sources[state].drain(..).map(|source| (source, distance + 1)));
+        }
+        distances
     }
 
     /// Whether a match has just ended. In state 0 that is a match of no outputs.

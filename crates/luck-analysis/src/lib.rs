@@ -6,6 +6,7 @@ mod amount;
 mod automaton;
 mod chain;
 pub mod cycle;
+mod dealer;
 pub mod find;
 mod linear;
 mod luck;
@@ -16,6 +17,7 @@ mod packing;
 mod player;
 pub mod run;
 mod seeds;
+mod sights;
 mod space;
 mod state;
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use dashu::integer::UBig;
 use luck_lang::ir::{Array, Builder, Input, Operand, Program};
 use luck_lang::passes::Facts;
-use luck_lang::{Diagnostic, Int, Interval, Model, Op};
+use luck_lang::{Int, Interval, Op};
 use rustc_hash::FxHashMap;
 
 use crate::Seeds;
@@ -29,6 +29,9 @@ pub(crate) struct Space {
     /// How many seeds the other cells make of each class.
     common_weight: UBig,
     classes: u128,
+    /// The logarithm of the classes, which may be too many to number.
+    pub bits: f64,
+    picked: Option<Vec<u64>>,
 }
 
 /// For each digit, the bits that are set in any of some patterns, and those that are clear in any.
@@ -64,18 +67,26 @@ pub(crate) fn live_masks(game: &Program) -> LiveMasks {
 }
 
 impl Space {
-    pub fn new(model: &Model, masks: &LiveMasks, domains: &Domains) -> Result<Self, Diagnostic> {
+    /// For the inputs of a game.
+    pub fn new(game: &Program, masks: &LiveMasks, domains: &Domains) -> Self {
         let mut shared = FxHashMap::default();
-        let mut space = Self { cells: Vec::new(), digits: Vec::new(), common_weight: UBig::ONE, classes: 1 };
-        let mut bits = 0.0;
-        for ((seed, masks), ranges) in model.seeds.iter().zip(masks).zip(&domains.0).rev() {
-            let mut cells = Vec::new();
+        let mut space = Self {
+            cells: Vec::new(),
+            digits: Vec::new(),
+            common_weight: UBig::ONE,
+            classes: 1,
+            bits: 0.0,
+            picked: None,
+        };
+        for ((input, masks), ranges) in game.inputs.iter().zip(masks).zip(&domains.0).rev() {
+            let (mut cells, ty) =
+                (Vec::new(), input.cells.regs(Interval::ALL).next().map_or(input.range, |reg| game[reg].declared));
             for (&range, &mask) in ranges.iter().zip(masks).rev() {
-                let key = (seed.cell.range(), range, mask);
-                let patterns =
-                    Arc::clone(shared.entry(key).or_insert_with(|| Arc::new(Patterns::new(key.0, range, mask))));
+                let patterns = Arc::clone(
+                    shared.entry((ty, range, mask)).or_insert_with(|| Arc::new(Patterns::new(ty, range, mask))),
+                );
                 cells.push((Arc::clone(&patterns), space.classes));
-                bits += patterns.count.as_f64().log2();
+                space.bits += patterns.count.as_f64().log2();
                 space.classes = space.classes.saturating_mul(patterns.count.try_into().unwrap_or(u128::MAX));
                 match patterns.count == 1 {
                     true => space.common_weight *= unsigned(patterns.spans[0].weight),
@@ -85,15 +96,39 @@ impl Space {
             cells.reverse();
             space.cells.insert(0, cells);
         }
-        if space.classes > 1 << 64 {
-            let error = Diagnostic::new(format!("{bits:.0} bits of the seeds matter, which is too many to sweep"));
-            return Err(error.help("fix some of the seeds, or narrow them, with `--seed NAME=A..B`"));
-        }
-        Ok(space)
+        space
+    }
+
+    /// Only such a space has indices.
+    pub fn is_sweepable(&self) -> bool {
+        self.classes <= 1 << 64
+    }
+
+    /// Numbers only some classes from now on, of which there has to be one.
+    pub fn pick(&mut self, classes: Vec<u64>) {
+        (self.classes, self.picked) = (classes.len() as u128, Some(classes));
+    }
+
+    /// The number that a class had before any were picked.
+    pub fn own_index(&self, index: u64) -> u64 {
+        self.picked.as_ref().map_or(index, |classes| classes[index as usize])
     }
 
     pub fn classes(&self) -> u128 {
         self.classes
+    }
+
+    /// The seeds that stand for the class with the same live bits as some others, and the number of seeds in it, if it has any.
+    pub fn class_of(&self, seeds: &Seeds) -> Option<(Seeds, UBig)> {
+        let mut weight = UBig::ONE;
+        let mut value = |((patterns, _), &cell): (&(Arc<Patterns>, u128), &Int)| {
+            let pattern = gather(cell + patterns.raise, patterns.live);
+            weight *= unsigned(patterns.spans.iter().find(|span| span.patterns.contains(pattern))?.weight);
+            Some(patterns.value(pattern))
+        };
+        let seeds =
+            self.cells.iter().zip(&seeds.0).map(|(cells, values)| cells.iter().zip(values).map(&mut value).collect());
+        Some((Seeds(seeds.collect::<Option<_>>()?), weight))
     }
 
     pub fn masks(&self) -> LiveMasks {
@@ -106,6 +141,11 @@ impl Space {
 
     /// Writes the code that sets the seeds from an index.
     pub fn decode(&self, code: &mut Builder, seeds: &[Input], index: Operand) {
+        let table = self
+            .picked
+            .as_ref()
+            .map(|classes| Array::table(Vec::from_iter(classes.iter().map(|&class| Int::from(class)))));
+        let index = table.map_or(index, |table| code.load(&table, index));
         for (input, cells) in seeds.iter().zip(&self.cells) {
             for (cell, (patterns, worth)) in cells.iter().enumerate().filter(|(_, (patterns, _))| patterns.live != 0) {
                 let digit =
@@ -162,7 +202,7 @@ impl Space {
     /// The seeds that stand for a class.
     pub fn seeds(&self, index: u64) -> Seeds {
         let value = |(patterns, worth): &(Arc<Patterns>, u128)| {
-            patterns.value(patterns.pattern(Int::from(u128::from(index) / worth) % patterns.count))
+            patterns.value(patterns.pattern(Int::from(u128::from(self.own_index(index)) / worth) % patterns.count))
         };
         Seeds(self.cells.iter().map(|cells| cells.iter().map(value).collect()).collect())
     }
@@ -170,7 +210,7 @@ impl Space {
     /// The number of seeds in some classes, and the bits on which their patterns agree.
     pub fn survey(&self, indices: &[u64]) -> (UBig, Agreement) {
         // This runs for every match, so it is done in machine words, a digit at a time.
-        let mut rests: Vec<_> = indices.iter().map(|&index| (index, 0u64)).collect();
+        let mut rests: Vec<_> = indices.iter().map(|&index| (self.own_index(index), 0u64)).collect();
         let mut agreement = Vec::new();
         for (place, patterns) in self.digits.iter().enumerate() {
             let spans: Vec<_> =

@@ -17,7 +17,67 @@ pub enum Pattern {
     Repeat(Box<Pattern>, u32, Option<u32>),
 }
 
+/// The most outputs of an opening.
+const OPENING: usize = 4096;
+
 impl Pattern {
+    /// If it is pinned to the start: what the first outputs of every match are, and whether those are all that it asks.
+    pub fn opening(&self) -> Option<(Vec<Sight>, bool)> {
+        match self {
+            Pattern::Sequence(parts) if parts[0] == Pattern::Start => {
+                Some(Pattern::Sequence(parts[1..].to_vec()).first_sights())
+            }
+            _ => None,
+        }
+    }
+
+    fn first_sights(&self) -> (Vec<Sight>, bool) {
+        let join = |parts: &mut dyn Iterator<Item = (Vec<Sight>, bool)>| {
+            let mut sights = Vec::new();
+            for (more, is_all) in parts {
+                sights.extend(more);
+                if !is_all || sights.len() > OPENING {
+                    return (sights, false);
+                }
+            }
+            (sights, true)
+        };
+        match self {
+            Pattern::One(sight) => (vec![sight.clone()], true),
+            Pattern::Start => (Vec::new(), false),
+            Pattern::Sequence(parts) => join(&mut parts.iter().map(Pattern::first_sights)),
+            &Pattern::Repeat(ref part, least, most) => {
+                let (sights, is_all) = join(&mut std::iter::repeat_n(part.first_sights(), least as usize));
+                (sights, is_all && most == Some(least))
+            }
+            Pattern::Choice(parts) => {
+                let parts: Vec<_> = parts.iter().map(Pattern::first_sights).collect();
+                let any = |at: usize| {
+                    let choices = parts
+                        .iter()
+                        .map(|(sights, _)| Some(sights.get(at)?.choices()))
+                        .collect::<Option<Vec<_>>>()?
+                        .concat();
+                    (choices.len() <= OPENING / 16).then(|| Sight::new(choices))
+                };
+                let sights: Vec<_> = (0..).map_while(any).collect();
+                let is_all = sights.len() == 1 && parts.iter().all(|(own, is_all)| *is_all && own.len() == 1);
+                (sights, is_all)
+            }
+        }
+    }
+
+    /// The most outputs in a match, unless there is no limit.
+    pub fn longest(&self) -> Option<u64> {
+        match self {
+            Pattern::One(_) => Some(1),
+            Pattern::Start => Some(0),
+            Pattern::Sequence(parts) => parts.iter().try_fold(0u64, |sum, part| sum.checked_add(part.longest()?)),
+            Pattern::Choice(parts) => parts.iter().try_fold(0, |most, part| Some(part.longest()?.max(most))),
+            Pattern::Repeat(part, _, most) => part.longest()?.checked_mul((*most)?.into()),
+        }
+    }
+
     /// The outputs that it names, in the order of the text.
     pub fn sights(&self) -> Vec<&Sight> {
         match self {

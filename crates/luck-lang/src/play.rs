@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::hir::Expr;
+use crate::hir::{Expr, Function};
 use crate::{Int, Interval, Source};
 
 /// A [`Play`] as the user wrote it. Whatever is left out is as the model declares it.
@@ -21,6 +21,8 @@ pub struct PlayText {
     pub events: Option<Arc<Source>>,
     /// `tick` or a function, to be called again and again in place of all the rest.
     pub of: Option<Arc<Source>>,
+    /// A condition on the state, to be judged between events.
+    pub condition: Option<Arc<Source>>,
 }
 
 /// What the user said of a seed.
@@ -84,9 +86,17 @@ pub struct Play {
     pub is_series: bool,
     /// Whether the one step stands alone, with no `start` before it.
     pub is_alone: bool,
+    /// Before each rest, the game emits whether this holds. That *verdict* has one cell more than an output, and
+    /// the first is the truth. A condition that fails is false.
+    pub(crate) condition: Option<Arc<(Function, Arc<Source>)>>,
 }
 
 impl Play {
+    /// Whether the game gives a verdict on a condition before each rest.
+    pub fn has_condition(&self) -> bool {
+        self.condition.is_some()
+    }
+
     /// The number of steps after which a run ends, unless a number of outputs was asked for.
     pub fn length(&self) -> Option<usize> {
         if self.is_series { Some(self.steps.len()) } else { Some(self.gaps.len()).filter(|&gaps| gaps > 0) }

@@ -43,6 +43,7 @@ pub fn merge(files: &[impl AsRef<Path>], work: &Work) -> Result<Find, Error> {
     let asked = &questions[question].1;
     leader.check_masks(asked)?;
     let search = asked.search(Some(leader.masks.clone()), work)?;
+    search.require_sweepable()?;
 
     let mut shards = BTreeMap::<_, Part>::new();
     for (question, part) in parts {
@@ -76,9 +77,10 @@ pub fn merge(files: &[impl AsRef<Path>], work: &Work) -> Result<Find, Error> {
     let (mut tally, mut swept) = (search.blank(), 0);
     for part in shards.into_values() {
         swept += part.end - part.shard.of(search.classes()).start;
-        tally.absorb(part.tally, asked.limit);
+        tally.absorb(part.tally, search.kept());
     }
-    let mut report = asked.report(&search, &tally, swept)?;
+    let mut report = asked.report_tally(&search, &tally, swept, work)?;
+    report.hints = asked.hints(&report, search.bits(), work);
     // A shard that is missing may have had no seeds to search.
     report.basis.notes.extend(
         missing

@@ -13,11 +13,12 @@ use luck_formats::text;
 use luck_lang::{Diagnostic, Int, Source};
 use serde::{Deserialize, Serialize};
 
-use super::{Asked, Shard};
+use super::{Asked, Shard, Wish};
 use crate::{Error, Game, Text};
 
 const FORMAT: &str = "lucksmith-search";
-const VERSION: u32 = 1;
+/// Version 2 adds the `wish`. A search that has none is still written as version 1.
+const VERSION: u32 = 2;
 const BYTES: usize = 128 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ struct Stored {
     out: Option<Listed>,
 }
 
-/// Each text comes after the name that messages give it.
+/// Each text comes after the name that messages give it. With no recording, both of those are empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct StoredQuestion {
     name: String,
@@ -64,6 +65,8 @@ pub(super) struct StoredQuestion {
     recording: (String, String),
     limit: usize,
     predict: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wish: Option<Wish>,
 }
 
 /// How much of the file of matches belongs to the classes that have been swept.
@@ -109,7 +112,7 @@ impl SearchFile {
             count: tally.count.to_string(),
             classes: tally.classes.to_string(),
             agreement: tally.agreement.iter().map(texts).collect(),
-            first: texts(&tally.first),
+            first: texts(tally.first.iter().map(|(_, class)| class)),
             sample: texts(&tally.sample),
             next: tally.next.as_ref().map(|outputs| outputs.iter().map(texts).collect()),
             furthest: tally.furthest,
@@ -118,7 +121,7 @@ impl SearchFile {
             timeout: texts(&tally.timeout).pop(),
             out: out.clone(),
         };
-        Self { format: FORMAT.to_owned(), version: VERSION, checksum: search.checksum(), search }
+        Self { format: FORMAT.to_owned(), version: search.version(), checksum: search.checksum(), search }
     }
 
     /// Reads a checkpoint, or the JSON report of a shard.
@@ -141,9 +144,9 @@ impl SearchFile {
                     .help("upgrade to open it"))
             }
             _ => {
-                let whole = Self::deserialize(json)
-                    .ok()
-                    .filter(|whole| whole.version == VERSION && whole.checksum == whole.search.checksum());
+                let whole = Self::deserialize(json).ok().filter(|whole| {
+                    whole.version == whole.search.version() && whole.checksum == whole.search.checksum()
+                });
                 whole.and_then(|whole| whole.search.into_part(file)).ok_or_else(|| damaged(file))
             }
         }
@@ -151,6 +154,10 @@ impl SearchFile {
 }
 
 impl Stored {
+    fn version(&self) -> u32 {
+        if self.question.wish.is_some() { VERSION } else { 1 }
+    }
+
     fn checksum(&self) -> u32 {
         crc32fast::hash(&serde_json::to_vec(self).expect("plain data serialises"))
     }
@@ -161,7 +168,7 @@ impl Stored {
             count: self.count.parse().ok()?,
             classes: self.classes.parse().ok()?,
             agreement: self.agreement.iter().map(|pair| numbers(pair)?.try_into().ok()).collect::<Option<_>>()?,
-            first: numbers(&self.first)?,
+            first: numbers(&self.first)?.into_iter().map(|class| (Int::ZERO, class)).collect(),
             sample: numbers(&self.sample)?,
             next: self.next.as_deref().map_or(Some(None), |next| rows(next).map(Some))?,
             furthest: self.furthest,
@@ -175,7 +182,7 @@ impl Stored {
 }
 
 impl StoredQuestion {
-    fn new(Asked { game, text, limit, predict, .. }: &Asked) -> Self {
+    fn new(Asked { game, text, wish, limit, predict, .. }: &Asked) -> Self {
         let (named, plain) =
             (|source: &Source| (source.name.clone(), source.text.clone()), |source: &Arc<Source>| source.text.clone());
         Self {
@@ -188,9 +195,10 @@ impl StoredQuestion {
             gaps: game.play.gaps.as_ref().map(plain),
             event: game.play.event.as_ref().map(plain),
             events: game.play.events.as_ref().map(plain),
-            recording: named(&text.0),
+            recording: text.as_ref().map(|text| named(&text.0)).unwrap_or_default(),
             limit: *limit,
             predict: *predict,
+            wish: Some(wish.clone()).filter(|wish| *wish != Wish::default()),
         }
     }
 
@@ -203,7 +211,8 @@ impl StoredQuestion {
         game = self.gaps.as_deref().into_iter().fold(game, Game::gaps);
         game = self.event.as_deref().into_iter().fold(game, Game::event);
         game = self.events.as_deref().into_iter().fold(game, Game::events);
-        Asked::new(game, Text::new(&self.recording.0, &self.recording.1), self.limit, self.predict)
+        let text = (!self.recording.1.is_empty()).then(|| Text::new(&self.recording.0, &self.recording.1));
+        Asked::new(game, text, self.wish.clone().unwrap_or_default(), self.limit, self.predict)
     }
 }
 
@@ -226,13 +235,23 @@ impl Part {
     }
 
     /// Refuses a tally that cannot be of this search, whatever its checksum says.
-    pub fn checked(self, asked: &Asked, search: &Search) -> Result<Self, Diagnostic> {
-        let (own, tally, length) = (self.shard.of(search.classes()), &self.tally, asked.recording.sights.len());
+    pub fn checked(mut self, asked: &Asked, search: &Search) -> Result<Self, Diagnostic> {
+        let (own, tally, length) = (
+            self.shard.of(search.classes()),
+            &self.tally,
+            asked.sights.len().max(asked.outputs as usize) + asked.wish.errors as usize,
+        );
         let ranges: Vec<_> = asked.model.output.ranges().collect();
         let is_output = |cells: &Vec<Int>| {
             cells.len() == ranges.len() && ranges.iter().zip(cells).all(|(range, &cell)| range.contains(cell))
         };
-        let mut indices = tally.first.iter().chain(&tally.sample).chain(&tally.first_fault).chain(&tally.timeout);
+        let mut indices = tally
+            .first
+            .iter()
+            .map(|(_, class)| class)
+            .chain(&tally.sample)
+            .chain(&tally.first_fault)
+            .chain(&tally.timeout);
         let is_sound = (own.start..=own.end).contains(&self.end)
             && tally.classes <= self.end - own.start
             && indices.all(|&index| own.contains(&u128::from(index)))
@@ -240,6 +259,6 @@ impl Part {
             && tally.next.iter().flatten().all(is_output)
             && tally.sample.is_empty() == (tally.classes == 0)
             && tally.furthest as usize <= length;
-        if is_sound { Ok(self) } else { Err(damaged(&self.file)) }
+        if is_sound { search.rank(&mut self.tally).map(|()| self) } else { Err(damaged(&self.file)) }
     }
 }

@@ -1,55 +1,226 @@
 //! The report on a search.
 
-use luck_analysis::find::{KnownBits, Outlook, Search, Tally};
-use luck_lang::{Diagnostic, Diagnostics, Int, Model, Play, Seed};
+use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, SlipKind, Tally};
+use luck_lang::{Diagnostic, Diagnostics, Int, Seed};
 
 use super::Asked;
-use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds};
-use crate::report::{Failed, Find, Integer, Known, Method, SeedValue};
+use crate::Work;
+use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, skipped, state};
+use crate::report::{Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Slip};
+
+fn names(variables: &[String]) -> String {
+    list(variables.iter().take(12).map(|name| format!("`{name}`")))
+}
 
 impl Asked {
     /// For a tally of `swept` classes.
-    pub fn report(&self, search: &Search, tally: &Tally, swept: u128) -> Result<Find, Diagnostic> {
-        let (model, is_whole) = (&self.model, swept == search.classes() && tally.timeout.is_none());
-        let found = search.conclude(tally, is_whole)?;
+    pub fn report_tally(&self, search: &Search, tally: &Tally, swept: u128, work: &Work) -> Result<Find, Diagnostic> {
+        let found = search.conclude(tally, swept == search.classes())?;
+        Ok(self.report(search, found, swept as f64 / search.classes() as f64, work))
+    }
+
+    /// For seeds, of which a share was `searched`.
+    pub fn report(&self, search: &Search, found: Found, searched: f64, work: &Work) -> Find {
+        let (model, is_whole, has_match) = (&self.model, found.shortfall.is_none(), found.distinct > 0);
         let method = if is_whole { Method::Exact } else { Method::Partial };
-        let mut basis = self.game.basis(model, method, searched_over(model, &self.play));
-        basis.notes.extend(self.recording.skipped.iter().map(crate::ask::skipped));
-        if let Some(timeout) = &found.timeout {
-            let place = timeout.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-            let seeds = timeout.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default();
-            basis.notes.push(format!("Some seeds could not be decided. {place}{}{seeds}.", timeout.message));
-        }
-        if found.outlook == Some(Outlook::Unknown) {
-            let cause = "what follows depends on a gap or noise that is not known, or the game ends";
-            basis.notes.push(format!("Nothing is predicted, because {cause}."));
-        }
+        let mut basis =
+            self.game.basis(model, method, format!("{}{}", self.searched_over(&found.method), how(&found.method)));
+        basis.notes = self.notes(&found, work);
         let (outputs_to_settle, alike_for) = match found.outlook {
             Some(Outlook::Settled(outputs)) => (Some(outputs), None),
-            Some(Outlook::Alike(outputs)) if tally.classes > 1 => (None, Some(outputs)),
+            Some(Outlook::Alike(outputs)) if found.distinct > 1 => (None, Some(outputs)),
             _ => (None, None),
         };
-        let (has_match, render) = (tally.classes > 0, |error| Diagnostics::from(error).to_string());
-        let last = self.recording.sights.len() - 1;
-        Ok(Find {
+        let is_recorded = self.recording.is_some() && self.wish.condition.is_none() && !self.wish.best;
+        let conflicting =
+            self.recording.as_ref().filter(|_| is_whole && !has_match && is_recorded && self.wish.errors == 0);
+        let is_certain = !matches!(found.method, find::Method::Traced);
+        Find {
             basis,
-            n: self.recording.sights.len(),
-            count: Integer(tally.count.clone().into()),
-            distinct: Integer(tally.classes.into()),
-            seeds: found.seeds.iter().map(|found| seeds(model, found)).collect(),
+            solver: solver(&found.method).to_owned(),
+            anywhere: false,
+            n: self.recording.as_ref().map_or(self.outputs as usize, |recording| recording.sights.len()),
+            recorded: self.recording.is_some(),
+            count: Integer(found.count.clone().into()),
+            distinct: Integer(found.distinct.into()),
+            seeds: found.matches.iter().map(|own| seeds(model, &own.seeds)).collect(),
+            matches: found.matches.iter().map(|own| self.detail(own)).collect(),
             known: model.seeds.iter().zip(&found.known).filter(|_| is_whole && has_match).map(known).collect(),
-            next: tally.next.iter().flatten().filter(|_| is_whole).map(|cells| output(model, cells)).collect(),
+            next: found.next.iter().map(|cells| output(model, cells)).collect(),
+            likeliest: found
+                .likeliest
+                .as_ref()
+                .map(|(cells, share)| Likeliest { output: output(model, cells), share: *share }),
+            accident: (is_recorded && is_certain && has_match).then(|| search.accident(&found)).flatten(),
             outputs_to_settle,
             alike_for,
-            conflict: (is_whole && !has_match)
-                .then(|| conflict(&self.recording, last.min(tally.furthest as usize), None)),
-            failed: found
-                .faults
-                .map(|faults| Failed { count: Integer(faults.count.into()), first: render(faults.first) }),
+            conflict: conflicting
+                .zip(found.furthest)
+                .map(|(recording, furthest)| conflict(recording, furthest.min(self.sights.len() - 1), None)),
+            hints: Vec::new(),
+            failed: found.faults.map(|faults| Failed {
+                count: Integer(faults.count.into()),
+                first: Diagnostics::from(faults.first).to_string(),
+            }),
             total: Integer(search.all_seeds().into()),
-            searched: swept as f64 / search.classes() as f64,
+            searched: if is_whole || found.method == find::Method::Sweep { searched } else { 0.0 },
             shard: None,
-        })
+        }
+    }
+
+    /// For a recording from anywhere.
+    pub fn report_states(&self, search: &Search, mut found: Found, near: Option<u64>, work: &Work) -> Find {
+        let is_unproved =
+            matches!(found.method, find::Method::Walk(_, false)) && found.distinct == 0 && found.shortfall.is_none();
+        found.shortfall = found.shortfall.or(is_unproved.then_some(Shortfall::Unfinished));
+        let over = match &found.method {
+            find::Method::Walk(outputs, is_all) => {
+                let all = if *is_all { ", after which it repeats or has ended" } else { "" };
+                format!("The first {outputs} outputs of one game{all}{}.", self.conditions(&found.method))
+            }
+            find::Method::States(variables, 0) => {
+                format!("Any point of any game: every value of {}.", names(variables))
+            }
+            find::Method::States(variables, cut) => {
+                format!(
+                    "Any point of any game: every value of {}, with the rest of the state as the first {cut} outputs leave it.",
+                    names(variables)
+                )
+            }
+            _ => format!("Any point of a game{}.", self.conditions(&found.method)),
+        };
+        let mut report = Find { anywhere: true, seeds: Vec::new(), ..self.report(search, found, 1.0, work) };
+        report.basis.over = over;
+        report
+            .basis
+            .notes
+            .extend(is_unproved.then(|| "It may come later in the game. `-n` or `--near` looks further.".to_owned()));
+        if report.basis.method == Method::Partial && !["walk", "trace"].contains(&report.solver.as_str()) {
+            report.basis.notes.push("If you know the seeds, `--seed` looks through that one game instead.".to_owned());
+        }
+        for own in &mut report.matches {
+            own.miss = own.position.zip(near).map(|(position, near)| (i128::from(position) - i128::from(near)) as i64);
+        }
+        report
+    }
+
+    fn detail(&self, own: &find::Match) -> Match {
+        let slip = |slip: &find::Slip| {
+            let (kind, dealt) = match &slip.kind {
+                SlipKind::Wrong(dealt) => ("wrong", Some(dealt)),
+                SlipKind::Missing(dealt) => ("missing", Some(dealt)),
+                SlipKind::Extra => ("extra", None),
+            };
+            let written = self
+                .recording
+                .as_ref()
+                .filter(|_| slip.position < self.sights.len())
+                .map(|own| own.location(slip.position).text().to_owned());
+            Slip {
+                position: slip.position + 1,
+                kind: kind.to_owned(),
+                written,
+                dealt: dealt.map(|cells| output(&self.model, cells)),
+            }
+        };
+        Match {
+            score: own.score.filter(|_| self.wish.best).map(Integer::of),
+            errors: own.score.filter(|_| !self.wish.best).map(|errors| errors.as_u32()),
+            slips: own.slips.iter().map(slip).collect(),
+            state: state(&self.model, &own.state),
+            position: own.position.map(|before| before + 1),
+            miss: None,
+        }
+    }
+
+    fn notes(&self, found: &Found, work: &Work) -> Vec<String> {
+        let place = |error: &Diagnostic| {
+            let place = error.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            format!(
+                "{place}{}{}.",
+                error.message,
+                error.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default()
+            )
+        };
+        let narrow = "A longer recording would leave fewer, and so would narrower seeds or gaps.";
+        let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
+            Shortfall::Unfinished => None,
+            Shortfall::Crowded(Some(about)) => {
+                Some(format!("Too many fit to count them: very roughly {about:.0e}. {narrow}"))
+            }
+            Shortfall::Crowded(None) => Some(format!("Too many could still fit. {narrow}")),
+            Shortfall::Wide(bits) => Some(format!("That leaves 2^{bits:.0} cases to try, which is too many. {narrow}")),
+            Shortfall::Tangled(variables) => {
+                let more = format!("`--memory` is {} MiB.", work.0.memory >> 20);
+                Some(format!(
+                    "The states that the game could be in are too many to follow{}. {more}",
+                    if variables.is_empty() { String::new() } else { format!(", in {}", names(variables)) }
+                ))
+            }
+        });
+        let unknown =
+            "Nothing is predicted, because what follows depends on a gap or noise that is not known, or the game ends.";
+        let notes = [
+            shortfall,
+            found.timeout.as_ref().map(|timeout| format!("Some seeds could not be decided. {}", place(timeout))),
+            found
+                .mishap
+                .as_ref()
+                .map(|error| format!("Some games met an error, and were followed no further. {}", place(error))),
+            (found.outlook == Some(Outlook::Unknown)).then(|| unknown.to_owned()),
+        ];
+        self.recording
+            .iter()
+            .flat_map(|recording| &recording.skipped)
+            .map(skipped)
+            .chain(notes.into_iter().flatten())
+            .collect()
+    }
+
+    fn conditions(&self, method: &find::Method) -> String {
+        let (model, play) = (&self.model, &self.play);
+        let seeds =
+            model.seeds.iter().zip(&play.seeds).map(|(seed, choice)| describe_seed(seed, choice.as_ref(), None));
+        // A sweep ends before any gap that is not known.
+        let given = (!play.gaps.is_empty()).then(|| "the given gaps".to_owned());
+        let gaps = if play.gap.is_known() || *method == find::Method::Traced { describe_gaps(play) } else { given };
+        match list(seeds.chain(gaps)) {
+            conditions if conditions.is_empty() => ", in a model that has no seed".to_owned(),
+            conditions => format!(", with {conditions}"),
+        }
+    }
+
+    fn searched_over(&self, method: &find::Method) -> String {
+        let stretch = if self.outputs > 0 && self.recording.is_none() {
+            format!("The first {} outputs of a game", self.outputs)
+        } else {
+            "A game from its start".to_owned()
+        };
+        format!("{stretch}{}.", self.conditions(method))
+    }
+}
+
+fn solver(method: &find::Method) -> &'static str {
+    match method {
+        find::Method::Sweep => "sweep",
+        find::Method::Solved(Algebra::Lattice) => "lattice",
+        find::Method::Solved(Algebra::Binary) => "binary",
+        find::Method::Traced => "trace",
+        find::Method::States(..) => "states",
+        find::Method::Walk(..) => "walk",
+    }
+}
+
+fn how(method: &find::Method) -> &'static str {
+    match method {
+        find::Method::Solved(Algebra::Lattice) => {
+            " The generator is affine, so the seeds were solved for by lattice reduction, and then replayed."
+        }
+        find::Method::Solved(Algebra::Binary) => {
+            " The generator is linear over GF(2), so the seeds were solved for by elimination, and then replayed."
+        }
+        find::Method::Traced => " A seed matches if it does for some of the gaps and noise that are not known.",
+        _ => "",
     }
 }
 
@@ -59,15 +230,4 @@ fn known((seed, cells): (&Seed, &Vec<KnownBits>)) -> (String, Known) {
         seed.name.clone(),
         Known { live: part(|bits| bits.live), mask: part(|bits| bits.mask), value: part(|bits| bits.value) },
     )
-}
-
-fn searched_over(model: &Model, play: &Play) -> String {
-    let seeds = model.seeds.iter().zip(&play.seeds).map(|(seed, choice)| describe_seed(seed, choice.as_ref(), None));
-    // A search that met an uncertain gap would have been refused.
-    let given = (!play.gaps.is_empty()).then(|| "the given gaps".to_owned());
-    let gaps = if play.gap.is_known() { describe_gaps(play) } else { given };
-    match list(seeds.chain(gaps)) {
-        conditions if conditions.is_empty() => "A game from its start. This model has no seed.".to_owned(),
-        conditions => format!("A game from its start, with {conditions}."),
-    }
 }

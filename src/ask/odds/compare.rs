@@ -52,10 +52,6 @@ impl Game {
         }
         Ok(games)
     }
-
-    fn label(&self) -> String {
-        self.setup.variant.as_ref().map_or_else(|| self.name.clone(), |variant| format!("{}:{variant}", self.name))
-    }
 }
 
 /// The odds of some games side by side. One whose param is set to a range stands for a game with each value.

@@ -55,11 +55,7 @@ impl Reading {
         if let Some(outputs) = outputs.filter(|outputs| !(1..=most).contains(outputs)) {
             return Err(Diagnostic::new(format!("-n is {outputs}, and here it has to be in 1..{most}")));
         }
-        let read_pattern = |text: &String| {
-            let whole = Source::new("--pattern", text).whole();
-            let automaton = Automaton::pattern(&pattern::read(&whole, &model.output)?, &model.output);
-            automaton.map_err(|error| Diagnostic { location: Some(whole), ..error })
-        };
+        let read_pattern = |text: &String| super::read_pattern(text, model).map(|(_, automaton)| automaton);
         let read_drought = |(output, length): &(String, u32)| match *length {
             _ if options.outputs.is_none() => {
                 Err(Diagnostic::new("droughts are counted within a number of outputs").help("give it, as in `-n 500`"))

@@ -115,6 +115,11 @@ pub(crate) struct Explorer<'p> {
     pub graph: Graph,
     pub outputs: IndexSet<Output, FxBuildHasher>,
     pub limits: Limits,
+    /// Whether every rest is a node.
+    pub marks_rests: bool,
+    /// Whether a run-time error only ends its game, and the first that has.
+    pub forgives: bool,
+    pub forgiven: Option<Box<Failure>>,
     /// The node and the face that are being played.
     playing: (u32, Int),
     /// What the stretch that is being played has shown, and how its branches went.
@@ -126,7 +131,7 @@ pub(crate) struct Explorer<'p> {
 }
 
 impl<'p> Explorer<'p> {
-    /// For a program without inputs.
+    /// A program with inputs has to be entered by [`Explorer::start`].
     pub fn new(program: &'p Program, live: &'p LiveBits, limits: Limits, monitor: &'p Monitor) -> Self {
         Self {
             program,
@@ -143,6 +148,9 @@ impl<'p> Explorer<'p> {
             graph: vec![Vec::new()],
             outputs: IndexSet::default(),
             limits,
+            marks_rests: false,
+            forgives: false,
+            forgiven: None,
             playing: (0, Int::ZERO),
             shown: Vec::new(),
             branches: Vec::new(),
@@ -152,8 +160,35 @@ impl<'p> Explorer<'p> {
         }
     }
 
+    /// The node from which a game with some inputs starts.
+    pub fn start(&mut self, inputs: impl IntoIterator<Item = Int>) -> Result<u32, NoGraph> {
+        self.graph[0] = vec![Step { weight: Int::ONE, label: Label::End, to: 0 }];
+        self.game.start(inputs);
+        let from = Origin { node: 0, place: Place::Start, layout: self.layout(Place::Start), state: Box::default() };
+        let end = self.play(&from, Int::ZERO)?;
+        match self.step_to(end)? {
+            (Label::Silent, to) => Ok(to),
+            (label, to) => self.node(Place::Queued(label, to)),
+        }
+    }
+
+    pub fn is_rest(&self, node: u32) -> bool {
+        matches!(self.nodes.get_index(node as usize), Some(((Place::Rest(_), _), _)))
+    }
+
+    /// The live bits of each register at a node, or after the outputs that it has queued.
+    pub fn registers(&mut self, node: u32) -> Vec<(Reg, Vec<Int>)> {
+        let (mut place, mut state) = self.key(node);
+        while let Place::Queued(_, to) = place {
+            (place, state) = self.key(to);
+        }
+        let layout = self.layout(place);
+        layout.load(&mut self.game, &state);
+        layout.0.iter().map(|&(reg, _)| (reg, self.game.cells(reg).to_vec())).collect()
+    }
+
     /// Gives a node its steps, unless it has them.
-    pub(super) fn open(&mut self, node: u32) -> Result<(), NoGraph> {
+    pub fn open(&mut self, node: u32) -> Result<(), NoGraph> {
         if self.graph[node as usize].is_empty() {
             let mut steps = self.expand(node)?;
             steps.sort_unstable_by_key(|&(step, _)| step);
@@ -171,7 +206,7 @@ impl<'p> Explorer<'p> {
     }
 
     /// Counts some work, and checks every limit.
-    pub(super) fn toil(&mut self, plays: usize) -> Result<(), NoGraph> {
+    pub fn toil(&mut self, plays: usize) -> Result<(), NoGraph> {
         self.plays += plays;
         let Limits { patience, memory, plays } = self.limits;
         match self.bytes {
@@ -325,7 +360,8 @@ impl<'p> Explorer<'p> {
     /// hope of a draw or a wait: `gap any` makes one node of a whole loop of states.
     fn play(&mut self, from: &Origin, face: Int) -> Result<Place, NoGraph> {
         from.layout.load(&mut self.game, &from.state);
-        let (block, mut has_rested) = (self.enter(from.place, face), matches!(from.place, Place::Rest(_)));
+        let (block, mut has_rested) =
+            (self.enter(from.place, face), self.marks_rests || matches!(from.place, Place::Rest(_)));
         self.game.restart_at(block);
         self.playing = (from.node, face);
         self.shown.clear();
@@ -356,6 +392,11 @@ impl<'p> Explorer<'p> {
                 Pause::Busy if self.branches.len() > BRANCHES => return Err(NoGraph::TooLarge),
                 Pause::Busy => {}
                 Pause::Stop | Pause::Accept => {
+                    self.shown.push(Label::End);
+                    return Ok(Place::Start);
+                }
+                Pause::Fault(failure) if self.forgives && !failure.is_timeout() => {
+                    self.forgiven.get_or_insert(failure);
                     self.shown.push(Label::End);
                     return Ok(Place::Start);
                 }

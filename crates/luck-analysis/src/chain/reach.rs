@@ -1,9 +1,12 @@
 //! Explores only the nodes that a question reaches.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use luck_lang::Sight;
 use rustc_hash::FxHashSet;
 
 use super::{Explorer, Label, NoGraph};
+use crate::Output;
 
 impl Explorer<'_> {
     pub fn is_complete(&self) -> bool {
@@ -35,6 +38,47 @@ impl Explorer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For games at some nodes with some chances: each way to show something next, with its chance. Silent
+    /// steps that loop are followed only until little is left in them, so it is a guide and no proof.
+    pub fn foresee(&mut self, mut chances: BTreeMap<u32, f64>) -> Result<BTreeMap<(Label, u32), f64>, NoGraph> {
+        const ROUNDS: usize = 4096;
+        let (mut shown, little) = (BTreeMap::new(), chances.values().sum::<f64>() * 1e-6);
+        for _ in 0..ROUNDS {
+            for (node, chance) in std::mem::take(&mut chances) {
+                self.open(node)?;
+                let steps = &self.graph[node as usize];
+                let each = chance / steps.iter().map(|step| step.weight.as_f64()).sum::<f64>();
+                for step in steps {
+                    let sum = if step.label == Label::Silent {
+                        chances.entry(step.to).or_default()
+                    } else {
+                        shown.entry((step.label, step.to)).or_default()
+                    };
+                    *sum += each * step.weight.as_f64();
+                }
+            }
+            self.toil(chances.len() / 16)?;
+            if chances.values().sum::<f64>() <= little {
+                break;
+            }
+        }
+        Ok(shown)
+    }
+
+    /// The outputs that games at some nodes show next, for as long as all of them agree.
+    pub fn foretell(&mut self, mut nodes: Vec<u32>, most: usize) -> Result<Vec<Output>, NoGraph> {
+        let mut outputs = Vec::new();
+        while outputs.len() < most {
+            let mut seen = FxHashSet::default();
+            nodes = self.one_output_on(nodes, None, &mut seen)?;
+            let labels = seen.iter().flat_map(|&node| &self.graph[node as usize]).map(|step| step.label);
+            let labels: BTreeSet<_> = labels.filter(|&label| label != Label::Silent).collect();
+            let [Label::Output(only)] = Vec::from_iter(labels)[..] else { break };
+            outputs.push(self.outputs[only as usize].clone());
+        }
+        Ok(outputs)
     }
 
     /// Where a game can be just after its next output, if that is one that `sight` allows.

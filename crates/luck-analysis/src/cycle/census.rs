@@ -29,9 +29,10 @@ pub(super) fn take<K: Key>(ground: Ground, domains: &Domains) -> Result<Survey, 
     if is_everyone || scouting.shortfall.is_some() {
         return Ok(scouting.survey(scouting.shortfall.clone()));
     }
-    let Ok(space) = Space::new(ground.model, &live_masks(&ground.machine.game), domains) else {
+    let space = Space::new(&ground.machine.game, &live_masks(&ground.machine.game), domains);
+    if !space.is_sweepable() {
         return Ok(scouting.survey(Some(Shortfall::Seeds)));
-    };
+    }
     let order = (space.classes() >= MANY).then(|| Order::find(ground.model, ground.machine, &space)).flatten();
     if let Some(survey) = order.as_ref().and_then(|order| on_tape(ground, &scouting, &space, order)) {
         return Ok(survey);

@@ -53,7 +53,7 @@ pub(super) fn written(game: &Program) -> FxHashSet<Reg> {
     steps.into_iter().flat_map(|id| &game[id].insts).flat_map(Inst::writes).collect()
 }
 
-fn array(program: &Program, reg: Reg) -> Array {
+pub(crate) fn array(program: &Program, reg: Reg) -> Array {
     if program[reg].bank.is_some() { Array::Bank(reg) } else { Array::Regs(reg, 1) }
 }
 
@@ -108,7 +108,16 @@ impl Machine {
         (branches / (rests.max(2) - 1) / ORDINARY).max(1)
     }
 
-    fn read(&self, game: &Interpreter) -> Vec<Int> {
+    /// A game at the head, whose slots have some values.
+    pub fn game_at(&self, values: &[Int]) -> Interpreter<'_> {
+        let mut game = Interpreter::new(&self.game);
+        self.cells.iter().zip(values).for_each(|(&(reg, cell), &value)| game.cells_mut(reg)[cell] = value);
+        game.restart_at(self.head);
+        game
+    }
+
+    /// The value of each slot in a game that rests.
+    pub fn read(&self, game: &Interpreter) -> Vec<Int> {
         let value = |(&(reg, cell), slot): (&Cell, &Slot)| slot.value(game.cells(reg)[cell] & slot.mask);
         self.cells.iter().zip(&self.packing.slots).map(value).collect()
     }

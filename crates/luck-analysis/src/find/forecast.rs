@@ -41,7 +41,8 @@ impl<'s> Forecast<'s> {
     }
 
     fn length(&self) -> usize {
-        self.lock().outputs.as_ref().map_or(self.search.question.predict, Vec::len)
+        let most = if self.search.can_predict() { self.search.question.predict } else { 0 };
+        self.lock().outputs.as_ref().map_or(most, Vec::len)
     }
 
     /// Takes in the matches among some indices, and gives what is agreed if there are any.
@@ -67,7 +68,12 @@ impl<'s> Forecast<'s> {
     }
 
     fn hear(&self, player: &mut Player, index: u64) -> Result<(), Stopped> {
-        let own = self.search.following(player, index, self.length());
+        let own = self.search.following(
+            player,
+            &self.search.space.seeds(index),
+            self.search.question.goal.recording.len(),
+            self.length(),
+        );
         // A game that was cut short from outside has not disagreed.
         self.search.resources.monitor.check()?;
         let agreed = &mut *self.lock();

@@ -1,6 +1,7 @@
 //! Would more outputs tell the matches apart?
 
-use super::{Search, Tally};
+use super::Search;
+use crate::{Output, Seeds};
 
 /// The outputs for which a sample of the matches is followed.
 const HORIZON: usize = 200;
@@ -17,14 +18,23 @@ pub enum Outlook {
 }
 
 impl Outlook {
-    pub(super) fn of(search: &Search, tally: &Tally) -> Self {
-        let mut player = search.player();
+    /// From a fair sample of so many classes. It also gives the likeliest next output, with its share of the sample.
+    pub(super) fn of(search: &Search, sample: &[Seeds], classes: u128) -> (Self, Option<(Output, f64)>) {
+        let (mut player, length) = (search.player(), search.question.goal.recording.len());
         player.is_hasty = true;
         let mut futures: Vec<_> =
-            tally.sample.iter().map(|&index| search.following(&mut player, index, HORIZON)).collect();
+            sample.iter().map(|seeds| search.following(&mut player, seeds, length, HORIZON)).collect();
         futures.sort();
+        let most = futures.chunk_by(|a, b| a.first() == b.first()).max_by_key(|alike| alike.len());
+        let likeliest =
+            most.and_then(|alike| Some((alike[0].first()?.clone(), alike.len() as f64 / sample.len() as f64)));
         futures.dedup();
-        if let [only] = &futures[..] {
+        (Self::of_futures(&futures, sample.len(), classes), likeliest)
+    }
+
+    /// The futures are sorted and distinct.
+    fn of_futures(futures: &[Vec<Output>], sample: usize, classes: u128) -> Self {
+        if let [only] = futures {
             return if only.is_empty() { Outlook::Unknown } else { Outlook::Alike(only.len()) };
         }
         // In sorted order, the future that is hardest to tell from another is its neighbour.
@@ -35,8 +45,8 @@ impl Outlook {
         depths.sort_unstable();
         // Each output rules out a share of the rest, so the outputs needed grow as the logarithm.
         // If the sample had many twins, it has already met most of the futures that there are.
-        let is_varied = futures.len() * 2 > tally.sample.len();
-        let scale = if is_varied { (tally.classes as f64).ln() / (tally.sample.len() as f64).ln() } else { 1.0 };
+        let is_varied = futures.len() * 2 > sample;
+        let scale = if is_varied { (classes as f64).ln() / (sample as f64).ln() } else { 1.0 };
         Outlook::Settled((depths[depths.len() * 3 / 4] as f64 * scale).ceil() as usize)
     }
 }

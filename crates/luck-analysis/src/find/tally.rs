@@ -2,13 +2,14 @@
 
 use dashu::integer::UBig;
 use luck_engine::Findings;
+use luck_lang::Int;
 
 use crate::Output;
 use crate::luck::scramble;
 use crate::space::{Agreement, Space};
 
 /// The matches that are kept as a fair sample.
-const SAMPLE: usize = 128;
+pub(super) const SAMPLE: usize = 128;
 
 /// What some classes came to. Tallies add up to the same, however the work was cut up.
 #[derive(Clone, Debug)]
@@ -19,8 +20,8 @@ pub struct Tally {
     pub classes: u128,
     /// For each digit, the bits that are set in some match, and those that are clear in some.
     pub agreement: Agreement,
-    /// The lowest matches.
-    pub first: Vec<u64>,
+    /// The matches with the lowest ranks, each after its rank. Of equals, the lowest are kept.
+    pub first: Vec<(Int, u64)>,
     /// The matches that come lowest when scrambled.
     pub sample: Vec<u64>,
     /// The coming outputs on which all matches agree, once there is a match.
@@ -36,13 +37,13 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(space: &Space, findings: Findings, limit: usize) -> Self {
+    pub(super) fn of(space: &Space, findings: Findings, first: Vec<(Int, u64)>) -> Self {
         let (count, agreement) = space.survey(&findings.accepted);
         Self {
             count,
             agreement,
             classes: findings.accepted.len() as u128,
-            first: lowest(findings.accepted.iter().copied(), limit, |index| index),
+            first,
             sample: lowest(findings.accepted.iter().copied(), SAMPLE, scramble),
             next: None,
             furthest: findings.furthest,
@@ -59,7 +60,11 @@ impl Tally {
         for (own, other) in self.agreement.iter_mut().zip(later.agreement) {
             *own = [own[0] | other[0], own[1] | other[1]];
         }
-        self.first.extend(later.first.into_iter().take(limit.saturating_sub(self.first.len())));
+        if self.first.len() < limit || later.first.first() < self.first.last() && !later.first.is_empty() {
+            self.first.extend(later.first);
+            self.first.sort();
+            self.first.truncate(limit);
+        }
         self.sample = lowest(self.sample.iter().copied().chain(later.sample), SAMPLE, scramble);
         if let Some(later) = later.next {
             agree(&mut self.next, &later);
@@ -79,7 +84,7 @@ pub(super) fn agree(agreed: &mut Option<Vec<Output>>, others: &[Output]) -> bool
 }
 
 /// The `count` indices with the lowest keys, in their order.
-fn lowest(indices: impl Iterator<Item = u64>, count: usize, key: impl Fn(u64) -> u64) -> Vec<u64> {
+pub(super) fn lowest(indices: impl Iterator<Item = u64>, count: usize, key: impl Fn(u64) -> u64) -> Vec<u64> {
     let (mut kept, mut bound) = (Vec::new(), u64::MAX);
     let cut = |kept: &mut Vec<u64>| {
         kept.sort_unstable_by_key(|&index| key(index));

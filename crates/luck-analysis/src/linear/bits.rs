@@ -14,7 +14,7 @@ const ONE: Bit = Some(Int::from_words(1 << (BITS - 128), 0));
 
 /// From the lowest. The last goes on for ever.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Bits(Vec<Bit>);
+pub(crate) struct Bits(Vec<Bit>);
 
 fn xor(a: Bit, b: Bit) -> Bit {
     Some(a? ^ b?)
@@ -48,6 +48,10 @@ impl Bits {
             bits.pop();
         }
         Self(bits)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.0.iter().all(Option::is_some)
     }
 
     pub fn at(&self, bit: u32) -> Bit {
@@ -112,6 +116,10 @@ impl Form for Bits {
             }
             Op::Shl if let Some(count) = count => a.shifted(count),
             Op::Shr if let Some(count) = count => Self::new(a.0[count.min(a.0.len() - 1)..].iter().copied()),
+            // A remainder keeps as many low bits as its divisor has factors of 2.
+            Op::Rem if let Some(by) = by.filter(|&by| by > 0) => {
+                Self::new((0..by.trailing_zeros()).map(|bit| a.at(bit)).chain([None]))
+            }
             Op::Signed(bits) => Self::new((0..bits).map(|bit| a.at(bit))),
             Op::Ne => Self::flag(differs()),
             Op::Eq => Self::flag(xor(differs(), ONE)),

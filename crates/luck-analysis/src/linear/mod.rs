@@ -10,13 +10,14 @@ mod periods;
 mod residue;
 mod symbolic;
 
-use bits::Bits;
+pub(crate) use bits::Bits;
 use dashu::integer::UBig;
 use luck_lang::ir::Program;
 use luck_lang::{Int, Interval};
 pub(crate) use map::Map;
 pub(crate) use periods::{Course, Periods, TooFar};
-use residue::Residue;
+pub(crate) use residue::{Congruence, Residue};
+pub(crate) use symbolic::Form;
 
 use crate::numbers::{bit_length, bounded, gather, spread, unsigned};
 use crate::packing::Slot;

@@ -12,11 +12,11 @@ use crate::packing::Slot;
 const LONGEST: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Residue(Option<Congruence>);
+pub(crate) struct Residue(Option<Congruence>);
 
 /// value ≡ `times` × input + `plus`. A `modulus` of 0 makes it an equation.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Congruence {
+pub(crate) struct Congruence {
     pub input: Option<usize>,
     pub times: IBig,
     pub plus: IBig,

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 const WORK: usize = 1 << 17;
 
 /// What is known of a value in terms of the inputs.
-pub(super) trait Form: Clone + PartialEq {
+pub(crate) trait Form: Clone + PartialEq {
     fn unknown() -> Self;
     fn literal(value: Int) -> Self;
     fn constant(&self) -> Option<Int>;

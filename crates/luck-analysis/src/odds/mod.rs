@@ -5,7 +5,7 @@
 
 mod findings;
 mod play;
-mod programs;
+pub(crate) mod programs;
 mod solve;
 
 use dashu::integer::UBig;

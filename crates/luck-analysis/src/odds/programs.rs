@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Dice, Interval, Op, Sight, Type, limits};
+use luck_lang::{Dice, Interval, Sight, Type, limits};
 
 use super::Question;
 use crate::Automaton;
@@ -61,7 +61,8 @@ impl Makeup {
     }
 }
 
-fn frozen(ideal: &Program, real: &Program) -> Vec<String> {
+/// The variables that the real generators change, and that the game on ideal dice reads.
+pub(crate) fn frozen(ideal: &Program, real: &Program) -> Vec<String> {
     let writes = |program: &Program| {
         let mut counts = vec![0; program.regs.len()];
         program.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::writes).for_each(|reg| counts[reg.0] += 1);
@@ -103,7 +104,7 @@ pub(super) fn variables(game: &Program, facts: &Facts) -> Vec<String> {
 }
 
 /// The game with its seeds drawn in place of being given, and for each cell the register of its draw.
-pub(super) fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, Vec<Option<Reg>>) {
+pub(crate) fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, Vec<Option<Reg>>) {
     let (mut code, mut draws) = (Builder::prepend(game.clone()), Vec::new());
     for (input, ranges) in std::mem::take(&mut code.program.inputs).into_iter().zip(&domains.0) {
         for (cell, range) in ranges.iter().enumerate() {
@@ -127,21 +128,12 @@ pub(super) fn showing_sights<'a>(
 ) -> Option<Program> {
     let mut sights: Vec<_> = readers.flat_map(|reader| &mut reader.sights).collect();
     let (mut code, whole) = (Builder::resume(lowered.clone()), Vec::from_iter(output.ranges()));
-    let flag = |code: &mut Builder, cells: &[Operand], sight: &Sight| {
-        sight.choices().iter().fold(Operand::int(0), |any, choice| {
-            let narrowed = (0..cells.len()).filter(|&cell| choice[cell] != whole[cell]);
-            let all = narrowed.fold(Operand::int(1), |all, cell| {
-                let [lo, hi] = [choice[cell].lo, choice[cell].hi].map(Operand::Const);
-                let sides = [code.op(Op::Le, lo, cells[cell]), code.op(Op::Le, cells[cell], hi)];
-                sides.into_iter().fold(all, |all, side| code.op(Op::And, all, side))
-            });
-            code.op(Op::Or, any, all)
-        })
-    };
     let show = |code: &mut Builder, cells: &[Operand]| {
         let flags = sights
             .iter()
-            .map_while(|sight| (code.written() < limits::INSTRUCTIONS).then(|| flag(code, cells, sight)))
+            .map_while(|sight| {
+                (code.written() < limits::INSTRUCTIONS).then(|| crate::sights::fits(code, cells, &whole, sight))
+            })
             .collect();
         code.push(Inst::Emit(flags));
     };

@@ -5,7 +5,7 @@
 use std::ops::ControlFlow;
 
 use luck_analysis::Seeds;
-use luck_analysis::find::{Found, Question, Search, Tally};
+use luck_analysis::find::{Found, Goal, Question, Search, Tally};
 use luck_engine::{Engine, Interpreter, Pause};
 use luck_lang::{Dice, Int, Interval, Model, Play, Sight};
 
@@ -14,15 +14,15 @@ use crate::{cases, compile, resources};
 
 const PREDICTED: usize = 3;
 
-struct Game {
-    seeds: Seeds,
-    outputs: Vec<Vec<Int>>,
+pub struct Game {
+    pub seeds: Seeds,
+    pub outputs: Vec<Vec<Int>>,
     /// Whether a run-time error came after those.
-    fails: bool,
+    pub fails: bool,
 }
 
 /// Every game of a model with scalar seeds, in ascending order.
-fn play_all(model: &Model, play: &Play, length: usize) -> Vec<Game> {
+pub fn play_all(model: &Model, play: &Play, length: usize) -> Vec<Game> {
     let program = model.lower(play, Dice::Real).unwrap();
     let mut all = vec![Vec::new()];
     for seed in &model.seeds {
@@ -69,11 +69,11 @@ fn assert_agrees((tally, found): (&Tally, &Found), games: &[Game], recording: &[
     };
     let classes = |seeds: Vec<&Seeds>| seeds.into_iter().map(live).collect::<std::collections::BTreeSet<_>>();
     assert_eq!(
-        classes(found.seeds.iter().collect()),
+        classes(found.matches.iter().map(|own| &own.seeds).collect()),
         classes(matches.iter().map(|game| &game.seeds).collect()),
         "{context}"
     );
-    assert!(found.seeds.iter().all(|seeds| matches.iter().any(|game| game.seeds == *seeds)), "{context}");
+    assert!(found.matches.iter().all(|own| matches.iter().any(|game| game.seeds == own.seeds)), "{context}");
     for (seed, known) in found.known.iter().enumerate() {
         let differing =
             matches.iter().fold(Int::ZERO, |bits, game| bits | (game.seeds.0[seed][0] ^ first.seeds.0[seed][0]));
@@ -102,8 +102,13 @@ fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
     let recording: Vec<_> = (0..length).map(sight).collect();
     let cramped = |engine| if let Engine::Native(isa) = engine { Some(Engine::Cramped(isa)) } else { None };
     for engine in Engine::available().chain(Engine::available().filter_map(cramped)) {
-        let question =
-            Question { model: &model, play: &play, recording: &recording, limit: games.len(), predict: PREDICTED };
+        let question = Question {
+            model: &model,
+            play: &play,
+            goal: Goal { recording: &recording, ..Goal::default() },
+            limit: games.len(),
+            predict: PREDICTED,
+        };
         let resources = resources(engine, luck.usize(1..3));
         let search = Search::new(question, None, &resources).unwrap();
         assert_eq!(search.engine().unwrap(), engine);
@@ -111,7 +116,10 @@ fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
         // A small piece first, in which blind lanes may have nothing to notice.
         let cut = luck.u128(1..12).min(all);
         for [first, end] in [[0, cut], [cut, all]] {
-            assert_eq!(search.advance(&mut tally, first..end, None, |_| ControlFlow::Continue(())).unwrap(), end);
+            assert_eq!(
+                search.advance(&mut tally, first..end, None, |_| ControlFlow::Continue(())).unwrap().unwrap(),
+                end
+            );
         }
         let found = search.conclude(&tally, true).unwrap();
         assert_agrees((&tally, &found), &games, &recording, &format!("on {engine}, for {recording:?}:\n{text}"));

@@ -4,17 +4,32 @@
 
 mod cycle;
 mod find;
+mod goals;
 mod matrix;
 mod models;
 mod odds;
+mod patterns;
+mod solvers;
+
+use std::ops::ControlFlow;
 
 use luck_analysis::Resources;
+use luck_analysis::find::{Found, Search};
 use luck_engine::{Engine, Monitor};
 use luck_lang::{Document, Model, Play, PlayText, Setup, Source};
 
 /// The seeds of `count` cases, or of a multiple of that.
 fn cases(count: u64) -> std::ops::Range<u64> {
     0..count * std::env::var("LUCKSMITH_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+}
+
+/// The answer of a sweep, or of a trace if the game is uncertain.
+fn swept(search: &Search) -> Found {
+    let mut tally = search.blank();
+    match search.advance(&mut tally, 0..search.classes(), None, |_| ControlFlow::Continue(())).unwrap() {
+        Ok(_) => search.conclude(&tally, true).unwrap(),
+        Err(uncertain) => search.trace(uncertain).unwrap(),
+    }
 }
 
 /// `None` if the checker refuses the model, as it does one whose values grow too wide.

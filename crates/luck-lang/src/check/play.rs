@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Checker, Frame, Scope, Want, every};
-use crate::hir::Expr;
+use crate::hir::{Expr, Function};
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, Choice, ExprKind, FunctionKind, Name};
 use crate::{Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice};
@@ -36,6 +36,10 @@ pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> 
     if let Some(source) = &text.of {
         play.steps = Vec::from_iter(checker.flag(source, Parser::expression, |checker, call| checker.lone_step(&call)));
         (play.gaps, play.gap, play.is_series, play.is_alone) = (Vec::new(), Gap::Ticks(0, 0), false, true);
+    }
+    if let Some(source) = &text.condition {
+        let condition = checker.flag(source, Parser::expression, |checker, written| checker.state_condition(&written));
+        play.condition = condition.map(|function| Arc::new((function, Arc::clone(source))));
     }
     checker.finish_play(play)
 }
@@ -106,9 +110,27 @@ impl Checker<'_> {
         self.apart(source, Frame::default(), |checker| check(checker, written))
     }
 
+    fn state_condition(&mut self, written: &ast::Expr) -> Option<Function> {
+        let kind = FunctionKind::Plain;
+        self.frame.kind = Some(kind);
+        let body = Some(self.expr(written, Want::Exactly(&Type::BOOL))?);
+        let (locals, span) = (self.frame.locals.clone(), Span::default());
+        let function = Function { kind, span, arity: 0, locals, returns: Type::BOOL, bounds: None, body };
+        self.check_widths(&function);
+        Some(function)
+    }
+
     fn default_play(&self, model: &Model) -> Play {
         let seeds = vec![None; model.seeds.len()];
-        Play { seeds, gaps: Vec::new(), gap: model.gap, steps: Vec::new(), is_series: false, is_alone: false }
+        Play {
+            seeds,
+            gaps: Vec::new(),
+            gap: model.gap,
+            steps: Vec::new(),
+            is_series: false,
+            is_alone: false,
+            condition: None,
+        }
     }
 
     fn finish_play(mut self, mut play: Play) -> Result<Play, Diagnostics> {

@@ -16,8 +16,8 @@ fn ends(gap: Gap) -> [Int; 2] {
     }
 }
 
-impl Lowering<'_> {
-    pub(super) fn game(&mut self, play: &Play) -> Lowered {
+impl<'a> Lowering<'a> {
+    pub(super) fn game(&mut self, play: &'a Play) -> Lowered {
         let model = self.model;
         for variable in &model.scope.variables {
             let parts = self.allocate(&variable.ty, Some(&variable.name));
@@ -37,7 +37,36 @@ impl Lowering<'_> {
         if !play.is_alone {
             self.call_first(FunctionKind::Start)?;
         }
-        if play.steps.is_empty() { Ok(()) } else { self.steps(play) }
+        if play.steps.is_empty() { self.judge(play) } else { self.steps(play) }
+    }
+
+    /// Emits the verdict on the play's condition, if it has one.
+    fn judge(&mut self, play: &'a Play) -> Lowered {
+        let Some((function, source)) = play.condition.as_deref() else { return Ok(()) };
+        let (holds, [judged, first]) = (self.code.reg(Interval::BOOL), [(); 2].map(|()| self.code.block()));
+        self.code.set(holds, Operand::int(0));
+        self.code.enter(first);
+        let value = self.inline(function, Vec::new(), function.span)?[0].get(&mut self.code, Operand::int(0));
+        self.code.set(holds, value);
+        self.code.enter(judged);
+        let columns = self.model.variables().into_iter().flat_map(|variable| variable.columns);
+        let variables = columns.flat_map(|column| column.regs(Interval::ALL)).count();
+        let is_deed = |inst: &Inst| {
+            matches!(inst, Inst::Emit(_) | Inst::Lap(Lap::Loop(_))) || inst.writes().any(|reg| reg.0 < variables)
+        };
+        for block in &mut self.code.program.blocks[first.0..] {
+            if block.insts.iter().any(is_deed) || matches!(block.exit, Exit::Draw(_)) {
+                return Err(source
+                    .whole()
+                    .error("a condition may only read the state")
+                    .note("it cannot change a variable, draw, emit or loop"));
+            } else if let Exit::Fault(_) = block.exit {
+                block.exit = Exit::Jump(judged);
+            }
+        }
+        let blanks = std::iter::repeat_n(Operand::int(0), self.model.output.cells());
+        self.code.push(Inst::Emit([holds.into()].into_iter().chain(blanks).collect()));
+        Ok(())
     }
 
     fn call_first(&mut self, kind: FunctionKind) -> Lowered {
@@ -47,7 +76,7 @@ impl Lowering<'_> {
     }
 
     /// Lists of steps and gaps become tables, so that the code does not grow with them.
-    fn steps(&mut self, play: &Play) -> Lowered {
+    fn steps(&mut self, play: &'a Play) -> Lowered {
         let opening = play.opening();
         let [step, played] =
             [play.steps.len(), opening.len()].map(|count| self.code.reg(Interval::new(0, count as u64)));
@@ -55,6 +84,7 @@ impl Lowering<'_> {
         self.code.set(played, Operand::int(0));
         let [rest, gap, dispatch, next] = [(); 4].map(|()| self.code.block());
         self.code.enter(rest);
+        self.judge(play)?;
         self.code.exit(Exit::Rest(gap), gap);
         let row = if play.steps.len() > 1 { step.into() } else { Operand::int(0) };
 

@@ -7,12 +7,12 @@ use luck_engine::Sweep;
 use luck_lang::Diagnostic;
 use luck_lang::ir::Builder;
 
-use super::dealer::{Dealer, Deck, Until};
 use super::scanner::Scanner;
 use super::tally::{Key, Ledger, Tally};
 use super::{Table, Upset};
 use crate::cycle::{self, Loop, Machine, Trouble};
-use crate::find::matcher;
+use crate::dealer::{Dealer, Deck, Until};
+use crate::find::{Goal, matcher};
 use crate::numbers::lcm;
 use crate::odds::{Method, Outcome, Resolve};
 use crate::space::{Space, live_masks};
@@ -25,7 +25,7 @@ const LOOPS: usize = 4096;
 
 impl Table<'_> {
     fn space(&self) -> Option<Space> {
-        Space::new(self.question.model, &live_masks(self.game), self.domains).ok()
+        Some(Space::new(self.game, &live_masks(self.game), self.domains)).filter(Space::is_sweepable)
     }
 
     /// The number of seeds that differ in a live bit, if it is not huge.
@@ -59,7 +59,9 @@ impl Table<'_> {
         if memory > self.resources.memory || !self.is_affordable(space.classes() * u128::from(each))? {
             return Ok(None);
         }
-        let matcher = (!after.is_empty()).then(|| matcher::program(self.game, &model.output, &space, after));
+        let matcher = (!after.is_empty()).then(|| {
+            matcher::program(self.game, &model.output, Some(&space), Goal { recording: after, ..Goal::default() })
+        });
         let sweep =
             matcher.transpose().map_err(Upset::Error)?.map(|program| Sweep::new(program, self.resources.engine));
         let mut code = Builder::prepend(self.game.clone());

@@ -3,7 +3,6 @@
 //! A `dealer` plays them on lanes, a `scanner` reads their outputs into a `tally`, and a ledger adds up
 //! the tallies and gives the figures.
 
-mod dealer;
 mod every;
 mod sample;
 mod scanner;

@@ -7,11 +7,11 @@ use luck_engine::Interpreter;
 use luck_lang::ir::{Builder, Exit, Operand};
 use luck_lang::{Diagnostic, Interval};
 
-use super::dealer::{Dealer, Deck, Until};
 use super::scanner::Scanner;
 use super::tally::{BATCHES, Ledger, Tally};
 use super::{Table, Upset};
 use crate::Seeds;
+use crate::dealer::{Dealer, Deck, Until};
 use crate::luck::{Luck, scramble};
 use crate::odds::{Method, Obstacle, Outcome};
 use crate::packing::{Packing, Slot};

@@ -4,9 +4,9 @@ use dashu::integer::IBig;
 use luck_lang::{Int, Model};
 use rustc_hash::FxHashMap;
 
-use super::dealer::packing;
 use super::tally::{Key, LISTED, Sum, Tally};
 use crate::Output;
+use crate::dealer::packing;
 use crate::numbers::signed;
 use crate::odds::Question;
 use crate::odds::findings::{FEW, narrow_cells};

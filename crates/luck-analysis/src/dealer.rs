@@ -9,18 +9,20 @@ use crate::packing::{Packing, Slot};
 
 /// What a game is played for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Until {
+pub(crate) enum Until {
     Outputs,
     Events,
 }
 
 /// How outputs are held: as words.
-pub(super) fn packing(output: &Type) -> Packing {
+pub(crate) fn packing(output: &Type) -> Packing {
     Packing::new(output.ranges().map(Slot::whole).collect())
 }
 
+type Maker<'a> = &'a dyn Fn(&mut Builder, &[Operand]) -> Vec<Operand>;
+
 /// A game, ready to be dealt. After the inputs that start it, it has one for its length and two for its dice.
-pub(super) struct Deck {
+pub(crate) struct Deck {
     harvest: Harvest,
     words: usize,
 }
@@ -28,13 +30,25 @@ pub(super) struct Deck {
 impl Deck {
     /// `code` has set the state from its inputs, of which `samples` are typical, and is to go on in `first`.
     pub fn new(
-        mut code: Builder,
-        (game, first): (&Program, BlockId),
+        code: Builder,
+        start: (&Program, BlockId),
         (output, until): (&Type, Until),
         samples: Vec<Vec<u32>>,
         engine: Engine,
     ) -> Self {
-        let (packing, ranges) = (packing(output), Facts::of(game).ranges);
+        let packing = packing(output);
+        Self::showing(code, start, (packing.words(), &|code, cells| packing.pack(code, cells), until), samples, engine)
+    }
+
+    /// The same, with each output shown as so many words that are made from it.
+    pub fn showing(
+        mut code: Builder,
+        (game, first): (&Program, BlockId),
+        (words, make, until): (usize, Maker, Until),
+        samples: Vec<Vec<u32>>,
+        engine: Engine,
+    ) -> Self {
+        let ranges = Facts::of(game).ranges;
         let [left, counter, key] = [(); 3].map(|()| code.input(Interval::unsigned(32)));
         let over = code.block();
         code.leave(Exit::Jump(first));
@@ -46,7 +60,7 @@ impl Deck {
             code.guard(has_more, over);
         };
         let show = |code: &mut Builder, cells: &[Operand]| {
-            let words = packing.pack(code, cells);
+            let words = make(code, cells);
             code.push(Inst::Emit(words));
             (until == Until::Outputs).then(|| count(code));
         };
@@ -64,7 +78,7 @@ impl Deck {
         passes::simplify(&mut code.program);
         passes::pack_arrays(&mut code.program);
         let samples = samples.into_iter().zip(1..).map(|(start, luck)| [&start[..], &[16, luck << 20, luck]].concat());
-        Self { harvest: Harvest::new(code.program, samples, engine), words: packing.words() }
+        Self { harvest: Harvest::new(code.program, samples, engine), words }
     }
 
     pub fn dealer<'d>(&'d self, monitor: &'d Monitor) -> Dealer<'d> {
@@ -122,7 +136,7 @@ fn word(code: &mut Builder, [counter, key]: [Reg; 2]) -> Operand {
 }
 
 /// Deals on one thread.
-pub(super) struct Dealer<'d> {
+pub(crate) struct Dealer<'d> {
     harvester: Harvester<'d>,
     hands: Hands,
 }

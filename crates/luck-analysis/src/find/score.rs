@@ -1,0 +1,173 @@
+//! Ranks matches, on lanes: by their errors, their total worth or their longest drought. The lowest rank is the best.
+
+use luck_engine::{Crop, Field, Harvest, Harvester, Monitor, Spoilt};
+use luck_lang::ir::{Array, Builder, Exit, Inst, Operand, Program};
+use luck_lang::{Diagnostic, Int, Interval, Op, Scalar, passes};
+
+use super::matcher::Reader;
+use super::tally::lowest;
+use super::{Best, Search};
+use crate::packing::{Packing, Slot};
+use crate::sights::fits;
+
+/// The program that emits a match's rank, if matches have one. A game that ends or fails keeps the rank that it has by then.
+pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Program, Packing)>, Diagnostic> {
+    let (model, goal) = (search.question.model, search.question.goal);
+    if goal.errors == 0 && goal.best.is_none() {
+        return Ok(None);
+    }
+    let mut code = Builder::prepend(search.game.clone());
+    if is_indexed {
+        search.space.decode_words(&mut code);
+    }
+    let length = if goal.best.is_some() { goal.outputs as usize } else { goal.recording.len() + goal.errors as usize };
+    let whole: Vec<_> = model.output.ranges().collect();
+    let worths = match model.output.scalar() {
+        Some(Scalar::Enum(_)) => {
+            Some(Array::table(Vec::from_iter(whole[0].values().filter_map(|member| model.worth(&[member])))))
+        }
+        _ => None,
+    };
+    let range = match goal.best {
+        Some(Best { drought: None, .. }) => {
+            let each = if let Some(Array::Table(worths)) = &worths { worths.range } else { whole[0] };
+            Op::Mul.range(each, Interval::new(0, goal.outputs))
+        }
+        _ => Interval::new(0, goal.outputs.max(goal.errors)),
+    };
+    let [score, run, position] = [range, range, Interval::new(0, length as u64)].map(|range| code.reg(range));
+    [(score, if goal.best.is_some() { 0 } else { goal.errors }), (run, 0), (position, 0)]
+        .into_iter()
+        .for_each(|(reg, first)| code.set(reg, Operand::int(first)));
+    let reader = if goal.best.is_none() { Reader::new(&mut code, &model.output, goal)? } else { None };
+    let (done, packing) = (code.block(), Packing::new(vec![Slot::whole(range)]));
+    code.exit(Exit::Jump(search.game.entry), done);
+    let words = packing.pack(&mut code, &[score.into()]);
+    code.push(Inst::Emit(words));
+
+    // Holding a value to its range changes nothing, but keeps it as narrow as that.
+    let update = |code: &mut Builder, reg, op, by| {
+        let value = code.op(op, Operand::Reg(reg), by);
+        let value = code.by(Op::Min, value, range.hi);
+        let value = code.by(Op::Max, value, range.lo);
+        code.set(reg, value);
+    };
+    let look = |code: &mut Builder, cells: &[Operand]| {
+        match (&reader, goal.best.and_then(|best| best.drought)) {
+            _ if cells.len() > whole.len() => return,
+            (Some(reader), _) => {
+                let is_open = reader.slip(code, cells);
+                for used in 0..goal.errors {
+                    let is_short = reader.is_short(code, used as usize);
+                    let more = code.by(Op::Mul, is_short, goal.errors);
+                    let errors = code.by(Op::Add, more, used);
+                    update(code, score, Op::Min, errors);
+                }
+                code.guard(is_open, done);
+            }
+            (_, Some(wanted)) => {
+                let comes = fits(code, cells, &whole, wanted);
+                let is_dry = code.by(Op::Xor, comes, 1);
+                update(code, run, Op::Add, is_dry);
+                update(code, run, Op::Mul, is_dry);
+                update(code, score, Op::Max, run.into());
+            }
+            _ => {
+                let worth = worths.as_ref().map_or(cells[0], |worths| code.load(worths, cells[0]));
+                update(code, score, Op::Add, worth);
+            }
+        }
+        code.add(position, 1);
+        code.push(Inst::Reach(Operand::int(0)));
+        let has_more = code.op(Op::Lt, position.into(), Operand::size(length));
+        code.guard(has_more, done);
+    };
+    code.weave(&search.game, look, |_, exit| match *exit {
+        Exit::Rest(next) => Exit::Jump(next),
+        Exit::Stop | Exit::Fault(_) | Exit::Draw(_) | Exit::Wait { .. } => Exit::Jump(done),
+        _ => exit.clone(),
+    });
+    passes::simplify(&mut code.program);
+    passes::pack_arrays(&mut code.program);
+    Ok(Some((code.program, packing)))
+}
+
+/// What a score is multiplied by to make a rank, and a rank to make a score.
+pub(super) fn sign(search: &Search) -> Int {
+    if search.question.goal.best.is_some_and(|best| !best.is_lowest) { Int::MINUS_ONE } else { Int::ONE }
+}
+
+pub(super) struct Scorer(Option<(Harvest, Packing)>);
+
+impl Scorer {
+    pub fn new(search: &Search) -> Result<Self, Diagnostic> {
+        let samples = search.space.spread().map(|index| vec![index as u32, (index >> 32) as u32]);
+        Ok(Self(
+            program(search, true)?
+                .map(|(program, packing)| (Harvest::new(program, samples, search.resources.engine), packing)),
+        ))
+    }
+
+    pub fn ranker<'s>(&'s self, search: &Search, monitor: &'s Monitor) -> Ranker<'s> {
+        Ranker {
+            harvester: self.0.as_ref().map(|(harvest, packing)| (harvest.harvester(monitor), packing)),
+            sign: sign(search),
+        }
+    }
+}
+
+/// Ranks on one thread.
+pub(super) struct Ranker<'s> {
+    harvester: Option<(Harvester<'s>, &'s Packing)>,
+    sign: Int,
+}
+
+struct Ranking<'r> {
+    classes: &'r [u64],
+    packing: &'r Packing,
+    sign: Int,
+    count: usize,
+    best: Vec<(Int, u64)>,
+    /// What is no better than this is not kept.
+    bar: (Int, u64),
+}
+
+impl Field for Ranking<'_> {
+    fn sow(&self, input: usize, first: usize, words: &mut [u32]) {
+        words.iter_mut().zip(&self.classes[first..]).for_each(|(word, class)| *word = (class >> (32 * input)) as u32);
+    }
+
+    fn reap(&mut self, crop: Crop) {
+        for (lane, &game) in crop.games.iter().enumerate() {
+            let bits = (0..self.packing.words())
+                .rev()
+                .fold(Int::ZERO, |high, word| high << 32 | Int::from(crop.word(word, lane)));
+            let score = self.packing.slots[0].value(bits);
+            let own = (if self.sign < 0 { -score } else { score }, self.classes[game as usize]);
+            if own < self.bar {
+                self.best.push(own);
+                if self.best.len() > 2 * self.count {
+                    self.bar = *self.best.select_nth_unstable(self.count).1;
+                    self.best.truncate(self.count);
+                }
+            }
+        }
+    }
+}
+
+impl Ranker<'_> {
+    /// The best so many of some classes in order, each after its rank.
+    pub fn best(&mut self, classes: &[u64], count: usize) -> Result<Vec<(Int, u64)>, Spoilt> {
+        let Some((harvester, packing)) = &mut self.harvester else {
+            return Ok(lowest(classes.iter().copied(), count, |class| class)
+                .into_iter()
+                .map(|class| (Int::ZERO, class))
+                .collect());
+        };
+        let mut ranking = Ranking { classes, packing, sign: self.sign, count, best: Vec::new(), bar: (Int::MAX, 0) };
+        harvester.play(classes.len(), &mut ranking)?;
+        ranking.best.sort_unstable();
+        ranking.best.truncate(count);
+        Ok(ranking.best)
+    }
+}

@@ -1,0 +1,293 @@
+//! Sweeps the classes of seeds. Matches are counted as they come, and only a few are kept.
+
+use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::sync::Mutex;
+
+use dashu::integer::UBig;
+use luck_engine::{Engine, Interpreter, Monitor, Pause, Sweep, in_chunks};
+use luck_lang::ir::{Chance, Program};
+use luck_lang::{Diagnostic, Dice, Sight, passes};
+
+use super::forecast::Forecast;
+use super::score::Scorer;
+use super::{Faults, Found, Goal, LiveMasks, Question, Shortfall, Tally, matcher};
+use crate::player::{Halt, Player, Supply};
+use crate::seeds::Domains;
+use crate::space::{self, Space};
+use crate::{Output, Resources, Seeds};
+
+/// With errors, at least so many matches are kept, so that the best of them can predict.
+const KEPT: usize = 256;
+
+/// A stretch of classes that has just been swept.
+#[derive(Debug)]
+pub struct Stretch<'s> {
+    /// The tally up to its end.
+    pub tally: &'s Tally,
+    /// The class that follows it.
+    pub end: u128,
+    /// Its matches in no order, as [`Search::pick`] takes them.
+    pub classes: &'s [u64],
+    /// Its matches in order, if they were asked for.
+    pub matches: &'s str,
+}
+
+/// Some game needs a draw or a wait, which is beyond a sweep. This says so to a user.
+#[derive(Clone, Debug)]
+pub struct Uncertain(pub Diagnostic);
+
+/// A question, ready to be answered.
+#[derive(Debug)]
+pub struct Search<'a> {
+    pub(super) question: Question<'a>,
+    /// The whole game, optimised. Its inputs are the seeds.
+    pub(super) game: Program,
+    pub(super) domains: Domains,
+    pub(super) space: Space,
+    pub(super) resources: &'a Resources,
+}
+
+/// Plays a matcher on the interpreter, and says whether it accepts.
+pub(super) fn judge(matcher: &mut Interpreter, seeds: &Seeds, monitor: &Monitor) -> Result<bool, Halt> {
+    matcher.start(seeds.cells());
+    loop {
+        match matcher.resume() {
+            Pause::Accept => return Ok(true),
+            Pause::Stop => return Ok(false),
+            Pause::Fault(failure) => return Err(Halt::Fault(failure)),
+            Pause::Draw(draw) => match matcher.faces(draw).single() {
+                Some(face) => matcher.supply(draw, face),
+                None => return Err(Halt::Uncertain(Some(draw.chance))),
+            },
+            Pause::Wait { .. } => return Err(Halt::Uncertain(None)),
+            Pause::Output | Pause::Rest | Pause::Busy => monitor.check().map_err(|_| Halt::Stopped)?,
+        }
+    }
+}
+
+impl<'a> Search<'a> {
+    /// A search that goes on from an earlier one has to be given that one's masks.
+    pub fn new(question: Question<'a>, masks: Option<LiveMasks>, resources: &'a Resources) -> Result<Self, Diagnostic> {
+        let Question { model, play, .. } = question;
+        let mut game = model.lower(play, Dice::Real)?;
+        passes::optimise(&mut game);
+        Ok(Self::of_game(question, game, Domains::assuming_nothing(model, play), masks, resources))
+    }
+
+    pub(super) fn of_game(
+        question: Question<'a>,
+        mut game: Program,
+        domains: Domains,
+        masks: Option<LiveMasks>,
+        resources: &'a Resources,
+    ) -> Self {
+        passes::emit_early(&mut game);
+        let space = Space::new(&game, &masks.unwrap_or_else(|| space::live_masks(&game)), &domains);
+        Self { question, game, domains, space, resources }
+    }
+
+    /// The logarithm of the number of classes.
+    pub fn bits(&self) -> f64 {
+        self.space.bits
+    }
+
+    /// The bits that are swept.
+    pub fn masks(&self) -> LiveMasks {
+        self.space.masks()
+    }
+
+    /// The number of classes, which stops at the greatest that it can be.
+    pub fn classes(&self) -> u128 {
+        self.space.classes()
+    }
+
+    /// Refuses classes that are too many to number.
+    pub fn require_sweepable(&self) -> Result<(), Diagnostic> {
+        let error =
+            Diagnostic::new(format!("{:.0} bits of the seeds matter, which is too many to sweep", self.space.bits));
+        let error =
+            error.note("they can be solved for only if the generator is linear and the outputs bound its draws");
+        if self.space.is_sweepable() {
+            Ok(())
+        } else {
+            Err(error.help("fix some of the seeds, or narrow them, with `--seed NAME=A..B`"))
+        }
+    }
+
+    /// Leaves only some classes to be swept: the matches of a shorter recording, of which there has to be one.
+    pub fn pick(&mut self, mut classes: Vec<u64>) {
+        classes.sort_unstable();
+        self.space.pick(classes);
+    }
+
+    /// The number of seeds in all the classes.
+    pub fn all_seeds(&self) -> UBig {
+        self.space.all_seeds()
+    }
+
+    /// The tally of nothing.
+    pub fn blank(&self) -> Tally {
+        Tally::of(&self.space, Default::default(), Vec::new())
+    }
+
+    /// The matches that a tally keeps.
+    pub fn kept(&self) -> usize {
+        if self.question.goal.errors > 0 { self.question.limit.max(KEPT) } else { self.question.limit }
+    }
+
+    /// Gives the first matches of a tally their ranks again, since those are not stored.
+    pub fn rank(&self, tally: &mut Tally) -> Result<(), Diagnostic> {
+        let (scorer, unstopped) = (Scorer::new(self)?, Monitor::default());
+        let classes: Vec<_> = tally.first.iter().map(|&(_, class)| class).collect();
+        tally.first = scorer
+            .ranker(self, &unstopped)
+            .best(&classes, self.kept())
+            .map_err(|_| Diagnostic::new("a match cannot be played again"))?;
+        Ok(())
+    }
+
+    /// The engine that sweeps it, which is the interpreter if the chosen one declines.
+    pub fn engine(&self) -> Result<Engine, Diagnostic> {
+        Ok(self.sweep(&[])?.engine())
+    }
+
+    /// Adds some classes to a tally of those before them, and gives the first that was not swept.
+    ///
+    /// `on_stretch` hears of each stretch in order, and may end the work. If there is a `list`, it
+    /// writes a line for each match, on whichever thread found it.
+    pub fn advance(
+        &self,
+        tally: &mut Tally,
+        classes: Range<u128>,
+        list: Option<&(dyn Fn(&Seeds) -> String + Sync)>,
+        mut on_stretch: impl FnMut(Stretch) -> ControlFlow<()> + Send,
+    ) -> Result<Result<u128, Uncertain>, Diagnostic> {
+        let (sweep, scorer, monitor) = (self.sweep(&[])?, Scorer::new(self)?, &self.resources.monitor);
+        let (forecast, undecided) = (Forecast::new(self, tally.next.clone()), Mutex::new(None));
+        let worker = || {
+            let (mut sweeper, mut player, mut ranker) =
+                (sweep.sweeper(monitor), self.player(), scorer.ranker(self, monitor));
+            let (forecast, undecided) = (&forecast, &undecided);
+            move |indices: RangeInclusive<u64>| {
+                let mut findings = sweeper.sweep(indices.clone()).ok()?;
+                if findings.undecided.is_some() {
+                    *undecided.lock().expect("no thread has panicked") = findings.undecided;
+                    return None;
+                }
+                let next = forecast.learn(&mut player, indices, &findings.accepted).ok()?;
+                let lines = list.map_or_else(String::new, |line| {
+                    findings.accepted.sort_unstable();
+                    findings.accepted.iter().map(|&index| line(&self.space.seeds(index))).collect()
+                });
+                let (first, load) = (
+                    ranker.best(&findings.accepted, self.kept()).ok()?,
+                    findings.accepted.len() + findings.faulted.len(),
+                );
+                let classes = findings.accepted.iter().map(|&index| self.space.own_index(index)).collect();
+                Some(((Tally { next, ..Tally::of(&self.space, findings, first) }, classes, lines), load))
+            }
+        };
+        let absorb = |(part, classes, lines): (Tally, Vec<u64>, String), end| {
+            tally.absorb(part, self.kept());
+            on_stretch(Stretch { tally, end, classes: &classes, matches: &lines })
+        };
+        let end = in_chunks(classes, sweep.least_chunk(), self.resources.threads, worker, absorb);
+        if let Some(index) = undecided.into_inner().expect("no thread has panicked") {
+            if let Err(uncertain) = self.explain(&self.space.seeds(index))? {
+                return Ok(Err(uncertain));
+            }
+            tally.timeout = tally.timeout.or(Some(index));
+        }
+        Ok(Ok(end))
+    }
+
+    /// Puts a tally in the model's terms.
+    pub fn conclude(&self, tally: &Tally, is_whole: bool) -> Result<Found, Diagnostic> {
+        let explain = |index: Option<u64>| {
+            let explained = index.map(|index| self.explain(&self.space.seeds(index))).transpose()?;
+            Ok::<_, Diagnostic>(explained.and_then(Result::ok).flatten())
+        };
+        let mut first: Vec<_> = tally.first.iter().map(|&(rank, index)| (rank, self.space.seeds(index))).collect();
+        first.sort();
+        let is_whole = is_whole && tally.timeout.is_none();
+        let mut found = Found {
+            shortfall: (!is_whole).then_some(Shortfall::Unfinished),
+            count: tally.count.clone(),
+            distinct: tally.classes,
+            known: self.space.known(&tally.agreement),
+            next: tally.next.clone().filter(|_| is_whole).unwrap_or_default(),
+            furthest: Some(tally.furthest as usize),
+            faults: explain(tally.first_fault)?.map(|first| Faults { count: tally.faults.clone(), first }),
+            timeout: explain(tally.timeout)?,
+            bits: self.space.bits,
+            ..Found::default()
+        };
+        self.describe(&mut found, first, &Vec::from_iter(tally.sample.iter().map(|&index| self.space.seeds(index))));
+        Ok(found)
+    }
+
+    /// Whether all matches go on from the same point of their games.
+    pub(super) fn can_predict(&self) -> bool {
+        let Goal { recording, errors, pattern, has_condition, best, .. } = self.question.goal;
+        !recording.is_empty() && errors == 0 && pattern.is_none() && best.is_none() && !has_condition
+    }
+
+    /// The sweep for the goal, with some more outputs after its recording.
+    pub(super) fn sweep(&self, more: &[Output]) -> Result<Sweep, Diagnostic> {
+        let goal = self.question.goal;
+        let sights: Vec<_> =
+            goal.recording.iter().cloned().chain(more.iter().map(|output| Sight::exactly(output))).collect();
+        let program = matcher::program(
+            &self.game,
+            &self.question.model.output,
+            Some(&self.space),
+            Goal { recording: &sights, ..goal },
+        )?;
+        Ok(Sweep::new(program, self.resources.engine))
+    }
+
+    /// The matcher whose inputs are the seeds.
+    pub(super) fn matcher(&self) -> Result<Program, Diagnostic> {
+        matcher::program(&self.game, &self.question.model.output, None, self.question.goal)
+    }
+
+    pub(super) fn player(&self) -> Player<'_> {
+        Player::new(&self.game, Supply::nothing(), &self.resources.monitor)
+    }
+
+    /// Up to `count` outputs that some seeds deal after their first `skipped`, while they are certain.
+    pub(super) fn following(&self, player: &mut Player, seeds: &Seeds, skipped: usize, count: usize) -> Vec<Output> {
+        player.start(seeds);
+        player.length = None;
+        let (play, count) = (self.question.play, if (0..skipped).all(|_| player.next().is_ok()) { count } else { 0 });
+        player.length = play.length().filter(|_| play.is_series && skipped > 0);
+        (0..count).map_while(|_| player.next().ok().map(<[_]>::to_vec)).collect()
+    }
+
+    /// The run-time error that some seeds meet, if any.
+    fn explain(&self, seeds: &Seeds) -> Result<Result<Option<Diagnostic>, Uncertain>, Diagnostic> {
+        // The error is part of what is known, so this goes on when the search has been stopped.
+        Ok(match judge(&mut Interpreter::new(&self.matcher()?), seeds, &Monitor::default()) {
+            Err(Halt::Fault(failure)) => Ok(Some(seeds.blame(self.question.model, &failure))),
+            Err(Halt::Uncertain(chance)) => Err(self.uncertainty(chance)),
+            _ => Ok(None),
+        })
+    }
+
+    pub(super) fn uncertainty(&self, chance: Option<Chance>) -> Uncertain {
+        let why = "--best, --where, --out, --checkpoint and --shard follow only what the seeds decide";
+        Uncertain(match chance {
+            Some(Chance::Noise(span)) => self
+                .question
+                .model
+                .document()
+                .source()
+                .at(span)
+                .error("the game depends on this hardware noise")
+                .note(why),
+            _ => Diagnostic::new("the game depends on a gap that is not known exactly")
+                .note(why)
+                .help("give one number for each event, as in `--gaps 56,55,58`, or one for all with `--gap`"),
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! Solves for the seeds of a linear generator, in place of sweeping them.
+//!
+//! `executor` plays the game on forms along the recording, and gives what each way through it requires of
+//! linear values. Those requirements are a `lattice` of points in a box, or `binary` equations. Their solutions hold
+//! every seed that matches, and perhaps others, so the caller replays each.
+
+mod affine;
+mod binary;
+mod executor;
+mod lattice;
+mod reduce;
+mod traced;
+
+use std::ops::ControlFlow;
+
+use luck_engine::Monitor;
+use luck_lang::Sight;
+use luck_lang::ir::Program;
+
+use crate::Seeds;
+use crate::find::LiveMasks;
+use crate::seeds::Domains;
+
+/// The kind of step that was solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Algebra {
+    /// Affine modulo a number.
+    Lattice,
+    /// Linear over GF(2).
+    Binary,
+}
+
+/// A game, and some first outputs of it.
+#[derive(Clone, Copy)]
+pub(super) struct Riddle<'a> {
+    pub game: &'a Program,
+    pub domains: &'a Domains,
+    pub masks: &'a LiveMasks,
+    pub recording: &'a [Sight],
+    /// The most of those that may be wrong, missing or extra.
+    pub errors: u32,
+    /// The most instructions that are worth playing on forms.
+    pub patience: usize,
+    /// The cells of an output.
+    pub cells: usize,
+    pub monitor: &'a Monitor,
+}
+
+/// Takes seeds whose live bits may match. Their dead bits mean nothing, and they may lie outside their range.
+pub(super) type Taker<'t> = &'t mut dyn FnMut(Seeds) -> ControlFlow<()>;
+
+/// A riddle, ready to be solved.
+pub(super) struct Solution<'a> {
+    pub algebra: Algebra,
+    /// Roughly, the seeds that will have to be replayed, with the work of finding them counted as more.
+    pub work: f64,
+    list: Box<dyn Fn(Taker) -> ControlFlow<()> + 'a>,
+}
+
+impl Solution<'_> {
+    /// It breaks if the taker does, or if the work is stopped.
+    pub fn list(&self, take: Taker) -> ControlFlow<()> {
+        (self.list)(take)
+    }
+}
+
+/// The cheaper way to solve a riddle, if there is any.
+pub(super) fn prepare(riddle: Riddle) -> Option<Solution> {
+    affine::prepare(riddle).into_iter().chain(binary::prepare(riddle)).min_by(|a, b| a.work.total_cmp(&b.work))
+}

@@ -1,0 +1,116 @@
+//! Makes the rows of a lattice's basis short and nearly at right angles.
+//!
+//! This is the reduction of Lenstra, Lenstra and Lovász, in the form of Schnorr and Euchner (1994): the rows
+//! are exact, and only their angles are floats.
+
+use dashu::integer::IBig;
+use luck_engine::Monitor;
+
+/// How much shorter a row has to be than the one before it to change places with it.
+const LOVASZ: f64 = 0.99;
+/// The most rounds for one row, and the most steps in all. Past those, floats are not precise enough.
+const ROUNDS: usize = 64;
+const STEPS: usize = 1 << 22;
+
+/// A row, with the nearest floats.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub exact: Vec<IBig>,
+    pub rough: Vec<f64>,
+}
+
+/// A basis, with its Gram-Schmidt coefficients.
+#[derive(Debug)]
+pub(super) struct Basis {
+    pub rows: Vec<Row>,
+    /// For each row, how much it has of each earlier row's own part.
+    pub leanings: Vec<Vec<f64>>,
+    /// The square of each row's own part.
+    pub squares: Vec<f64>,
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+impl Row {
+    pub fn new(exact: Vec<IBig>) -> Self {
+        Self { rough: exact.iter().map(|cell| cell.to_f64().value()).collect(), exact }
+    }
+
+    /// In floats, unless too much cancels.
+    fn dot(&self, other: &Self) -> f64 {
+        let rough = dot(&self.rough, &other.rough);
+        let size: f64 = self.rough.iter().zip(&other.rough).map(|(a, b)| (a * b).abs()).sum();
+        if rough.abs() >= size * 1e-5 {
+            return rough;
+        }
+        self.exact.iter().zip(&other.exact).map(|(a, b)| a * b).sum::<IBig>().to_f64().value()
+    }
+}
+
+impl Basis {
+    /// A row may move back by up to `reach` places at once. Further is slower, and gives shorter rows.
+    pub fn reduced(rows: Vec<Vec<IBig>>, reach: usize, monitor: &Monitor) -> Option<Self> {
+        let (mut waiting, mut basis) = (
+            Vec::from_iter(rows.into_iter().rev().map(Row::new)),
+            Self { rows: Vec::new(), leanings: Vec::new(), squares: Vec::new() },
+        );
+        for _ in 0..STEPS {
+            let Some(row) = waiting.pop() else { return Some(basis) };
+            monitor.check().ok()?;
+            let (row, leanings) = basis.shorten(row)?;
+            // The square of what the row would have of its own at each place.
+            let mut squares = vec![row.dot(&row)];
+            for (leaning, square) in leanings.iter().zip(&basis.squares) {
+                squares.push(squares[squares.len() - 1] - leaning * leaning * square);
+            }
+            match (leanings.len().saturating_sub(reach)..leanings.len())
+                .find(|&place| squares[place] < LOVASZ * basis.squares[place])
+            {
+                Some(place) => {
+                    waiting.extend(basis.rows.drain(place..).rev().chain([row]));
+                    basis.leanings.truncate(place);
+                    basis.squares.truncate(place);
+                }
+                None => {
+                    basis.squares.push(squares[leanings.len()]);
+                    basis.rows.push(row);
+                    basis.leanings.push(leanings);
+                }
+            }
+        }
+        None
+    }
+
+    /// Takes whole rows from a vector until it has at most about half of each, and gives how much it has.
+    pub fn shorten(&self, mut row: Row) -> Option<(Row, Vec<f64>)> {
+        for _ in 0..ROUNDS {
+            let mut products = Vec::<f64>::new();
+            for (other, its) in self.rows.iter().zip(&self.leanings) {
+                products.push(row.dot(other) - dot(its, &products));
+            }
+            let mut leanings: Vec<_> =
+                products.iter().zip(&self.squares).map(|(product, square)| product / square).collect();
+            if leanings.iter().all(|leaning| leaning.abs() <= 0.51) {
+                return Some((row, leanings));
+            }
+            for earlier in (0..leanings.len()).rev() {
+                let times = leanings[earlier].round();
+                if times != 0.0 {
+                    let exactly = IBig::try_from(times).ok()?;
+                    row.exact
+                        .iter_mut()
+                        .zip(&self.rows[earlier].exact)
+                        .for_each(|(cell, other)| *cell -= &exactly * other);
+                    leanings
+                        .iter_mut()
+                        .zip(&self.leanings[earlier])
+                        .for_each(|(leaning, other)| *leaning -= times * other);
+                }
+            }
+            row = Row::new(row.exact);
+        }
+        None
+    }
+}

@@ -1,0 +1,243 @@
+//! A value as a linear form of the seeds, or else as a function of one such form.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use luck_lang::ir::Table;
+use luck_lang::{Int, Interval, Op};
+
+use crate::linear::Form;
+use crate::numbers::{bounded, lcm, unsigned};
+
+/// The most operations in a curve, and the most ranges that are tried in looking for each end of a window.
+const SIZE: usize = 256;
+const TRIES: usize = 2048;
+
+/// A form whose values a solver can be told about.
+pub(super) trait Linear: Form {
+    /// Whether it says all about the value that `op` has just made.
+    fn is_base(&self, op: Op) -> bool;
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Traced<F> {
+    pub form: F,
+    pub range: Interval,
+    /// The value in terms of a base, which is a linear value with its range.
+    curve: Option<(Rc<Curve>, Base<F>)>,
+    /// If it is the seed with some bits flipped, those bits and the form that it has without them.
+    flipped: Option<(Int, Rc<Traced<F>>)>,
+}
+
+pub(super) type Base<F> = Rc<(F, Interval)>;
+
+#[derive(Debug)]
+enum Curve {
+    Base,
+    Const(Int),
+    Op(Op, Rc<Curve>, Rc<Curve>),
+    Select([Rc<Curve>; 3]),
+    Load(Arc<Table>, Rc<Curve>),
+}
+
+/// What a base has to be: within some values, or if there is a period, within them modulo that.
+#[derive(Clone, Debug)]
+pub(super) struct Window<F> {
+    pub base: Base<F>,
+    pub period: Option<Int>,
+    pub values: Interval,
+}
+
+impl<F: Linear> Traced<F> {
+    pub fn base(form: F, range: Interval) -> Self {
+        Self { curve: Some((Rc::new(Curve::Base), Rc::new((form.clone(), range)))), form, range, flipped: None }
+    }
+
+    pub fn unknown(range: Interval) -> Self {
+        Self { form: range.single().map_or(F::unknown(), F::literal), range, curve: None, flipped: None }
+    }
+
+    /// A value that becomes `base` once these bits are flipped.
+    pub fn flipped(base: Self, bits: Int, range: Interval) -> Self {
+        if bits == 0 { base } else { Self { flipped: Some((bits, Rc::new(base))), ..Self::unknown(range) } }
+    }
+
+    /// The curves of some values, if all that are not constant have one base.
+    fn curves<const N: usize>(values: [&Self; N]) -> Option<([Rc<Curve>; N], Base<F>)> {
+        let base = Rc::clone(&values.iter().find_map(|value| value.curve.as_ref())?.1);
+        let curve = |value: &Self| match (&value.curve, value.range.single()) {
+            (_, Some(constant)) => Some(Rc::new(Curve::Const(constant))),
+            (Some((curve, own)), _) if *own == base => Some(Rc::clone(curve)),
+            _ => None,
+        };
+        let curves: Vec<_> = values.into_iter().map(curve).collect::<Option<_>>()?;
+        Some((curves.try_into().ok()?, base))
+            .filter(|(curves, _): &([Rc<Curve>; N], _)| curves.iter().all(|curve| curve.size() < SIZE))
+    }
+
+    fn of(form: F, range: Interval, curve: Option<(Curve, Base<F>)>) -> Self {
+        match range.single().or(form.constant()) {
+            Some(constant) => Self::unknown(Interval::point(constant)),
+            None => Self { form, range, curve: curve.map(|(curve, base)| (Rc::new(curve), base)), flipped: None },
+        }
+    }
+
+    pub fn apply(op: Op, a: &Self, b: &Self) -> Self {
+        let (a, b) = if op.commutes() && a.range.single().is_some() { (b, a) } else { (a, b) };
+        let range = op.range(a.range, b.range);
+        match (op, &a.flipped, b.range.single()) {
+            (_, _, Some(by)) if let Some(own) = a.range.single() => {
+                return Self::unknown(Interval::point(op.apply(own, by)));
+            }
+            (Op::Xor, Some((bits, base)), Some(by)) => return Self::flipped((**base).clone(), bits ^ by, range),
+            (Op::And, Some(_), Some(by)) if by & (by + 1) == 0 && Interval::new(0, by).covers(a.range) => {
+                return a.clone();
+            }
+            _ => {}
+        }
+        match F::apply(op, &a.form, &b.form) {
+            form if form.is_base(op) && range.single().or(form.constant()).is_none() => Self::base(form, range),
+            form => Self::of(form, range, Self::curves([a, b]).map(|([a, b], base)| (Curve::Op(op, a, b), base))),
+        }
+    }
+
+    pub fn load(table: &Arc<Table>, index: &Self) -> Self {
+        let curve = Self::curves([index]).map(|([index], base)| (Curve::Load(table.clone(), index), base));
+        Self::of(F::unknown(), cells(table, index.range), curve)
+    }
+
+    pub fn select(condition: &Self, yes: &Self, no: &Self) -> Self {
+        let range = yes.range.hull(no.range);
+        match if yes.form == no.form { yes.form.clone() } else { F::either(Some(&condition.form), &yes.form, &no.form) }
+        {
+            form if form.is_base(Op::Xor) && form.constant().is_none() => Self::base(form, range),
+            form => Self::of(
+                form,
+                range,
+                Self::curves([condition, yes, no]).map(|(curves, base)| (Curve::Select(curves), base)),
+            ),
+        }
+    }
+
+    pub fn is_linear(&self) -> bool {
+        self.curve.as_ref().is_some_and(|(curve, _)| matches!(**curve, Curve::Base))
+    }
+
+    /// For each base of some values, what it has to be if they are to fit one of some choices. There is nothing if they cannot.
+    pub fn windows(values: &[&Self], choices: &[Vec<Interval>]) -> Option<Vec<Window<F>>> {
+        let fits = |choice: &&Vec<Interval>| {
+            values.iter().zip(*choice).all(|(value, allowed)| value.range.meet(*allowed).is_some())
+        };
+        let choices: Vec<_> =
+            Some(choices.iter().filter(fits).collect()).filter(|choices: &Vec<_>| !choices.is_empty())?;
+        let narrowed =
+            (0..values.len()).filter(|&cell| !choices.iter().all(|choice| choice[cell].covers(values[cell].range)));
+        let mut curves: Vec<_> = narrowed.filter_map(|cell| Some((cell, values[cell].curve.as_ref()?))).collect();
+        let mut windows = Vec::new();
+        while let Some(&(_, (_, base))) = curves.first() {
+            let own: Vec<_> = curves
+                .extract_if(.., |(_, (_, other))| other == base)
+                .map(|(cell, (curve, _))| (cell, curve))
+                .collect();
+            let period = own.iter().try_fold(Int::ONE, |period, (_, curve)| both(period, curve.period(base.1)?));
+            let period = period.filter(|&period| period < base.1.count());
+            let may_fit = |range| {
+                let ranges: Vec<_> = own.iter().map(|&(cell, curve)| (cell, curve.range(range))).collect();
+                choices.iter().any(|choice| ranges.iter().all(|&(cell, range)| range.meet(choice[cell]).is_some()))
+            };
+            let whole = period.map_or(base.1, |period| Interval::new(0, period - 1));
+            let values = Interval::new(end(whole, false, &may_fit)?, end(whole, true, &may_fit)?);
+            windows.extend((values != whole).then(|| Window { base: Rc::clone(base), period, values }));
+        }
+        Some(windows)
+    }
+}
+
+/// A period of two functions together, unless it is huge.
+fn both(a: Int, b: Int) -> Option<Int> {
+    Some(lcm(&unsigned(a), &unsigned(b)))
+        .filter(|period| *period < unsigned(Int::ONE << 200))
+        .map(|period| bounded(&period))
+}
+
+/// A bound on the values that may fit, from below or from above, unless none may.
+fn end(whole: Interval, is_upper: bool, may_fit: &impl Fn(Interval) -> bool) -> Option<Int> {
+    let mut ahead = vec![whole];
+    for tries in 0.. {
+        let Some(range) = Some(ahead.pop()?).filter(|&range| may_fit(range)) else { continue };
+        if range.single().is_some() || tries > TRIES || range.width() > Int::BITS - 4 {
+            return Some(if is_upper { range.hi } else { range.lo });
+        }
+        let middle = range.lo + (range.hi - range.lo) / 2;
+        let halves = [Interval::new(range.lo, middle), Interval::new(middle + 1, range.hi)];
+        ahead.extend(if is_upper { halves } else { [halves[1], halves[0]] });
+    }
+    None
+}
+
+fn cells(table: &Table, indices: Interval) -> Interval {
+    let within = luck_lang::ir::cells_within(indices, table.cells.len());
+    let outside = (indices.count() != within.len() as i128).then_some(Interval::point(0));
+    let inside = if within.len() > 1024 {
+        Some(table.range)
+    } else {
+        table.cells[within].iter().map(|&cell| Interval::point(cell)).reduce(Interval::hull)
+    };
+    inside.into_iter().chain(outside).reduce(Interval::hull).unwrap_or(table.range)
+}
+
+impl Curve {
+    fn parts(&self) -> Vec<&Curve> {
+        match self {
+            Curve::Base | Curve::Const(_) => Vec::new(),
+            Curve::Op(_, a, b) => vec![a, b],
+            Curve::Select(parts) => parts.iter().map(Rc::as_ref).collect(),
+            Curve::Load(_, index) => vec![index],
+        }
+    }
+
+    fn size(&self) -> usize {
+        1 + self.parts().into_iter().map(Curve::size).sum::<usize>()
+    }
+
+    fn range(&self, base: Interval) -> Interval {
+        match self {
+            Curve::Base => base,
+            Curve::Const(value) => Interval::point(*value),
+            Curve::Op(op, a, b) => op.range(a.range(base), b.range(base)),
+            Curve::Select([condition, yes, no]) => match condition.range(base).single() {
+                Some(holds) => if holds == 1 { yes } else { no }.range(base),
+                None => yes.range(base).hull(no.range(base)),
+            },
+            Curve::Load(table, index) => cells(table, index.range(base)),
+        }
+    }
+
+    /// What the base has to grow by for this to grow by 1, if it is the base divided and rounded down.
+    fn scale(&self, base: Interval) -> Option<Int> {
+        match self {
+            Curve::Base => Some(Int::ONE),
+            Curve::Op(op, inner, by) if let Curve::Const(by) = **by => match op {
+                Op::Shr if Interval::new(0, 128).contains(by) => {
+                    inner.scale(base)?.checked_mul(Int::ONE << by.as_u32())
+                }
+                Op::Div if by > 0 && !base.is_signed() => inner.scale(base)?.checked_mul(by),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// What the base can grow by without changing this.
+    fn period(&self, base: Interval) -> Option<Int> {
+        match self {
+            Curve::Base => None,
+            Curve::Op(op, inner, by) if let (Some(scale), &Curve::Const(by)) = (inner.scale(base), &**by) => match op {
+                Op::And if by >= 0 => scale.checked_mul(Int::ONE << crate::numbers::bit_length(by).min(200)),
+                Op::Rem if by > 0 && !base.is_signed() => scale.checked_mul(by),
+                _ => None,
+            },
+            _ => self.parts().into_iter().try_fold(Int::ONE, |period, part| both(period, part.period(base)?)),
+        }
+    }
+}

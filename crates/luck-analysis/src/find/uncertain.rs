@@ -1,0 +1,117 @@
+//! Seeds for a game whose gaps or noise are not known. A seed matches if it does for some of their values.
+//!
+//! A sweep goes first, and rules out the seeds that fail before the first draw. If that leaves too many, the
+//! values of the first few draws are swept along with the seeds. The rest are traced.
+
+use dashu::integer::UBig;
+use luck_lang::ir::{Builder, Chance, Exit, Inst, Operand};
+use luck_lang::passes::{self, Facts};
+use luck_lang::{Diagnostic, Gap, Int, Interval, Op};
+
+use super::trace::{Step, Trace};
+use super::{Found, Method, Search, Shortfall, Uncertain};
+use crate::Seeds;
+use crate::chain::{Explorer, NoGraph};
+use crate::seeds::Domains;
+
+/// The most seeds that are traced, and the most that are swept together with their draws.
+const TRACED: usize = 1 << 18;
+const SWEPT: u128 = 1 << 38;
+
+impl Search<'_> {
+    /// The answer for a sweep that has turned out to be uncertain.
+    pub fn trace(&self, Uncertain(error): Uncertain) -> Result<Found, Diagnostic> {
+        let (faces, mut shortfall) = (self.faces(), Shortfall::Wide(self.space.bits));
+        let choices = std::iter::successors(Some(1), |choices: &u128| choices.checked_mul(faces).filter(|_| faces > 1));
+        for (draws, choices) in (0..)
+            .zip(choices)
+            .take_while(|&(draws, choices)| draws == 0 || self.classes().saturating_mul(choices) <= SWEPT)
+        {
+            match self.with_draws(draws, faces).accepted(TRACED)? {
+                Ok((indices, furthest)) => {
+                    let mut classes: Vec<_> =
+                        indices.into_iter().map(|index| (u128::from(index) / choices) as u64).collect();
+                    classes.dedup();
+                    let seeds = classes.into_iter().filter_map(|class| self.space.class_of(&self.space.seeds(class)));
+                    return self.trace_seeds(seeds.collect(), Some(furthest)).ok_or(error);
+                }
+                Err(Shortfall::Crowded(_)) => shortfall = Shortfall::Crowded(None),
+                Err(other) => return Ok(Found::short(Method::Traced, other)),
+            }
+        }
+        Ok(Found::short(Method::Traced, shortfall))
+    }
+
+    /// The most values of a draw, as far as that is known beforehand.
+    fn faces(&self) -> u128 {
+        let gaps = self.question.play.gaps.iter().chain([&self.question.play.gap]);
+        let gap = gaps.map(|gap| if let Gap::Ticks(least, most) = gap { most - least + 1 } else { 1 }).max();
+        let faces = self.game.exits().filter_map(|exit| match exit {
+            Exit::Draw(draw) if draw.chance == Chance::Gap => gap.map(u128::from),
+            Exit::Draw(draw) => (draw.ends[1].constant()? - draw.ends[0].constant()? + 1).try_into().ok(),
+            _ => None,
+        });
+        faces.max().unwrap_or(1)
+    }
+
+    /// The search with one more seed, whose digits are the values of the first draws. A game that needs more matches.
+    fn with_draws(&self, draws: u32, faces: u128) -> Search<'_> {
+        let (mut code, choices) = (Builder::prepend(self.game.clone()), Interval::new(0, faces.pow(draws) - 1));
+        let (digits, left) = (code.input(choices), code.reg(Interval::new(0, draws)));
+        let [accept, reject] = [code.block(), code.block()];
+        code.set(left, Operand::int(draws));
+        code.exit(Exit::Jump(self.game.entry), accept);
+        code.exit(Exit::Accept, reject);
+        code.weave(
+            &self.game,
+            |code, cells| code.push(Inst::Emit(cells.to_vec())),
+            |code, exit| match exit {
+                Exit::Wait { .. } => Exit::Jump(accept),
+                Exit::Draw(draw) => {
+                    let span = code.op(Op::Sub, draw.ends[1], draw.ends[0]);
+                    for is_known in [code.op(Op::Lt, Operand::int(0), left.into()), code.by(Op::Lt, span, faces)] {
+                        code.guard(is_known, accept);
+                    }
+                    let [digit, rest] = [Op::Rem, Op::Div].map(|op| code.by(op, digits.into(), faces));
+                    let is_face = code.op(Op::Le, digit, span);
+                    code.guard(is_face, reject);
+                    let face = code.op(Op::Add, draw.ends[0], digit);
+                    code.set(draw.into, face);
+                    code.set(digits, rest);
+                    code.add(left, -1);
+                    Exit::Jump(draw.next)
+                }
+                _ => exit.clone(),
+            },
+        );
+        passes::simplify(&mut code.program);
+        let (domains, masks) = (
+            Domains([&self.domains.0[..], &[vec![choices]]].concat()),
+            [self.masks(), vec![vec![Int::MINUS_ONE]]].concat(),
+        );
+        Search::of_game(self.question, code.program, domains, Some(masks), self.resources)
+    }
+
+    /// The answer among some classes, unless the goal cannot be traced. Others may have got `further`.
+    pub(super) fn trace_seeds(&self, classes: Vec<(Seeds, UBig)>, further: Option<usize>) -> Option<Found> {
+        let (goal, live) = (self.question.goal, Facts::of(&self.game).live);
+        let mut explorer = Explorer::new(&self.game, &live, self.limits(), &self.resources.monitor);
+        explorer.forgives = true;
+        let mut follow = || -> Result<_, NoGraph> {
+            let starts: Vec<_> =
+                classes.iter().map(|(seeds, _)| explorer.start(seeds.cells())).collect::<Result<_, _>>()?;
+            Ok((Trace::new(&mut explorer, starts.iter().copied(), goal)?, starts))
+        };
+        let (trace, starts) = match (goal.best.is_none() && !goal.has_condition).then(&mut follow)? {
+            Ok(followed) => followed,
+            Err(trouble) => return Some(self.tangled(&mut explorer, trouble)),
+        };
+        let errors = |node| trace.errors[trace.steps.get_index_of(&Step { node, position: 0, mark: 0 })?];
+        let matches = classes
+            .into_iter()
+            .zip(starts)
+            .filter_map(|((seeds, weight), node)| Some((errors(node)?.into(), seeds, weight)));
+        let found = self.foresee(&mut explorer, &trace);
+        Some(self.of_list(Found { furthest: found.furthest.max(further), ..found }, matches.collect(), false))
+    }
+}

@@ -1,0 +1,160 @@
+//! A question of `find`, read and checked.
+
+use luck_analysis::Automaton;
+use luck_analysis::find::{Best, Goal, LiveMasks, Question, Search};
+use luck_formats::{Recording, pattern};
+use luck_lang::{Diagnostic, Int, Model, Play, Sight, Source};
+use serde::{Deserialize, Serialize};
+
+use super::FindOptions;
+use crate::ask::{at_most, read_pattern};
+use crate::{Error, Game, Text, Work};
+
+/// The most numbers in all the seeds that are listed, and in all the outputs that are predicted.
+const LISTED_CELLS: usize = 200_000;
+const PREDICTED_CELLS: usize = 100_000;
+/// The most errors.
+const ERRORS: usize = 15;
+
+/// What is asked beside a recording, as it was written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Wish {
+    pub errors: u32,
+    pub pattern: Option<String>,
+    pub outputs: Option<u32>,
+    pub condition: Option<String>,
+    pub best: bool,
+    pub drought: Option<String>,
+    pub lowest: bool,
+}
+
+impl Wish {
+    pub fn of(options: &FindOptions) -> Self {
+        let FindOptions { errors, pattern, outputs, condition, best, drought, lowest, .. } = options.clone();
+        Self { errors, pattern, outputs, condition, best: best || drought.is_some() || lowest, drought, lowest }
+    }
+}
+
+pub(super) struct Asked {
+    pub game: Game,
+    pub text: Option<Text>,
+    pub wish: Wish,
+    pub limit: usize,
+    pub predict: usize,
+    pub model: Model,
+    pub play: Play,
+    pub recording: Option<Recording>,
+    /// The first outputs, as the recording or the pattern has them.
+    pub sights: Vec<Sight>,
+    /// The pattern, unless those say it all.
+    automaton: Option<Automaton>,
+    pub outputs: u32,
+    drought: Option<Sight>,
+}
+
+impl Asked {
+    pub fn new(mut game: Game, text: Option<Text>, wish: Wish, limit: usize, predict: usize) -> Result<Self, Error> {
+        game.play.condition = wish.condition.as_ref().map(|condition| Source::new("--where", condition));
+        let (model, play) = game.prepare()?;
+        let recording = text.as_ref().map(|text| Recording::read(text.0.whole(), &model.output, true)).transpose()?;
+        let (usual, seed_cells) =
+            (FindOptions::default(), model.seeds.iter().map(|seed| seed.ty.cells()).sum::<usize>());
+        at_most("--limit", limit, (LISTED_CELLS / seed_cells.max(1)).max(usual.limit))?;
+        at_most("--predict", predict, (PREDICTED_CELLS / model.output.cells().max(1)).max(usual.predict))?;
+
+        let (mut sights, mut automaton, mut outputs) =
+            (recording.as_ref().map(|own| own.sights.clone()).unwrap_or_default(), None, wish.outputs);
+        at_most("--errors", wish.errors as usize, ERRORS.min(sights.len().saturating_sub(1)))?;
+        if let Some(text) = &wish.pattern {
+            let (pattern, reader) = read_pattern(text, &model)?;
+            let opening = pattern.opening();
+            outputs = outputs.or(opening.as_ref().and(pattern.longest()).and_then(|longest| longest.try_into().ok()));
+            let (first, is_all) = opening.filter(|(first, _)| outputs >= Some(first.len() as u32)).unwrap_or_default();
+            (automaton, sights) = (Some(reader).filter(|_| !is_all || first.is_empty()), first);
+        }
+        let drought = wish
+            .drought
+            .as_ref()
+            .map(|text| pattern::read_sight(&Source::new("--drought", text).whole(), &model.output))
+            .transpose()?;
+        let refusals = [
+            (
+                recording.is_some() && wish.pattern.is_some(),
+                "give a recording or a pattern, and not both",
+                "a recording is a pattern that starts with `^`",
+            ),
+            (
+                recording.is_none() && wish.pattern.is_none() && wish.condition.is_none() && !wish.best,
+                "there is nothing to look for",
+                "give a recording, --pattern, --where or --best",
+            ),
+            (
+                wish.pattern.is_some() && outputs.is_none(),
+                "a pattern is looked for within a number of outputs",
+                "give it, as in `-n 20`",
+            ),
+            (
+                wish.best && outputs.unwrap_or(0) == 0,
+                "seeds are ranked over a number of outputs",
+                "give it, as in `-n 20`",
+            ),
+            (
+                wish.best && drought.is_none() && model.worth(&[Int::ZERO]).is_none(),
+                "these outputs have no worth to add up",
+                "rank by a drought, as in `--drought I`",
+            ),
+        ];
+        if let Some((_, message, help)) = refusals.into_iter().find(|(holds, ..)| *holds) {
+            return Err(Diagnostic::new(message).help(help).into());
+        }
+        Ok(Self {
+            game,
+            text,
+            wish,
+            limit,
+            predict,
+            model,
+            play,
+            recording,
+            sights,
+            automaton,
+            outputs: outputs.unwrap_or(0),
+            drought,
+        })
+    }
+
+    pub fn search<'a>(&'a self, masks: Option<LiveMasks>, work: &'a Work) -> Result<Search<'a>, Diagnostic> {
+        let Self { model, play, limit, predict, wish, .. } = self;
+        let goal = Goal {
+            recording: &self.sights,
+            errors: wish.errors,
+            pattern: self.automaton.as_ref(),
+            outputs: self.outputs,
+            has_condition: play.has_condition(),
+            best: wish.best.then_some(Best { drought: self.drought.as_ref(), is_lowest: wish.lowest }),
+        };
+        Search::new(Question { model, play, goal, limit: *limit, predict: *predict }, masks, &work.0)
+    }
+
+    /// The first thing in which two questions differ. How each was spelt, and where its files were, is no difference.
+    pub fn difference(&self, other: &Self) -> Option<&'static str> {
+        let params = |asked: &Self| asked.model.params.iter().map(|param| param.value.to_string()).collect::<Vec<_>>();
+        let steps = |asked: &Self| asked.play.steps.iter().map(|step| step.text.replace(' ', "")).collect::<Vec<_>>();
+        let (own, others) = (&self.play, &other.play);
+        let differences = [
+            (
+                self.game.document.source().text != other.game.document.source().text,
+                "another model, or one that has been changed since",
+            ),
+            (params(self) != params(other), "another variant or other params"),
+            (self.wish != other.wish, "another --errors, --pattern, -n, --where or --best"),
+            (self.sights != other.sights, "another recording"),
+            (own.seeds != others.seeds, "another --seed"),
+            ((own.gap, &own.gaps) != (others.gap, &others.gaps), "other gaps"),
+            ((steps(self), own.is_series) != (steps(other), others.is_series), "other events"),
+            (self.limit != other.limit, "another --limit"),
+            (self.predict != other.predict, "another --predict"),
+        ];
+        differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
+    }
+}

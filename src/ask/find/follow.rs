@@ -1,0 +1,57 @@
+//! `find`, an output at a time.
+
+use luck_formats::Recording;
+
+use super::sweep::Survivors;
+use super::{Asked, FindOptions, Wish};
+use crate::report::Find;
+use crate::{Error, Game, Text, Work};
+
+/// A recording that grows. Once few enough seeds match, only those are tried again.
+#[derive(Clone, Debug)]
+pub struct Follower {
+    game: Game,
+    options: FindOptions,
+    /// Each output as it was written.
+    outputs: Vec<String>,
+    /// The survivors of some starts of those, each after its length.
+    survivors: Vec<(usize, Survivors)>,
+}
+
+impl Game {
+    /// Starts to follow a game, with the options that [`Game::find`] would have. Files and shards are left out.
+    pub fn follow(&self, options: &FindOptions) -> Result<Follower, Error> {
+        self.prepare()?;
+        let options = FindOptions { checkpoint: None, out: None, shard: None, ..options.clone() };
+        Ok(Follower { game: self.clone(), options, outputs: Vec::new(), survivors: Vec::new() })
+    }
+}
+
+impl Follower {
+    /// Adds one or more outputs, and answers for all so far. After an error, it is as it was.
+    pub fn push(&mut self, outputs: &Text, work: &Work) -> Result<Find, Error> {
+        let (more, before) =
+            (Recording::read(outputs.0.whole(), &self.game.prepare()?.0.output, false)?, self.outputs.len());
+        self.outputs.extend((0..more.sights.len()).map(|position| more.location(position).text().to_owned()));
+        self.answer(work).inspect_err(|_| self.outputs.truncate(before))
+    }
+
+    /// Takes the last output back, and answers for the others if there are any.
+    pub fn undo(&mut self, work: &Work) -> Result<Option<Find>, Error> {
+        self.outputs.pop();
+        self.survivors.retain(|(length, _)| *length <= self.outputs.len());
+        (!self.outputs.is_empty()).then(|| self.answer(work)).transpose()
+    }
+
+    fn answer(&mut self, work: &Work) -> Result<Find, Error> {
+        let (text, length) = (Text::new("the recording", &self.outputs.join(" ")), self.outputs.len());
+        // As many errors as outputs would let every seed through.
+        let wish = Wish { errors: self.options.errors.min(length as u32 - 1), ..Wish::of(&self.options) };
+        let is_narrowing = wish.errors == self.options.errors && wish.condition.is_none();
+        let asked = Asked::new(self.game.clone(), Some(text), wish, self.options.limit, self.options.predict)?;
+        let mut survivors = Some(self.survivors.last().map(|(_, survivors)| survivors.clone()).unwrap_or_default());
+        let (report, _) = asked.answer(&self.options, &mut survivors, work)?;
+        self.survivors.extend(survivors.filter(|own| own.0.is_some() && is_narrowing).map(|own| (length, own)));
+        Ok(report)
+    }
+}

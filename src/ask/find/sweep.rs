@@ -1,0 +1,125 @@
+//! A sweep, and what a long one needs: an estimate, checkpoints, shards and a list of all matches.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use luck_analysis::Seeds;
+use luck_analysis::find::{Search, Stretch};
+
+use super::files::{self, Keeper};
+use super::record::Part;
+use super::{Asked, FindOptions, SearchFile, Shard};
+use crate::report::{Find, ShardResult};
+use crate::{Error, Estimate, Work};
+
+/// How long a search runs before its pace is trusted, and the seconds past which it is hopeless.
+const TRIAL: Duration = Duration::from_millis(500);
+const LONGEST_TRIAL: Duration = Duration::from_secs(30);
+const HOPELESS: f64 = 24.0 * 3600.0;
+
+/// The classes that match, unless they are too many to keep, or none.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Survivors(pub Option<Vec<u64>>);
+
+impl Survivors {
+    const MOST: usize = 1 << 19;
+
+    fn add(&mut self, classes: &[u64]) {
+        self.0.take_if(|kept| kept.len() + classes.len() > Self::MOST);
+        self.0.iter_mut().for_each(|kept| kept.extend(classes));
+    }
+}
+
+impl Asked {
+    pub(super) fn sweep_with_files(&self, options: &FindOptions, work: &Work) -> Result<Find, Error> {
+        let earlier =
+            options.checkpoint.as_deref().map(|path| files::resume(path, self, options)).transpose()?.flatten();
+        let search = self.search(earlier.as_ref().map(|part| part.masks.clone()), work)?;
+        self.sweep(&search, earlier, options, &mut None, work)
+    }
+
+    pub(super) fn sweep(
+        &self,
+        search: &Search,
+        earlier: Option<Part>,
+        options: &FindOptions,
+        survivors: &mut Option<Survivors>,
+        work: &Work,
+    ) -> Result<Find, Error> {
+        search.require_sweepable()?;
+        let mut part = match earlier {
+            Some(part) => part.checked(self, search)?,
+            None => Part::new(search, options.shard.unwrap_or(Shard::WHOLE)),
+        };
+        let mut keeper = Keeper::open(self, &mut part, options)?;
+        survivors.iter_mut().for_each(|survivors| survivors.0 = Some(Vec::new()));
+
+        let own = part.shard.of(search.classes());
+        let (first, mut tally, mut estimate, mut trouble) = (part.end, part.tally.clone(), None, None);
+        let (mut stretches, mut first_heard) = (0, None);
+        let on_stretch = |stretch: Stretch| {
+            let (swept, left) = (stretch.end - first, own.end - stretch.end);
+            work.0.monitor.report(swept as f64 / (swept + left) as f64);
+            stretches += 1;
+            // The pace is taken from the first stretch on, which leaves out compiling.
+            let (began, from) = *first_heard.get_or_insert((Instant::now(), stretch.end));
+            // Until each thread has been heard from a few times, the pace is that of fewer threads.
+            if estimate.is_none()
+                && began.elapsed() > if stretches > 3 * work.0.threads { TRIAL } else { LONGEST_TRIAL }
+            {
+                let matches = search.expected_matches(stretch.tally, stretch.end - own.start, own.end - own.start);
+                let seconds = began.elapsed().as_secs_f64() * left as f64 / (stretch.end - from).max(1) as f64;
+                estimate = Some(Estimate { seeds: own.end - first, seconds, matches });
+                work.1.lock().into_iter().for_each(|mut shared| shared.clone_from(&estimate));
+            }
+            survivors.iter_mut().for_each(|survivors| survivors.add(stretch.classes));
+            trouble = keeper.keep(&mut part, &stretch).err();
+            if trouble.is_some() || is_hopeless(estimate.as_ref(), options) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let list = options.out.as_ref().map(|_| &line as &(dyn Fn(&Seeds) -> String + Sync));
+        let swept = search.advance(&mut tally, first..own.end, list, on_stretch)?;
+        let is_whole = swept.as_ref().is_ok_and(|&end| end == own.end) && tally.timeout.is_none();
+        survivors.iter_mut().for_each(|survivors| _ = survivors.0.take_if(|kept| kept.is_empty() || !is_whole));
+        let end = match swept {
+            Ok(end) => end,
+            Err(uncertain) if options.is_long() => return Err(uncertain.0.into()),
+            Err(uncertain) => return Ok(self.report(search, search.trace(uncertain)?, 1.0, work)),
+        };
+        trouble.map_or(Ok(()), Err)?;
+        (part.end, part.tally) = (end, tally);
+        keeper.save(&part)?;
+        if end == own.end {
+            keeper.check_finished()?;
+        }
+
+        let mut report = self.report_tally(search, &part.tally, end - own.start, work)?;
+        if options.shard.is_some() {
+            report.shard = Some(ShardResult { finished: end == own.end, file: SearchFile::new(self, &part) });
+            report
+                .basis
+                .notes
+                .push(format!("This is shard {}. `lucksmith merge` joins the shards into the answer.", part.shard));
+        }
+        if let Some(estimate) = estimate.filter(|estimate| end < own.end && is_hopeless(Some(estimate), options)) {
+            keeper.give_up()?;
+            let advice = "Narrow the seeds with --seed, split the work with --shard, or go on anyway with --force.";
+            report.basis.notes.push(format!("The search was given up. {estimate} {advice}"));
+        } else if let Some(checkpoint) = options.checkpoint.as_ref().filter(|_| end < own.end) {
+            report.basis.notes.push(format!("The same command goes on from {}.", checkpoint.display()));
+        }
+        Ok(report)
+    }
+}
+
+fn is_hopeless(estimate: Option<&Estimate>, options: &FindOptions) -> bool {
+    !options.force && estimate.is_some_and(|estimate| estimate.seconds > HOPELESS)
+}
+
+/// A match as a row of CSV: each cell of each seed.
+fn line(seeds: &Seeds) -> String {
+    seeds.0.iter().flatten().map(|&cell| Seeds::hex(cell)).collect::<Vec<_>>().join(",") + "\n"
+}

@@ -1,0 +1,147 @@
+//! The answers of `find`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Basis, Conflict, Integer, SeedValue, Seeds, Value};
+
+/// The seeds that deal a recording or meet a wish, or the states that a recording from anywhere can end in.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Find {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// How it was found: `sweep`, `lattice`, `binary`, `trace`, `states` or `walk`.
+    pub solver: String,
+    /// Whether there is a recording.
+    pub recorded: bool,
+    /// Whether that starts anywhere, so that the matches are states.
+    pub anywhere: bool,
+    /// The outputs in the recording, or else those that were asked about.
+    pub n: usize,
+    /// The seeds that match, dead bits included, or the states.
+    pub count: Integer,
+    /// The same, with seeds that differ only in dead bits counted as one.
+    pub distinct: Integer,
+    /// The first of those, the best first and then in ascending order, with their dead bits zero where their range allows it.
+    pub seeds: Vec<Seeds>,
+    /// More about each of those, or the first states.
+    pub matches: Vec<Match>,
+    /// For each seed, the bits on which all matches agree. It is empty if the report is partial.
+    pub known: IndexMap<String, Known>,
+    /// The coming outputs on which all matches agree, or with errors all those that have the fewest.
+    pub next: Vec<Value>,
+    /// If they part at once, what most of them deal.
+    pub likeliest: Option<Likeliest>,
+    /// Roughly, the chance that an unrelated recording like this one would have a match too.
+    pub accident: Option<f64>,
+    /// If the matches go on differently: about how many more outputs would settle which it is.
+    pub outputs_to_settle: Option<usize>,
+    /// If they go on alike: for how many outputs that was seen, in a sample of them.
+    pub alike_for: Option<usize>,
+    /// If no seed matches, the first output that none explains.
+    pub conflict: Option<Conflict>,
+    /// If no seed matches, what else was tried.
+    pub hints: Vec<Hint>,
+    /// The seeds that met a run-time error while they still matched.
+    pub failed: Option<Failed>,
+    /// All the seeds in question.
+    pub total: Integer,
+    /// The share of them that was searched.
+    pub searched: f64,
+    /// For one shard of a search, what [`merge`](crate::merge) needs of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardResult>,
+}
+
+/// One shard of a search. Its JSON is for [`merge`](crate::merge) alone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ShardResult {
+    /// Whether all of the shard was searched.
+    pub finished: bool,
+    #[serde(flatten)]
+    pub(crate) file: crate::ask::SearchFile,
+}
+
+/// What is known of a seed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Known {
+    /// The bits that can affect the game. The others are dead.
+    pub live: SeedValue,
+    /// The live bits on which all matches agree.
+    pub mask: SeedValue,
+    /// What those bits are.
+    pub value: SeedValue,
+}
+
+/// Seeds that met a run-time error.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Failed {
+    /// How many.
+    pub count: Integer,
+    /// The error of the first, with its place and its seed.
+    pub first: String,
+}
+
+/// What is known of one match, beside its seeds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Match {
+    /// Its total worth or its longest drought, if matches are ranked by that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<Integer>,
+    /// The fewest errors by which it explains the recording, if any are allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errors: Option<u32>,
+    /// Those errors, as far as they can be placed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub slips: Vec<Slip>,
+    /// For a recording from anywhere: the live bits of each variable, after the event that ends it.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub state: IndexMap<String, String>,
+    /// If that is of one game: where the recording starts in it, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<u64>,
+    /// How much later that is than was meant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub miss: Option<i64>,
+}
+
+/// An error in a recording.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Slip {
+    /// Counted from 1: the output that is at fault, or before which one is missing.
+    pub position: usize,
+    /// `wrong`, `missing` or `extra`.
+    pub kind: String,
+    /// That output, as it was written.
+    pub written: Option<String>,
+    /// What the game dealt there.
+    pub dealt: Option<Value>,
+}
+
+/// The output that most of the matches deal next.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Likeliest {
+    /// The output.
+    pub output: Value,
+    /// Roughly its share. Of many matches, that is judged from a sample.
+    pub share: f64,
+}
+
+/// Something else to try, for a recording that no seed deals.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hint {
+    /// A flag, or another variant.
+    pub change: String,
+    /// Whether the recording fits then, unless that was too much to try.
+    pub fits: Option<bool>,
+    /// If it does, roughly the chance that an unrelated recording would too.
+    pub accident: Option<f64>,
+}

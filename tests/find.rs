@@ -1,0 +1,58 @@
+//! The questions of `find`, on the library's games.
+
+use lucksmith::report::{Find, Method};
+use lucksmith::{FindOptions, Game, RunOptions, Text, Work};
+
+fn find(game: &Game, recording: &str, set: impl FnOnce(&mut FindOptions)) -> Find {
+    let mut options = FindOptions::default();
+    set(&mut options);
+    game.find(&Text::new("seen", recording), &options, &Work::default()).unwrap()
+}
+
+fn deal(game: &Game, seed: &str, outputs: usize) -> Vec<String> {
+    let mut options = RunOptions::default();
+    options.outputs = Some(outputs);
+    game.clone().seed(seed).run(&options, &Work::default()).unwrap().outputs.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn a_48_bit_seed_is_solved_through_its_scramble_unseen_draws_and_a_slip() {
+    let game = Game::open("java-random:seeded").unwrap().set("bound", "64");
+    let mut seen = deal(&game, "0x123456789ABC", 16);
+    (seen[1], seen[4]) = ("?".into(), "?".into());
+    seen.remove(6);
+    assert_eq!(find(&game, &seen.join(" "), |_| ()).hints[0].fits, Some(true));
+    let found = find(&game, &seen.join(" "), |options| options.errors = 1);
+    assert_eq!((found.solver.as_str(), found.seeds[0]["lcg"].to_string()), ("lattice", "0x123456789ABC".into()));
+    assert_eq!((found.matches[0].slips[0].kind.as_str(), found.matches[0].slips[0].position), ("missing", 7));
+}
+
+#[test]
+fn a_128_bit_state_is_solved_mid_game() {
+    let text = "output u2; seed s: [u32; 4]; event e {
+        let t = u32(s[0] ^ s[0] << 11); s = [s[1], s[2], s[3], s[3] ^ s[3] >> 19 ^ t ^ t >> 8]; emit s[3] >> 30; }";
+    let game = Game::parse(&Text::new("model.luck", text)).unwrap();
+    let dealt = deal(&game, "[1, 2, 3, 4]", 190);
+    let found = find(&game, &dealt[100..180].join(" "), |options| options.anywhere = true);
+    assert_eq!(Vec::from_iter(found.next.iter().map(ToString::to_string)), dealt[180..]);
+}
+
+#[test]
+fn too_many_solutions_are_never_called_all() {
+    let found = find(&Game::open("java-random").unwrap(), "1 2 3", |_| ());
+    assert!(found.basis.method == Method::Partial && found.next.is_empty() && found.known.is_empty());
+}
+
+#[test]
+fn following_gives_what_each_search_would() {
+    let (game, work) = (Game::open("tetris-tap").unwrap().seed("0..0xFFFFF"), Work::default());
+    let (mut follower, mut seen) = (game.follow(&FindOptions::default()).unwrap(), String::new());
+    for more in ["TI", "JOS", "T", "ZIJ"] {
+        seen += more;
+        assert_eq!(follower.push(&Text::new("line", more), &work).unwrap().seeds, find(&game, &seen, |_| ()).seeds);
+    }
+    assert!(follower.push(&Text::new("line", "X"), &work).is_err());
+    assert_eq!(follower.push(&Text::new("line", "JJJJ"), &work).unwrap().count.to_i128(), Some(0));
+    let undone: Vec<_> = (0..5).map(|_| follower.undo(&work).unwrap().unwrap()).collect();
+    assert_eq!(undone[4].count, find(&game, "TIJOSTZI", |_| ()).count);
+}
