@@ -16,6 +16,10 @@ pub struct Find {
     pub solver: String,
     /// Whether there is a recording.
     pub recorded: bool,
+    /// The most of its outputs that may be wrong, missing or extra.
+    pub errors: u32,
+    /// What the state has to meet.
+    pub condition: Option<String>,
     /// Whether that starts anywhere, so that the matches are states.
     pub anywhere: bool,
     /// The outputs in the recording, or else those that were asked about.

@@ -14,7 +14,7 @@ use crate::{Error, Game, Text, Work};
 const LISTED_CELLS: usize = 200_000;
 const PREDICTED_CELLS: usize = 100_000;
 /// The most errors.
-const ERRORS: usize = 15;
+pub(super) const ERRORS: usize = 15;
 
 /// What is asked beside a recording, as it was written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Asked {
 
         let (mut sights, mut automaton, mut outputs) =
             (recording.as_ref().map(|own| own.sights.clone()).unwrap_or_default(), None, wish.outputs);
-        at_most("--errors", wish.errors as usize, ERRORS.min(sights.len().saturating_sub(1)))?;
+        at_most("--errors", wish.errors as usize, ERRORS)?;
         if let Some(text) = &wish.pattern {
             let (pattern, reader) = read_pattern(text, &model)?;
             let opening = pattern.opening();
@@ -87,6 +87,11 @@ impl Asked {
                 recording.is_none() && wish.pattern.is_none() && wish.condition.is_none() && !wish.best,
                 "there is nothing to look for",
                 "give a recording, --pattern, --where or --best",
+            ),
+            (
+                wish.errors > 0 && wish.errors as usize >= recording.as_ref().map_or(0, |own| own.sights.len()),
+                "--errors needs a recording with more outputs than that",
+                "with as many errors as outputs, every seed would match",
             ),
             (
                 wish.pattern.is_some() && outputs.is_none(),

@@ -22,6 +22,7 @@ impl Game {
     /// Starts to follow a game, with the options that [`Game::find`] would have. Files and shards are left out.
     pub fn follow(&self, options: &FindOptions) -> Result<Follower, Error> {
         self.prepare()?;
+        crate::ask::at_most("--errors", options.errors as usize, super::asked::ERRORS)?;
         let options = FindOptions { checkpoint: None, out: None, shard: None, ..options.clone() };
         Ok(Follower { game: self.clone(), options, outputs: Vec::new(), survivors: Vec::new() })
     }

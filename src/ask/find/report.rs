@@ -41,6 +41,8 @@ impl Asked {
             anywhere: false,
             n: self.recording.as_ref().map_or(self.outputs as usize, |recording| recording.sights.len()),
             recorded: self.recording.is_some(),
+            errors: self.wish.errors,
+            condition: self.wish.condition.clone(),
             count: Integer(found.count.clone().into()),
             distinct: Integer(found.distinct.into()),
             seeds: found.matches.iter().map(|own| seeds(model, &own.seeds)).collect(),
@@ -142,7 +144,7 @@ impl Asked {
                 error.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default()
             )
         };
-        let narrow = "A longer recording would leave fewer, and so would narrower seeds or gaps.";
+        let narrow = "More outputs, fewer errors, or narrower seeds or gaps may leave fewer.";
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
             Shortfall::Unfinished => None,
             Shortfall::Crowded(Some(about)) => {

@@ -107,7 +107,10 @@ impl Asked {
         if let Some(estimate) = estimate.filter(|estimate| end < own.end && is_hopeless(Some(estimate), options)) {
             keeper.give_up()?;
             let advice = "Narrow the seeds with --seed, split the work with --shard, or go on anyway with --force.";
-            report.basis.notes.push(format!("The search was given up. {estimate} {advice}"));
+            report
+                .basis
+                .notes
+                .push(format!("The seeds could not be solved for, and the sweep was given up. {estimate} {advice}"));
         } else if let Some(checkpoint) = options.checkpoint.as_ref().filter(|_| end < own.end) {
             report.basis.notes.push(format!("The same command goes on from {}.", checkpoint.display()));
         }

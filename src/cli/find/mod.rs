@@ -15,7 +15,7 @@ use super::args::recording;
 pub struct SearchArgs {
     /// The outputs that you saw, or a file that holds them, or - for standard input.
     /// ? is one unseen output, [SZ] one of several, and [3..7] one in a range
-    #[arg(allow_negative_numbers = true, required_unless_present_any = ["pattern", "condition", "best", "drought", "follow"])]
+    #[arg(allow_negative_numbers = true, required_unless_present_any = ["pattern", "condition", "best", "drought", "lowest", "follow"])]
     recording: Vec<String>,
     /// List up to this many seeds. All are counted
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]

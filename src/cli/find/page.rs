@@ -25,7 +25,7 @@ impl Answer for Find {
                 .map(|(name, _)| if name == "slips" { Column::left(name) } else { Column::right(name).styled(MARK) });
             page.table(&styled.collect::<Vec<_>>(), &rows(&columns));
             if self.distinct.to_string() != self.matches.len().to_string() {
-                page.line(QUIET, format!("These are the first {}. --limit lists more.", grouped(self.matches.len())));
+                page.line(QUIET, "--limit lists more.");
             }
         }
         page.blank();
@@ -51,7 +51,7 @@ impl Answer for Find {
             );
         } else if let Some(outputs) = self.alike_for {
             let text = format!(
-                "Those that were followed deal the same for the next {}, so these will not tell them apart.",
+                "A sample of the matches deals the same for the next {}, so these will not tell them apart.",
                 counted(outputs, "output")
             );
             page.paragraph((QUIET, "More:    "), &text);
@@ -59,7 +59,7 @@ impl Answer for Find {
         if let Some(chance) = self.accident {
             page.paragraph(
                 (QUIET, "Chance:  "),
-                &format!("An unrelated recording would match too {}.", how_often(chance)),
+                &format!("An unrelated recording would also match {}.", how_often(chance)),
             );
         }
         if let Some(failed) = &self.failed {
@@ -128,9 +128,9 @@ fn rows(columns: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
 fn slip(Slip { position, kind, written, dealt, .. }: &Slip) -> String {
     let (written, dealt) = (cell(written.as_ref()), cell(dealt.as_ref()));
     match kind.as_str() {
-        "wrong" => format!("{position} was {dealt}, not {written}"),
-        "missing" => format!("{dealt} is missing before {position}"),
-        _ => format!("{position}, the {written}, is extra"),
+        "wrong" => format!("output {position} was {dealt}, not {written}"),
+        "missing" => format!("{dealt} is missing before output {position}"),
+        _ => format!("output {position}, the {written}, is extra"),
     }
 }
 
@@ -166,12 +166,19 @@ fn hints(page: &mut Page, hints: &[Hint]) {
 pub fn words(found: &Find) -> (&'static str, String) {
     let outputs = if found.n == 1 { "this output".to_owned() } else { format!("these {} outputs", grouped(found.n)) };
     let ending = if found.count.to_i128().is_some_and(|count| count <= 1) { "s" } else { "" };
-    match (found.anywhere, found.recorded) {
+    let (noun, mut deed) = match (found.anywhere, found.recorded) {
         (true, _) if found.solver == "walk" => ("position", format!("show{ending} {outputs}")),
         (true, _) => ("state", format!("can follow {outputs}")),
         (false, true) => ("seed", format!("deal{ending} {outputs}")),
         (false, false) => ("seed", format!("match{}", ending.replace('s', "es"))),
+    };
+    if found.errors > 0 {
+        deed += &format!(" with up to {}", counted(found.errors, "error"));
     }
+    if let Some(condition) = found.condition.as_ref().filter(|_| found.recorded) {
+        deed += &format!(" and meet{ending} `{condition}`");
+    }
+    (noun, deed)
 }
 
 fn verdict(page: &mut Page, found: &Find) {

@@ -22,7 +22,8 @@ impl Search<'_> {
         let rate = Some(bits / plain(&goal.recording[..weighed])).filter(|rate| rate.is_finite()).unwrap_or(1.0);
         let (bits, length) = (rate * plain(goal.recording), goal.recording.len() as f64);
         // Each error has about three ways to be at each position, and makes up for an output.
-        let errors = found.matches.first()?.score.filter(|_| goal.errors > 0).map_or(0, |errors| errors.as_u32());
+        let fewest = found.matches.first().and_then(|first| first.score).filter(|_| goal.errors > 0);
+        let errors = fewest.map_or(goal.errors, |errors| errors.as_u32());
         let leeway: f64 = (1..=errors).map(|error| (3.0 * length / f64::from(error)).log2() + bits / length).sum();
         Some(-(-(found.bits + leeway - bits).max(-990.0).exp2()).exp_m1())
     }

@@ -64,11 +64,8 @@ impl Search<'_> {
             ..Found::default()
         };
         let ranks = self.ranks(sifted.matches.keys())?;
-        Ok(Some(self.of_list(
-            found,
-            sifted.matches.into_iter().zip(ranks).map(|((seeds, weight), rank)| (rank, seeds, weight)).collect(),
-            true,
-        )))
+        let ranked = sifted.matches.into_iter().zip(ranks).map(|((seeds, weight), rank)| (rank, seeds, weight));
+        self.require_scored(self.of_list(found, ranked.collect(), true)).map(Some)
     }
 
     /// For a recording that no seed deals, the most outputs that any does, by solving for starts of it.

@@ -6,11 +6,13 @@ use luck_lang::{Diagnostic, Int, Interval, Op, Scalar, passes};
 
 use super::matcher::Reader;
 use super::tally::lowest;
-use super::{Best, Search};
+use super::{Best, Found, Search};
 use crate::packing::{Packing, Slot};
+use crate::player::Halt;
 use crate::sights::fits;
 
 /// The program that emits a match's rank, if matches have one. A game that ends or fails keeps the rank that it has by then.
+/// One that is left to chance gets a score beyond the best, so that it is noticed.
 pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Program, Packing)>, Diagnostic> {
     let (model, goal) = (search.question.model, search.question.goal);
     if goal.errors == 0 && goal.best.is_none() {
@@ -35,12 +37,14 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
         }
         _ => Interval::new(0, goal.outputs.max(goal.errors)),
     };
-    let [score, run, position] = [range, range, Interval::new(0, length as u64)].map(|range| code.reg(range));
+    let beyond = if sign(search) < 0 { range.hi + 1 } else { range.lo - 1 };
+    let scores = if goal.best.is_some() { range.hull(Interval::point(beyond)) } else { range };
+    let [score, run, position] = [scores, range, Interval::new(0, length as u64)].map(|range| code.reg(range));
     [(score, if goal.best.is_some() { 0 } else { goal.errors }), (run, 0), (position, 0)]
         .into_iter()
         .for_each(|(reg, first)| code.set(reg, Operand::int(first)));
     let reader = if goal.best.is_none() { Reader::new(&mut code, &model.output, goal)? } else { None };
-    let (done, packing) = (code.block(), Packing::new(vec![Slot::whole(range)]));
+    let (done, packing) = (code.block(), Packing::new(vec![Slot::whole(scores)]));
     code.exit(Exit::Jump(search.game.entry), done);
     let words = packing.pack(&mut code, &[score.into()]);
     code.push(Inst::Emit(words));
@@ -82,8 +86,12 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
         let has_more = code.op(Op::Lt, position.into(), Operand::size(length));
         code.guard(has_more, done);
     };
-    code.weave(&search.game, look, |_, exit| match *exit {
+    code.weave(&search.game, look, |code, exit| match *exit {
         Exit::Rest(next) => Exit::Jump(next),
+        Exit::Draw(_) | Exit::Wait { .. } if goal.best.is_some() => {
+            code.set(score, Operand::Const(beyond));
+            Exit::Jump(done)
+        }
         Exit::Stop | Exit::Fault(_) | Exit::Draw(_) | Exit::Wait { .. } => Exit::Jump(done),
         _ => exit.clone(),
     });
@@ -95,6 +103,19 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
 /// What a score is multiplied by to make a rank, and a rank to make a score.
 pub(super) fn sign(search: &Search) -> Int {
     if search.question.goal.best.is_some_and(|best| !best.is_lowest) { Int::MINUS_ONE } else { Int::ONE }
+}
+
+impl Search<'_> {
+    /// Refuses a ranking whose first match has a score that its seeds do not decide.
+    pub(super) fn require_scored(&self, found: Found) -> Result<Found, Diagnostic> {
+        let (Some(first), Some(_)) = (found.matches.first(), self.question.goal.best) else { return Ok(found) };
+        let mut player = self.player();
+        player.start(&first.seeds);
+        match (0..self.question.goal.outputs).try_for_each(|_| player.next().map(drop)) {
+            Err(Halt::Uncertain(chance)) => Err(self.uncertainty(chance).0),
+            _ => Ok(found),
+        }
+    }
 }
 
 pub(super) struct Scorer(Option<(Harvest, Packing)>);

@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
             ..Found::default()
         };
         self.describe(&mut found, first, &Vec::from_iter(tally.sample.iter().map(|&index| self.space.seeds(index))));
-        Ok(found)
+        self.require_scored(found)
     }
 
     /// Whether all matches go on from the same point of their games.

@@ -1,7 +1,7 @@
 //! The positions at which one game shows a recording.
 //!
-//! The game is dealt in stretches, side by side, as a mask of the first sights that each output fits. A scan of
-//! those finds the likely positions, and the nearest of them are played again on the interpreter.
+//! The game is dealt in stretches, side by side, as a mask of the most telling sights that each output fits. A scan
+//! of those finds the likely positions, and the nearest of them are played again on the interpreter.
 
 use luck_engine::{Interpreter, Pause, Spoilt};
 use luck_lang::{Diagnostic, Int};
@@ -22,7 +22,7 @@ const EVENTS: u64 = 1 << 24;
 const UNBOUNDED_EVENTS: u64 = 1 << 21;
 /// The sights that are scanned for, and the positions beyond the limit that are played again.
 const SCANNED: usize = 32;
-const SPARE: usize = 256;
+const SPARE: usize = 1024;
 
 /// Finds the ends of approximate matches, by the method of Wu and Manber (1992).
 struct Scan {
@@ -102,14 +102,19 @@ impl Search<'_> {
         } else {
             UNBOUNDED_EVENTS
         };
-        // Past the outputs that were asked for, or a first round of the loop, it only finishes the matches that have begun.
+        // Past the outputs that were asked for, or a round of the loop beyond `near`, it only finishes the matches that have begun.
         let wanted = Some(u64::from(goal.outputs)).filter(|&outputs| outputs > 0);
-        let (sights, errors) = (&goal.recording[..goal.recording.len().min(SCANNED)], goal.errors as usize);
+        let told: Vec<_> = goal.recording.iter().map(|sight| sight.bits(&model.output).min(8.0) as u32).collect();
+        let (length, errors) = (told.len().min(SCANNED), goal.errors as usize);
+        let offset = (0..=told.len() - length).rev().max_by_key(|&at| told[at..at + length].iter().sum::<u32>());
+        // The scanned sights end so many outputs into the recording.
+        let span = offset.unwrap_or(0) + length;
+        let sights = &goal.recording[span - length..span];
         let mut scan = Scan {
             rows: (0..=goal.errors).map(|errors| (1 << errors) - 1).collect(),
             last: 1 << (sights.len() - 1),
             position: 0,
-            near: near.unwrap_or(1).saturating_sub(1) + sights.len() as u64,
+            near: near.unwrap_or(1).saturating_sub(1) + span as u64,
             hits: Vec::new(),
             kept: limit + SPARE,
             count: 0,
@@ -131,10 +136,12 @@ impl Search<'_> {
             self.resources.engine,
         );
         let (mut dealer, mut firsts, mut horizon, mut is_round) = (deck.dealer(monitor), Vec::new(), wanted, false);
+        // The events up to the latest stretch with an output. A whole round without one is silent for good.
+        let mut heard = 0;
         let mut deal = || -> Result<(), Spoilt> {
             while firsts.len() < states.len() {
                 let (first, events) = (firsts.len(), firsts.len() as u64 * u64::from(STRIDE));
-                let count = all.map_or(TOGETHER, |all| {
+                let count = all.filter(|&all| all >= events).map_or(TOGETHER, |all| {
                     (all.saturating_sub(events) / u64::from(STRIDE)).min(TOGETHER as u64) as usize + 1
                 });
                 stations.extend(&mut states, count, monitor)?;
@@ -147,17 +154,16 @@ impl Search<'_> {
                     {
                         let slots = machine.packing.decode(&states[firsts.len() - 1]);
                         let round = scan.position + outputs_within(machine, &slots, left);
-                        (horizon, is_round) =
-                            (Some(horizon.unwrap_or(round).min(round)), horizon.is_none_or(|horizon| round <= horizon));
+                        is_round = round <= *horizon.get_or_insert(round + near.unwrap_or(0));
                     } else if horizon.is_none() && events >= most && scan.position > scan.near + most / 16 {
                         horizon = Some(scan.position);
                     }
-                    let end = horizon.map_or(u64::MAX, |horizon| horizon + (sights.len() - 1) as u64);
+                    let end = horizon.map_or(u64::MAX, |horizon| horizon + (span - 1) as u64);
                     scan.read(
                         masks.iter().copied().take(end.saturating_sub(scan.position).try_into().unwrap_or(usize::MAX)),
                     );
-                    if scan.position >= end || is_round && events > all.unwrap_or(0).saturating_mul(SCANNED as u64 + 1)
-                    {
+                    heard = if masks.is_empty() { heard } else { events };
+                    if scan.position >= end || is_round && events - heard > all.unwrap_or(0) {
                         return Ok(());
                     }
                 }
@@ -173,7 +179,7 @@ impl Search<'_> {
 
         scan.cut();
         let replay = |&(.., end): &(usize, u64, u64)| {
-            let usual = end.saturating_sub(sights.len() as u64);
+            let usual = end.saturating_sub(span as u64);
             let station =
                 firsts.partition_point(|&first| first <= usual.saturating_sub(errors as u64)).saturating_sub(1);
             let (before, passage) =

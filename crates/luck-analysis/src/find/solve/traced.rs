@@ -25,6 +25,8 @@ pub(super) struct Traced<F> {
     pub range: Interval,
     /// The value in terms of a base, which is a linear value with its range.
     curve: Option<(Rc<Curve>, Base<F>)>,
+    /// If it is a multiple of another base, and so a base itself: the factor, and the value in terms of that other.
+    multiple: Option<(Int, Rc<Traced<F>>)>,
     /// If it is the seed with some bits flipped, those bits and the form that it has without them.
     flipped: Option<(Int, Rc<Traced<F>>)>,
 }
@@ -50,11 +52,17 @@ pub(super) struct Window<F> {
 
 impl<F: Linear> Traced<F> {
     pub fn base(form: F, range: Interval) -> Self {
-        Self { curve: Some((Rc::new(Curve::Base), Rc::new((form.clone(), range)))), form, range, flipped: None }
+        Self { curve: Some((Rc::new(Curve::Base), Rc::new((form.clone(), range)))), form, ..Self::unknown(range) }
     }
 
     pub fn unknown(range: Interval) -> Self {
-        Self { form: range.single().map_or(F::unknown(), F::literal), range, curve: None, flipped: None }
+        Self {
+            form: range.single().map_or(F::unknown(), F::literal),
+            range,
+            curve: None,
+            multiple: None,
+            flipped: None,
+        }
     }
 
     /// A value that becomes `base` once these bits are flipped.
@@ -78,7 +86,7 @@ impl<F: Linear> Traced<F> {
     fn of(form: F, range: Interval, curve: Option<(Curve, Base<F>)>) -> Self {
         match range.single().or(form.constant()) {
             Some(constant) => Self::unknown(Interval::point(constant)),
-            None => Self { form, range, curve: curve.map(|(curve, base)| (Rc::new(curve), base)), flipped: None },
+            None => Self { form, curve: curve.map(|(curve, base)| (Rc::new(curve), base)), ..Self::unknown(range) },
         }
     }
 
@@ -95,9 +103,21 @@ impl<F: Linear> Traced<F> {
             }
             _ => {}
         }
+        let curved =
+            |form, a| Self::of(form, range, Self::curves([a, b]).map(|([a, b], base)| (Curve::Op(op, a, b), base)));
         match F::apply(op, &a.form, &b.form) {
-            form if form.is_base(op) && range.single().or(form.constant()).is_none() => Self::base(form, range),
-            form => Self::of(form, range, Self::curves([a, b]).map(|([a, b], base)| (Curve::Op(op, a, b), base))),
+            form if form.is_base(op) && range.single().or(form.constant()).is_none() => {
+                let is_multiple = matches!(op, Op::Mul | Op::Shl) && a.is_linear();
+                let factor = b.range.single().filter(|_| is_multiple).map(|by| op.apply(Int::ONE, by));
+                Self { multiple: factor.map(|by| (by, Rc::new(curved(form.clone(), a)))), ..Self::base(form, range) }
+            }
+            // What `x * n >> width` keeps of the product is only where `x` lies in its range.
+            form => match &a.multiple {
+                Some((factor, product)) if matches!(op, Op::Shr | Op::Div) && range.count() <= *factor => {
+                    curved(form, product)
+                }
+                _ => curved(form, a),
+            },
         }
     }
 
@@ -234,6 +254,7 @@ impl Curve {
             Curve::Base => None,
             Curve::Op(op, inner, by) if let (Some(scale), &Curve::Const(by)) = (inner.scale(base), &**by) => match op {
                 Op::And if by >= 0 => scale.checked_mul(Int::ONE << crate::numbers::bit_length(by).min(200)),
+                Op::Signed(bits) => scale.checked_mul(Int::ONE << u32::from(*bits)),
                 Op::Rem if by > 0 && !base.is_signed() => scale.checked_mul(by),
                 _ => None,
             },
