@@ -24,7 +24,10 @@ mod plot;
 pub mod report;
 mod work;
 
-pub use ask::{CycleOptions, FindOptions, Follower, OddsOptions, RunOptions, Shard, compare, merge};
+pub use ask::{
+    AuditOptions, CycleOptions, FindOptions, Follower, IdentifyOptions, OddsOptions, RunOptions, Shard, compare,
+    identify, merge,
+};
 pub use error::Error;
 pub use game::{Game, Text};
 pub use library::games;

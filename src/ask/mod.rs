@@ -1,22 +1,27 @@
 //! The questions: each takes a [`Game`](crate::Game) to an analysis, and its result to a report.
 
+mod audit;
 mod check;
 mod cycle;
 mod find;
+mod identify;
 mod odds;
 mod run;
 
+pub use audit::AuditOptions;
 pub use cycle::CycleOptions;
 pub(crate) use find::SearchFile;
 pub use find::{FindOptions, Follower, Shard, merge};
+pub use identify::{IdentifyOptions, identify};
 use indexmap::IndexMap;
 use luck_analysis::Automaton;
+use luck_analysis::find::{self as found, SlipKind};
 use luck_formats::Recording;
 use luck_lang::{Diagnostic, Gap, Int, Location, Model, Pattern, Play, Scalar, Seed, SeedChoice, Source, Type, Values};
 pub use odds::{OddsOptions, compare};
 pub use run::RunOptions;
 
-use crate::report::{Conflict, SeedValue, Seeds, Value};
+use crate::report::{Conflict, SeedValue, Seeds, Slip, Value};
 
 fn output(model: &Model, cells: &[Int]) -> Value {
     model.output.value(cells).into()
@@ -61,6 +66,18 @@ fn conflict(recording: &Recording, position: usize, dealt: Option<Value>) -> Con
 fn skipped(line: &Location) -> String {
     let start: String = line.text().trim().chars().take(60).collect();
     format!("Line {} of the recording was skipped as a title: \"{start}\".", line.line())
+}
+
+fn slip(model: &Model, recording: Option<&Recording>, slip: &found::Slip) -> Slip {
+    let (kind, dealt) = match &slip.kind {
+        SlipKind::Wrong(dealt) => ("wrong", Some(dealt)),
+        SlipKind::Missing(dealt) => ("missing", Some(dealt)),
+        SlipKind::Extra => ("extra", None),
+    };
+    let written = recording
+        .filter(|own| slip.position < own.sights.len())
+        .map(|own| own.location(slip.position).text().to_owned());
+    Slip { position: slip.position + 1, kind: kind.to_owned(), written, dealt: dealt.map(|cells| output(model, cells)) }
 }
 
 fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> {

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use lucksmith::report::{Basis, Method, Value};
+pub use lucksmith::report::wording::{counted, decimal, grouped, percent};
+use lucksmith::report::{Basis, Method, Part, Value};
 use unicode_width::UnicodeWidthStr;
 
 const WIDTH: usize = 80;
@@ -81,10 +82,10 @@ impl Page {
 
     /// Prose, wrapped, with its later lines set in as far as the label.
     pub fn paragraph(&mut self, (style, label): (Style, &str), text: &str) {
-        self.words((style, label), text.split_whitespace());
+        self.words((style, label), PLAIN, text.split_whitespace());
     }
 
-    fn words(&mut self, (style, label): (Style, &str), words: impl IntoIterator<Item = impl AsRef<str>>) {
+    fn words(&mut self, (style, label): (Style, &str), ink: Style, words: impl IntoIterator<Item = impl AsRef<str>>) {
         self.put(style, label);
         let mut used = label.width();
         for (index, word) in words.into_iter().enumerate() {
@@ -96,7 +97,7 @@ impl Page {
                 self.0.push(' ');
                 used += 1;
             }
-            self.put(PLAIN, word);
+            self.put(ink, word);
             used += word.width();
         }
         self.0.push('\n');
@@ -106,9 +107,9 @@ impl Page {
     pub fn outputs(&mut self, label: (Style, &str), outputs: &[Value]) {
         let words: Vec<_> = outputs.iter().map(Value::to_string).collect();
         if outputs.iter().all(|output| matches!(output, Value::Name(name) if name.len() == 1)) {
-            self.words(label, words.chunks(10).map(<[String]>::concat));
+            self.words(label, PLAIN, words.chunks(10).map(<[String]>::concat));
         } else {
-            self.words(label, words);
+            self.words(label, PLAIN, words);
         }
     }
 
@@ -138,6 +139,24 @@ impl Page {
         }
     }
 
+    /// The parts of a report's outline.
+    pub fn outline(&mut self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::Verdict(text) => self.words((STRONG, ""), STRONG, text.split_whitespace()),
+                Part::Lines(lines) => lines
+                    .iter()
+                    .for_each(|(label, text)| self.paragraph((QUIET, &format!("{:<9}", format!("{label}:"))), text)),
+                Part::Table(columns, rows) => {
+                    let column =
+                        |&(heading, is_numeric): &(&'static str, bool)| Column { heading, is_numeric, style: PLAIN };
+                    self.table(&Vec::from_iter(columns.iter().map(column)), rows);
+                }
+            }
+            self.blank();
+        }
+    }
+
     /// Ends the page with a blank line and its footer.
     pub fn close(mut self, basis: &Basis) -> Self {
         self.blank();
@@ -159,41 +178,8 @@ impl Page {
     }
 }
 
-/// A decimal number with commas between its thousands.
-pub fn grouped(number: impl Display) -> String {
-    let mut text = number.to_string();
-    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
-    (first + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
-    text
-}
-
-/// A number with its noun: `1 seed`, `4,096 seeds`.
-pub fn counted(number: impl Display, noun: &str) -> String {
-    let number = grouped(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
-/// A share in per cent. Rounding never makes it nothing or everything.
-pub fn percent(share: f64, decimals: usize) -> String {
-    let (value, step) = (share * 100.0, 0.1f64.powi(decimals as i32));
-    match value {
-        _ if value > 0.0 && value < step => format!("{value:.1e}%"),
-        _ if value < 100.0 && value > 100.0 - step => format!(">{:.decimals$}%", 100.0 - step),
-        _ => format!("{value:.decimals$}%"),
-    }
-}
-
 /// A bar in eighths of a cell.
 pub fn bar(share: f64) -> String {
     let eighths = ((share * BAR * 8.0).round() as usize).max(1);
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
-/// Up to three decimals, or three figures of a small or very large number.
-pub fn decimal(value: f64) -> String {
-    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
-        return format!("{value:.2e}");
-    }
-    let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 6.0) as usize;
-    grouped(format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.'))
 }

@@ -1,17 +1,27 @@
 //! The answers, as plain data. Their fields are the keys of the JSON.
 
+mod audit;
 mod bins;
 mod cycle;
 mod find;
+mod html;
+mod identify;
 mod odds;
+mod outline;
 mod value;
+#[doc(hidden)]
+pub mod wording;
 
+pub use audit::{Audit, Correction, Family, Finding, Power, Reproduction, Rival, Tail};
 #[doc(hidden)]
 pub use bins::Bins;
 pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
 pub use find::{Failed, Find, Hint, Known, Likeliest, Match, ShardResult, Slip};
+pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;
 pub use odds::{Comparison, Droughts, Entropy, Gaps, Never, Odds, Pattern, Total, Worth};
+#[doc(hidden)]
+pub use outline::Part;
 use serde::Serialize;
 pub use value::{Integer, Quantity, SeedValue, Value};
 

@@ -19,6 +19,11 @@ impl Integer {
         (&self.0).try_into().ok()
     }
 
+    /// The nearest float.
+    pub fn to_f64(&self) -> f64 {
+        self.0.to_f64().value()
+    }
+
     /// The nearest float to its share of another.
     pub fn share_of(&self, whole: &Integer) -> f64 {
         if whole.0.is_zero() { 0.0 } else { (RBig::from(self.0.clone()) / &whole.0).to_f64().value() }

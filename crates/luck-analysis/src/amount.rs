@@ -32,6 +32,27 @@ impl Amount {
         Self { value, exact: None, interval: None }
     }
 
+    /// A chance of which only a bound is known.
+    pub(crate) fn below(bound: f64) -> Self {
+        Self { value: bound.max(FLOOR), exact: None, interval: Some([0.0, bound.max(TINY)]) }
+    }
+
+    /// Whether it is proved to be 0.
+    pub fn is_zero(&self) -> bool {
+        self.exact.as_ref().is_some_and(RBig::is_zero)
+    }
+
+    /// A chance put through a rising function that keeps 0 and 1 as they are.
+    pub fn map(&self, rise: impl Fn(f64) -> f64) -> Self {
+        let exact = self.exact.clone().filter(|exact| exact.is_zero() || exact.is_one());
+        Self { value: rise(self.value), exact, interval: self.interval.map(|ends| ends.map(rise)) }
+    }
+
+    /// A bound on the chance of any of so many things, each of which has this chance.
+    pub fn times(&self, factor: f64) -> Self {
+        self.map(|chance| (chance * factor).min(1.0))
+    }
+
     /// The chance of something that can happen.
     pub(crate) fn possible(self) -> Self {
         match self.exact {

@@ -55,6 +55,19 @@ impl Automaton {
         Self { sights: vec![wanted.clone()], kinds: kinds.into_iter().collect(), next, is_hit }
     }
 
+    /// For a chain that shows so many kinds: a match ends wherever two neighbours are a pair that `is_hit` allows.
+    pub(crate) fn neighbours(kinds: u32, is_hit: &dyn Fn(u32, u32) -> bool) -> Self {
+        // After the start, a state is the latest kind and whether it ended a match.
+        let latest = || [None].into_iter().chain((0..2 * kinds).map(|state| Some(state / 2)));
+        let row = |latest: Option<u32>| {
+            (0..kinds).map(move |kind| 1 + 2 * kind + u32::from(latest.is_some_and(|own| is_hit(own, kind))))
+        };
+        let (next, is_hit) =
+            (latest().flat_map(row).collect(), (0..=2 * kinds).map(|state| state > 0 && state % 2 == 0).collect());
+        let kinds = (0..kinds).map(|own| (0..kinds).map(|kind| kind == own).collect()).collect();
+        Self { sights: Vec::new(), kinds, next, is_hit }
+    }
+
     pub(crate) fn kind(&self, output: &[Int]) -> u32 {
         let allowed: Vec<_> = self.sights.iter().map(|sight| sight.allows(output)).collect();
         self.kinds.get_index_of(&allowed).expect("every output is of a kind") as u32

@@ -5,7 +5,10 @@ use luck_lang::ir::{BlockId, Builder, Draw, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts};
 use luck_lang::{Int, Interval, Op, Type};
 
+use crate::Seeds;
 use crate::packing::{Packing, Slot};
+use crate::seeds::Domains;
+use crate::space::live_masks;
 
 /// What a game is played for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +43,30 @@ impl Deck {
         Self::showing(code, start, (packing.words(), &|code, cells| packing.pack(code, cells), until), samples, engine)
     }
 
-    /// The same, with each output shown as so many words that are made from it.
+    /// A game from its start, with the live bits of its seeds as its inputs, and how those are packed.
+    /// `typical` gives the seeds of some games.
+    pub fn seeded(
+        game: &Program,
+        domains: &Domains,
+        output: &Type,
+        typical: impl Fn(u64) -> Seeds,
+        engine: Engine,
+    ) -> (Self, Packing) {
+        let masks = live_masks(game).into_iter().flatten();
+        let packing =
+            Packing::new(domains.0.iter().flatten().zip(masks).map(|(&range, mask)| Slot::new(range, mask)).collect());
+        let mut code = Builder::prepend(game.clone());
+        let seeds = std::mem::take(&mut code.program.inputs);
+        let words: Vec<_> = (0..packing.words()).map(|_| code.input(Interval::unsigned(32)).into()).collect();
+        let cells = seeds.iter().flat_map(|seed| (0..game.length(&seed.cells)).map(move |cell| (&seed.cells, cell)));
+        for ((array, cell), value) in cells.zip(packing.unpack(&mut code, &words)) {
+            code.store(array, Operand::size(cell), value);
+        }
+        let samples = (0..32).map(|game| packing.encode(&Vec::from_iter(typical(game).cells()))).collect();
+        (Self::new(code, (game, game.entry), (output, Until::Outputs), samples, engine), packing)
+    }
+
+    /// As [`Deck::new`], with each output shown as so many words that are made from it.
     pub fn showing(
         mut code: Builder,
         (game, first): (&Program, BlockId),

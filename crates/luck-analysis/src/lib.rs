@@ -3,6 +3,7 @@
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
 mod amount;
+pub mod audit;
 mod automaton;
 mod chain;
 pub mod cycle;
@@ -20,6 +21,7 @@ mod seeds;
 mod sights;
 mod space;
 mod state;
+mod sums;
 
 use luck_engine::{Engine, Monitor};
 

@@ -28,6 +28,11 @@ impl Luck {
         Self(self.word())
     }
 
+    /// A float from 0 up to 1, which it never is.
+    pub fn unit(&mut self) -> f64 {
+        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
     /// Exactly uniform: it takes as many bits as the range needs, until they fall within it.
     pub fn draw(&mut self, range: Interval) -> Int {
         let most = range.hi - range.lo;

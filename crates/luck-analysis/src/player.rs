@@ -103,7 +103,7 @@ impl<'p> Player<'p> {
 
     /// Draws the seeds, and all else from then on, from some new luck.
     pub fn start_at_random(&mut self, domains: &Domains, mut luck: Luck) -> Seeds {
-        let seeds = domains.pick(|range| luck.draw(range));
+        let seeds = domains.pick_by(&mut luck);
         self.start(&seeds);
         self.change_luck(luck);
         seeds

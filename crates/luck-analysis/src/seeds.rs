@@ -4,6 +4,7 @@ use dashu::integer::UBig;
 use luck_engine::Failure;
 use luck_lang::{Diagnostic, Int, Interval, Model, Play, Seed, SeedChoice};
 
+use crate::luck::Luck;
 use crate::numbers::unsigned;
 
 /// The cells of each seed.
@@ -68,6 +69,11 @@ impl Domains {
     /// A value for each cell.
     pub fn pick(&self, mut pick: impl FnMut(Interval) -> Int) -> Seeds {
         Seeds(self.0.iter().map(|cells| cells.iter().map(|&range| pick(range)).collect()).collect())
+    }
+
+    /// A random value for each cell.
+    pub fn pick_by(&self, luck: &mut Luck) -> Seeds {
+        self.pick(|range| luck.draw(range))
     }
 
     /// The least value of each cell.

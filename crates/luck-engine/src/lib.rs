@@ -20,4 +20,4 @@ pub use harvest::{Crop, Field, Harvest, Harvester, Spoilt};
 pub use interpreter::{Failure, Interpreter, Pause};
 pub use monitor::{Monitor, Stopped};
 pub use sweep::{Findings, Sweep, Sweeper};
-pub use threads::in_chunks;
+pub use threads::{in_chunks, side_by_side};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// A chunk should take about this long: enough to hide its overhead, and little to lose.
@@ -51,11 +52,7 @@ pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
             lock().finish(chunk, result);
         }
     };
-    std::thread::scope(|scope| {
-        // If the system has no more threads to give, those that there are do the work.
-        (1..threads).try_for_each(|_| std::thread::Builder::new().spawn_scoped(scope, work).map(drop)).ok();
-        work();
-    });
+    on_threads(threads, work);
     lock().absorbed
 }
 
@@ -77,4 +74,26 @@ impl<T, F: FnMut(T, u128) -> ControlFlow<()>> Ledger<T, F> {
             }
         }
     }
+}
+
+/// Does a job for each of a few items, and gives the results in their order.
+pub fn side_by_side<I: Sync, T: Send>(items: &[I], threads: usize, job: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
+    let work = || {
+        while let number = next.fetch_add(1, Ordering::Relaxed)
+            && let Some(result) = items.get(number).map(&job)
+        {
+            results.lock().expect("no thread has panicked").insert(number, result);
+        }
+    };
+    on_threads(threads.min(items.len()), work);
+    results.into_inner().expect("no thread has panicked").into_values().collect()
+}
+
+/// If the system has no more threads to give, those that there are do the work.
+fn on_threads(threads: usize, work: impl Fn() + Sync) {
+    std::thread::scope(|scope| {
+        (1..threads).try_for_each(|_| std::thread::Builder::new().spawn_scoped(scope, &work).map(drop)).ok();
+        work();
+    });
 }

@@ -172,6 +172,11 @@ impl Document {
         self.entries(ast::FunctionKind::Random)
     }
 
+    /// Whether some `random fn` has a body, for which an ideal die can stand in.
+    pub fn has_generator(&self) -> bool {
+        self.file.functions.iter().any(|function| function.kind == ast::FunctionKind::Random && function.body.is_some())
+    }
+
     fn entries(&self, kind: ast::FunctionKind) -> Vec<Entry> {
         let functions = self.file.functions.iter().filter(|function| function.kind == kind);
         functions.map(|function| Entry { name: function.name.text.clone(), doc: function.doc.clone() }).collect()

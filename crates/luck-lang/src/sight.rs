@@ -19,6 +19,12 @@ impl Sight {
         Self::new(vec![output.iter().map(|&cell| Interval::point(cell)).collect()])
     }
 
+    /// The output, if it allows just one.
+    pub fn single(&self) -> Option<Vec<Int>> {
+        let [only] = &self.0[..] else { return None };
+        only.iter().map(|range| range.single()).collect()
+    }
+
     /// The choices.
     pub fn choices(&self) -> &[Vec<Interval>] {
         &self.0

@@ -1,12 +1,12 @@
 //! The report on a search.
 
-use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, SlipKind, Tally};
+use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, Tally};
 use luck_lang::{Diagnostic, Diagnostics, Int, Seed};
 
 use super::Asked;
 use crate::Work;
-use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, skipped, state};
-use crate::report::{Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Slip};
+use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, skipped, slip, state};
+use crate::report::{Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue};
 
 fn names(variables: &[String]) -> String {
     list(variables.iter().take(12).map(|name| format!("`{name}`")))
@@ -107,28 +107,10 @@ impl Asked {
     }
 
     fn detail(&self, own: &find::Match) -> Match {
-        let slip = |slip: &find::Slip| {
-            let (kind, dealt) = match &slip.kind {
-                SlipKind::Wrong(dealt) => ("wrong", Some(dealt)),
-                SlipKind::Missing(dealt) => ("missing", Some(dealt)),
-                SlipKind::Extra => ("extra", None),
-            };
-            let written = self
-                .recording
-                .as_ref()
-                .filter(|_| slip.position < self.sights.len())
-                .map(|own| own.location(slip.position).text().to_owned());
-            Slip {
-                position: slip.position + 1,
-                kind: kind.to_owned(),
-                written,
-                dealt: dealt.map(|cells| output(&self.model, cells)),
-            }
-        };
         Match {
             score: own.score.filter(|_| self.wish.best).map(Integer::of),
             errors: own.score.filter(|_| !self.wish.best).map(|errors| errors.as_u32()),
-            slips: own.slips.iter().map(slip).collect(),
+            slips: own.slips.iter().map(|own| slip(&self.model, self.recording.as_ref(), own)).collect(),
             state: state(&self.model, &own.state),
             position: own.position.map(|before| before + 1),
             miss: None,

@@ -102,7 +102,7 @@ fn columns(found: &Find) -> Vec<(String, Vec<String>)> {
         let rank = [
             ("score", cell(score.as_ref())),
             ("errors", cell(*errors)),
-            ("slips", slips.iter().map(slip).collect::<Vec<_>>().join("; ")),
+            ("slips", slips.iter().map(Slip::to_string).collect::<Vec<_>>().join("; ")),
         ];
         // A variable of the model keeps its name.
         let is_taken = |name: &str| {
@@ -123,15 +123,6 @@ fn columns(found: &Find) -> Vec<(String, Vec<String>)> {
 fn rows(columns: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
     let count = columns.first().map_or(0, |(_, cells)| cells.len());
     (0..count).map(|row| columns.iter().map(|(_, cells)| cells[row].clone()).collect()).collect()
-}
-
-fn slip(Slip { position, kind, written, dealt, .. }: &Slip) -> String {
-    let (written, dealt) = (cell(written.as_ref()), cell(dealt.as_ref()));
-    match kind.as_str() {
-        "wrong" => format!("output {position} was {dealt}, not {written}"),
-        "missing" => format!("{dealt} is missing before output {position}"),
-        _ => format!("output {position}, the {written}, is extra"),
-    }
 }
 
 fn how_often(chance: f64) -> String {

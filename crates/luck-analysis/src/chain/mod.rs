@@ -4,6 +4,7 @@
 //! [`Graph`] with whole-number weights. A [`Chain`] is that graph with the silent steps solved
 //! away, so that each step is one output. `long_run` and `march` say where a chain spends its time.
 
+mod budget;
 mod dice;
 mod elimination;
 mod explore;
@@ -15,9 +16,9 @@ mod number;
 mod reach;
 mod silence;
 
+pub(crate) use budget::{Budget, Effort, Exhausted};
 pub(crate) use explore::{Explorer, Limits, NoGraph};
 use indexmap::IndexSet;
-use luck_engine::Monitor;
 use luck_lang::Int;
 pub(crate) use lump::lump;
 pub(crate) use march::{Course, Settling, Weights};
@@ -50,33 +51,6 @@ pub(crate) type Graph = Vec<Vec<Step<Int>>>;
 /// The states that a game can be in just after an output. State 0 is the start, and weights are chances.
 #[derive(Clone, Debug)]
 pub(crate) struct Chain<N>(pub Vec<Vec<Step<N>>>);
-
-/// The arithmetic that may still be done.
-#[derive(Debug)]
-pub(crate) struct Budget<'m> {
-    pub left: u64,
-    pub monitor: &'m Monitor,
-}
-
-/// The budget ran out, or the work was stopped.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Exhausted;
-
-impl<'m> Budget<'m> {
-    /// Lets a part of the work have at most `most` of what is left.
-    pub fn lend<T>(&mut self, most: u64, work: impl FnOnce(&mut Budget<'m>) -> T) -> T {
-        let allowance = self.left.min(most);
-        let mut part = Budget { left: allowance, monitor: self.monitor };
-        let result = work(&mut part);
-        self.left -= allowance - part.left;
-        result
-    }
-
-    pub fn spend(&mut self, work: u64) -> Result<(), Exhausted> {
-        self.left = self.left.checked_sub(work).filter(|_| self.monitor.check().is_ok()).ok_or(Exhausted)?;
-        Ok(())
-    }
-}
 
 /// From this node of a graph, nothing is ever emitted.
 #[derive(Clone, Copy, Debug)]

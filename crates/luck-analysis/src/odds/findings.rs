@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use luck_lang::{Diagnostic, Int, Model};
 
-use super::Question;
+use super::{Question, Spread};
 use crate::{Amount, Output};
 
 /// The most different outputs for which pairs, gaps and impossible sequences are worked out.
@@ -74,19 +74,6 @@ pub struct Shares {
     pub worth: Option<[Amount; 2]>,
     /// Whether the game can stop within the outputs in question.
     pub stops: bool,
-}
-
-/// The distribution of a sum.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Spread {
-    /// Its mean.
-    pub mean: Amount,
-    /// Its standard deviation.
-    pub sd: Amount,
-    /// The chance of each value, in ascending order. It is empty if they are too many.
-    pub chances: Vec<(Int, Amount)>,
-    /// The chance of any one value that is not listed.
-    pub otherwise: Amount,
 }
 
 impl Spread {

@@ -8,15 +8,16 @@ mod play;
 pub(crate) mod programs;
 mod solve;
 
+pub use crate::sums::Spread;
 use dashu::integer::UBig;
-pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares, Spread};
-use luck_lang::ir::{Program, Reg};
+pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares};
+use luck_lang::ir::Program;
 use luck_lang::passes::{self, Facts};
 use luck_lang::{Diagnostic, Dice, Model, Play, Sight};
 pub use play::Sample;
 pub use programs::Makeup;
 
-use crate::chain::{Explorer, Limits, NoGraph};
+use crate::chain::{Effort, Explorer, Limits, NoGraph};
 use crate::seeds::Domains;
 use crate::{Automaton, Resources};
 
@@ -187,7 +188,7 @@ fn solve(
     let (program, seed_draws) = programs::with_seeds_drawn(game, domains);
     let (live, Resources { memory, monitor, .. }) = (Facts::of(&program).live, resources);
     let limits = |patience, plays| Limits { patience, memory: *memory, plays };
-    let effort = |floats, fractions| solve::Effort::new([floats, fractions], *memory, monitor);
+    let effort = |floats, fractions| Effort::new([floats, fractions], *memory, monitor);
     // Exploring stops at so many bytes or stretches of play. The arithmetic is in multiples of the usual.
     let (limits, effort) = match question.resolve {
         Resolve::Glance => (limits(96 << 20, 1 << 19), effort(0.1, 1.0)),
@@ -199,11 +200,7 @@ fn solve(
     Ok(Err(match task.solve(&mut explorer) {
         Ok(outcome) => return Ok(Ok(outcome)),
         Err(NoGraph::Fault(failure, draws)) => {
-            let drawn = |reg: &Option<Reg>| draws.iter().find(|(into, _)| Some(*into) == *reg).map(|&(_, face)| face);
-            let mut faces = seed_draws.iter().map(drawn);
-            return Err(domains
-                .pick(|range| faces.next().flatten().unwrap_or(range.lo))
-                .blame(question.model, &failure));
+            return Err(programs::blame(question.model, domains, &seed_draws, &draws, &failure));
         }
         Err(NoGraph::TooLong) => Obstacle::Length,
         Err(NoGraph::NoOrbit) => Obstacle::Tick,

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use luck_engine::Failure;
 use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Dice, Interval, Sight, Type, limits};
+use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Sight, Type, limits};
 
 use super::Question;
 use crate::Automaton;
@@ -117,6 +118,19 @@ pub(crate) fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, V
     code.leave(Exit::Jump(game.entry));
     passes::simplify(&mut code.program);
     (code.program, draws)
+}
+
+/// A run-time error in a game [`with_seeds_drawn`], after some draws, with the seeds that those came to.
+pub(crate) fn blame(
+    model: &Model,
+    domains: &Domains,
+    seed_draws: &[Option<Reg>],
+    draws: &[(Reg, Int)],
+    failure: &Failure,
+) -> Diagnostic {
+    let drawn = |reg: &Option<Reg>| draws.iter().find(|(into, _)| Some(*into) == *reg).map(|&(_, face)| face);
+    let mut faces = seed_draws.iter().map(drawn);
+    domains.pick(|range| faces.next().flatten().unwrap_or(range.lo)).blame(model, failure)
 }
 
 /// The game with each output shown as a flag for each sight of some automata, which are made to read those.

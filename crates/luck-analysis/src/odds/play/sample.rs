@@ -4,19 +4,18 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use luck_engine::Interpreter;
-use luck_lang::ir::{Builder, Exit, Operand};
+use luck_lang::ir::Exit;
 use luck_lang::{Diagnostic, Interval};
 
 use super::scanner::Scanner;
 use super::tally::{BATCHES, Ledger, Tally};
 use super::{Table, Upset};
 use crate::Seeds;
-use crate::dealer::{Dealer, Deck, Until};
+use crate::dealer::{Dealer, Deck};
 use crate::luck::{Luck, scramble};
 use crate::odds::{Method, Obstacle, Outcome};
-use crate::packing::{Packing, Slot};
+use crate::packing::Packing;
 use crate::player::{Halt, Player};
-use crate::space::live_masks;
 
 /// The instructions of all games together, on lanes and on the interpreter. Each is a second or two.
 const ON_LANES: u64 = 2_000_000_000;
@@ -117,7 +116,8 @@ impl<'a> Table<'a> {
             };
             self.share(BATCHES.into(), 1, worker, absorb)?;
         } else {
-            let (deck, packing) = self.seeded_deck();
+            let (output, seeds) = (&self.question.model.output, |game| self.origin(game).0);
+            let (deck, packing) = Deck::seeded(self.game, self.domains, output, seeds, self.resources.engine);
             let worker = || {
                 let (mut dealer, mut scanner, packing) =
                     (deck.dealer(&self.resources.monitor), Scanner::new(self.question), &packing);
@@ -140,26 +140,7 @@ impl<'a> Table<'a> {
     /// The seeds of a game, and the key to its dice.
     fn origin(&self, game: u64) -> (Seeds, u64) {
         let mut luck = self.luck(game);
-        (self.domains.pick(|range| luck.draw(range)), luck.draw(Interval::unsigned(64)).as_u64())
-    }
-
-    /// The game with the live bits of its seeds as its inputs.
-    fn seeded_deck(&self) -> (Deck, Packing) {
-        let masks = live_masks(self.game).into_iter().flatten();
-        let packing = Packing::new(
-            self.domains.0.iter().flatten().zip(masks).map(|(&range, mask)| Slot::new(range, mask)).collect(),
-        );
-        let mut code = Builder::prepend(self.game.clone());
-        let seeds = std::mem::take(&mut code.program.inputs);
-        let words: Vec<_> = (0..packing.words()).map(|_| code.input(Interval::unsigned(32)).into()).collect();
-        let cells =
-            seeds.iter().flat_map(|seed| (0..self.game.length(&seed.cells)).map(move |cell| (&seed.cells, cell)));
-        for ((array, cell), value) in cells.zip(packing.unpack(&mut code, &words)) {
-            code.store(array, Operand::size(cell), value);
-        }
-        let samples = (0..32).map(|game| packing.encode(&Vec::from_iter(self.origin(game).0.cells()))).collect();
-        let until = (&self.question.model.output, Until::Outputs);
-        (Deck::new(code, (self.game, self.game.entry), until, samples, self.resources.engine), packing)
+        (self.domains.pick_by(&mut luck), luck.draw(Interval::unsigned(64)).as_u64())
     }
 
     fn deal(

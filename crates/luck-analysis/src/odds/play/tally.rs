@@ -10,7 +10,8 @@ use dashu::rational::RBig;
 use luck_lang::Int;
 
 use crate::odds::Question;
-use crate::odds::findings::{Entropy, FEW, Findings, Gaps, Matches, Shares, Spread, quantile};
+use crate::odds::findings::{Entropy, FEW, Findings, Gaps, Matches, Shares, quantile};
+use crate::sums::Spread;
 use crate::{Amount, Output};
 
 /// The most cells of different outputs, and the most values of a sum, that are listed.

@@ -4,11 +4,9 @@
 
 mod after;
 mod entropy;
-mod fourier;
 mod gaps;
 mod matches;
 mod never;
-mod sums;
 mod table;
 mod view;
 
@@ -17,13 +15,12 @@ use std::borrow::Cow;
 use dashu::rational::RBig;
 use indexmap::IndexSet;
 use luck_lang::{Int, Model};
-pub(super) use view::Effort;
 use view::{Opening, Snag, View, both};
 
 use super::findings::{Entropy, Findings, Matches};
 use super::{Method, Outcome, Question};
-use crate::Amount;
-use crate::chain::{Budget, Chain, Exhausted, Explorer, NoGraph};
+use crate::chain::{Budget, Chain, Effort, Exhausted, Explorer, NoGraph};
+use crate::{Amount, sums};
 
 /// The outputs from which it is their number, and not the game, that makes a question hard.
 const LONG: usize = 100_000;

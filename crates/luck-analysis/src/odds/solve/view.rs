@@ -4,48 +4,12 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use dashu::rational::RBig;
-use luck_engine::Monitor;
 use luck_lang::Int;
 
-use super::{matches, sums};
-use crate::chain::{Budget, Chain, Exhausted, Explorer, Graph, Number, Trap, lump};
-use crate::odds::findings::Spread;
+use super::matches;
+use crate::chain::{Budget, Chain, Effort, Exhausted, Explorer, Graph, Number, Trap, lump};
+use crate::sums::{self, Spread};
 use crate::{Amount, Automaton};
-
-/// How much arithmetic is worth while, in steps with floats.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort<'m> {
-    /// For floats.
-    pub floats: u64,
-    /// For fractions, and the work in floats beyond which those are not tried.
-    pub fractions: u64,
-    pub hope: u64,
-    pub memory: usize,
-    pub monitor: &'m Monitor,
-}
-
-impl<'m> Effort<'m> {
-    /// So many times a few seconds for floats, and so many times a moment for fractions.
-    pub fn new([floats, fractions]: [f64; 2], memory: usize, monitor: &'m Monitor) -> Self {
-        let [floats, fractions, hope] = [60e6 * floats, 12e6 * fractions, 4e5 * fractions].map(|work| work as u64);
-        Self { floats, fractions, hope, memory, monitor }
-    }
-
-    /// With no more for fractions than a share of the usual.
-    pub fn at_most(self, share: f64) -> Self {
-        let most = Self::new([0.0, share], self.memory, self.monitor);
-        Self { fractions: self.fractions.min(most.fractions), hope: self.hope.min(most.hope), ..self }
-    }
-
-    /// For a figure that was not asked for.
-    pub fn aside(self) -> Self {
-        Self { floats: self.floats / 4, ..self.at_most(0.01) }
-    }
-
-    pub fn budget(self, left: u64) -> Budget<'m> {
-        Budget { left, monitor: self.monitor }
-    }
-}
 
 /// Why a figure is missing.
 pub(super) enum Snag {

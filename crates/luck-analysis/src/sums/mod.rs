@@ -1,27 +1,72 @@
 //! The sum of what a chain's first outputs are worth.
 //!
 //! Its distribution is carried along step by step while that is cheap, which keeps the far tails precise.
-//! Past that, `fourier` has it to a fixed precision in a time that hardly grows with the steps.
+//! Past that, `fourier` has it to a fixed precision in a time that hardly grows with the steps. `tail` has
+//! the far tails in either case.
+
+mod fourier;
+mod tail;
 
 use luck_lang::Int;
 use rustc_hash::FxHashMap;
 
-use super::{Effort, fourier};
+pub(crate) use tail::Sum;
+
 use crate::Amount;
 use crate::amount::FLOOR;
-use crate::chain::{Budget, Chain, Course, Exhausted, Label, Mass, Number, Step};
+use crate::chain::{Budget, Chain, Course, Effort, Exhausted, Label, Mass, Number, Step};
 use crate::numbers::{bounded, gcd, unsigned};
-use crate::odds::findings::Spread;
 
 /// The most values that are listed.
-pub(super) const LISTED: usize = 1 << 20;
+const LISTED: usize = 1 << 20;
 /// The sums that can be carried along for the price of one step of a budget.
 const CELLS: u64 = 16;
 
 type Chances = Vec<(Int, Amount)>;
 
+/// The distribution of a sum.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    /// Its mean.
+    pub mean: Amount,
+    /// Its standard deviation.
+    pub sd: Amount,
+    /// The chance of each value, in ascending order. It is empty if they are too many.
+    pub chances: Vec<(Int, Amount)>,
+    /// The chance of any one value that is not listed.
+    pub otherwise: Amount,
+}
+
+/// Worths as the least of them, and for each so many of a common spacing more: its *rise*.
+struct Lattice {
+    least: Int,
+    spacing: Int,
+    rises: Vec<u32>,
+}
+
+impl Lattice {
+    fn of(worths: &[Int]) -> Option<Self> {
+        let least = worths.iter().copied().min().unwrap_or_default();
+        let spacing = bounded(&worths.iter().fold(0u8.into(), |so_far, &worth| gcd(&so_far, &unsigned(worth - least))));
+        let spacing = spacing.max(Int::ONE);
+        let rises = worths.iter().map(|&worth| u32::try_from((worth - least) / spacing).ok()).collect::<Option<_>>()?;
+        Some(Self { least, spacing, rises })
+    }
+
+    /// The sum of `n` worths whose rises add up to so much.
+    fn sum(&self, rise: u64, n: u64) -> Int {
+        self.least * Int::from(n) + self.spacing * Int::from(rise)
+    }
+
+    /// The other way round, rounded down, and whether nothing was lost in that.
+    fn rise(&self, sum: Int, n: u64) -> (Int, bool) {
+        let above = sum - self.sum(0, n);
+        (above.div_euclid(self.spacing), above.rem_euclid(self.spacing) == 0)
+    }
+}
+
 /// The sum of outputs that are worth nothing.
-pub(super) fn nothing() -> Spread {
+pub(crate) fn nothing() -> Spread {
     let [zero, one] = [0, 1].map(Amount::exactly);
     Spread { mean: zero.clone(), sd: zero.clone(), chances: vec![(Int::ZERO, one)], otherwise: zero }
 }
@@ -45,31 +90,30 @@ fn endless<N: Number>(
     Ok((chain.course(|_| true, budget)?, worths))
 }
 
-pub(super) fn kind<W>(step: &Step<W>) -> usize {
+fn kind<W>(step: &Step<W>) -> usize {
     let Label::Output(kind) = step.label else { unreachable!("each step of a course shows an output") };
     kind as usize
 }
 
-pub(super) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, effort: Effort) -> Result<Spread, Exhausted> {
+pub(crate) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, effort: Effort) -> Result<Spread, Exhausted> {
     let mut budget = effort.budget(effort.floats);
     let (course, all) = endless(chain, worths, &mut budget)?;
-    // Each sum is `n` times the least worth, and some number of a common spacing.
-    let least = all.iter().copied().min().unwrap_or_default();
-    let spacing =
-        bounded(&all.iter().fold(0u8.into(), |so_far, &worth| gcd(&so_far, &unsigned(worth - least)))).max(Int::ONE);
-    let rises: Option<Vec<_>> = all.iter().map(|&worth| u32::try_from((worth - least) / spacing).ok()).collect();
-    let on_lattice = rises.and_then(|rises| {
-        let by_steps = budget.lend(effort.floats / 2, |budget| carried(&course, &rises, n, effort.memory, budget));
-        let by_waves = || fourier::chances(&course, &rises, n, &mut effort.budget(effort.floats * 64)).ok();
-        by_steps.ok().map(|chances| (chances, Amount::exactly(0))).or_else(by_waves)
+    let on_lattice = Lattice::of(&all).and_then(|lattice| {
+        let by_steps =
+            budget.lend(effort.floats / 2, |budget| carried(&course, &lattice.rises, n, effort.memory, budget));
+        let by_waves = || {
+            let window =
+                fourier::Window::new(&course, &lattice.rises, n, 0.0, &mut effort.budget(effort.floats * 64)).ok()?;
+            let listed = window.chances().filter(|&(_, chance)| chance > window.error);
+            let otherwise = Amount { value: 0.0, ..Amount::below(2.0 * window.error) };
+            Some((listed.map(|(rise, chance)| (rise, Amount::float(chance))).collect(), otherwise))
+        };
+        let (chances, otherwise) = by_steps.ok().map(|chances| (chances, Amount::exactly(0))).or_else(by_waves)?;
+        Some((chances.into_iter().map(|(rise, chance)| (lattice.sum(rise, n), chance)).collect(), otherwise))
     });
-    let (chances, otherwise) = match on_lattice {
-        Some((chances, otherwise)) => {
-            let sum = |rise: u64| least * Int::from(n) + spacing * Int::from(rise);
-            (chances.into_iter().map(|(rise, chance)| (sum(rise), chance)).collect(), otherwise)
-        }
-        None => (listed(chain, worths, n, effort.memory, &mut budget).unwrap_or_default(), Amount::exactly(0)),
-    };
+    let (chances, otherwise) = on_lattice.unwrap_or_else(|| {
+        (listed(chain, worths, n, effort.memory, &mut budget).unwrap_or_default(), Amount::exactly(0))
+    });
 
     let [visits, _] = chain.visits(n, |_| true, &mut effort.budget(effort.floats))?;
     let worth =
@@ -158,7 +202,7 @@ fn carried(
 }
 
 /// The chance of each sum, from a list of the sums that each state can have. Those may lie far apart.
-pub(super) fn listed<N: Number>(
+pub(crate) fn listed<N: Number>(
     chain: &Chain<N>,
     worths: &[Int],
     n: u64,
@@ -191,7 +235,7 @@ pub(super) fn listed<N: Number>(
 }
 
 /// The mean and the variance, in fractions.
-pub(super) fn moments<N: Number>(
+pub(crate) fn moments<N: Number>(
     chain: &Chain<N>,
     worths: &[Int],
     n: u64,

@@ -1,0 +1,196 @@
+//! The statistics that are tested, and their values in a game.
+//!
+//! They are chosen from the model and the kind of evidence, never from what the evidence shows. Where outputs
+//! were not seen, a statistic has a range of values, and each tail is taken at the end that flatters the game.
+
+use luck_lang::{Int, Interval, Model, Sight};
+
+use crate::Output;
+
+/// The most values of an output that are counted one by one, and the most that are also paired.
+const COUNTED: i128 = 256;
+const PAIRED: usize = 32;
+/// The same for a field of a record, the ranges that a wider one is cut into, and the most fields.
+const FIELD_VALUES: i128 = 32;
+const RANGES: i128 = 8;
+const FIELDS: usize = 8;
+
+/// A number that a game comes to. Classes are given by their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Statistic {
+    /// The outputs of a class.
+    Count(usize),
+    /// The times that one class follows another.
+    Pair(usize, usize),
+    /// The times that any follows itself.
+    Repeats,
+    /// The longest run without a class.
+    Drought(usize),
+    /// The worth of all outputs.
+    Total,
+}
+
+/// The least and the greatest value of each statistic.
+pub(super) type Observed = Vec<Interval>;
+
+#[derive(Clone, Debug)]
+pub(super) struct Battery {
+    /// The sets of outputs that are counted.
+    pub classes: Vec<Sight>,
+    /// The counts come first, then the pairs, the repeats, the droughts and the total, as far as there are any.
+    pub statistics: Vec<Statistic>,
+    /// Whether each output is of just one class.
+    pub is_whole: bool,
+    is_paired: bool,
+}
+
+/// What a sight adds to the statistics.
+pub(super) struct Letter {
+    /// The classes that it may be of, each with whether it has to be.
+    classes: Vec<(usize, bool)>,
+    worth: Interval,
+}
+
+impl Battery {
+    /// Only classes that are `whole` can be tested in their order.
+    pub fn new(classes: Vec<Sight>, [is_whole, is_ordered, has_total]: [bool; 3]) -> Self {
+        let (each, is_paired) = (|| 0..classes.len(), is_whole && is_ordered && classes.len() <= PAIRED);
+        let mut statistics: Vec<_> = each().map(Statistic::Count).collect();
+        if is_paired {
+            statistics.extend(each().flat_map(|first| each().map(move |second| Statistic::Pair(first, second))));
+            statistics.extend([Statistic::Repeats].into_iter().chain(each().map(Statistic::Drought)));
+        }
+        statistics.extend(has_total.then_some(Statistic::Total));
+        Self { classes, statistics, is_whole, is_paired }
+    }
+
+    /// For a recording. `can_end` says whether a game may be over before it is.
+    pub fn of_recording(model: &Model, can_end: bool) -> Self {
+        let whole: Vec<_> = model.output.ranges().collect();
+        let most = if whole.len() == 1 { COUNTED } else { FIELD_VALUES };
+        let cut = |(cell, &range): (usize, &Interval)| {
+            let (parts, whole) = (if range.count() <= most { range.count() } else { RANGES.into() }, &whole);
+            let first = move |part: Int| range.lo + range.count() * part / parts;
+            Interval::new(0, parts - 1).values().map(move |part| {
+                let mut cells = whole.clone();
+                cells[cell] = Interval::new(first(part), first(part + 1) - 1);
+                Sight::new(vec![cells])
+            })
+        };
+        let classes: Vec<_> = whole.iter().enumerate().take(FIELDS).flat_map(cut).collect();
+        Self::new(classes, [whole.len() == 1, !can_end, has_worth(model)])
+    }
+
+    /// For the counts of some of `n` outputs, with the statistics that those come to.
+    pub fn of_counts(model: &Model, counts: &[(Output, u64)], n: u64) -> (Self, Observed) {
+        let (rest, mut counts) = (n - counts.iter().map(|(_, count)| count).sum::<u64>(), counts.to_vec());
+        let whole = model.output.scalar().map(|scalar| scalar.range()).filter(|whole| whole.count() <= COUNTED);
+        // The others are known if nothing is left for them, or if there is only one.
+        let whole = whole.filter(|whole| rest == 0 || whole.count() == counts.len() as i128 + 1);
+        if let Some(whole) = whole {
+            let count =
+                |output: Output| counts.iter().find(|(own, _)| *own == output).cloned().unwrap_or((output, rest));
+            counts = whole.values().map(|value| count(vec![value])).collect();
+        }
+        let has_total = (rest == 0 || whole.is_some()) && has_worth(model) && counts.len() > 2;
+        let worth = |(output, count): &(Output, u64)| model.worth(output).unwrap_or_default() * Int::from(*count);
+        let total = has_total.then(|| counts.iter().map(worth).sum());
+        let observed = counts
+            .iter()
+            .map(|&(_, count)| count.into())
+            .chain(total)
+            .map(|value: Int| Interval::point(value))
+            .collect();
+        let classes = counts.iter().map(|(output, _)| Sight::exactly(output)).collect();
+        (Self::new(classes, [whole.is_some(), false, has_total]), observed)
+    }
+
+    /// Whether there are two classes, either of which tells all about the other.
+    pub fn is_two_sided(&self) -> bool {
+        self.is_whole && self.classes.len() == 2
+    }
+
+    /// The count of each class, and then of the rest of `n` outputs.
+    pub fn counts(&self, observed: &Observed, n: u64) -> Vec<u64> {
+        let counts = || observed[..self.classes.len()].iter().map(|count| count.lo.as_u64());
+        counts().chain([n - counts().sum::<u64>()]).collect()
+    }
+
+    pub fn letter(&self, model: &Model, sight: &Sight) -> Letter {
+        let pairs = |class: &'_ Sight, holds: fn(&Interval, &Interval) -> bool| {
+            let against = |own: &Vec<Interval>| {
+                class.choices().iter().any(|cells| cells.iter().zip(own).all(|(range, own)| holds(range, own)))
+            };
+            sight.choices().iter().map(against).collect::<Vec<_>>()
+        };
+        let classes = self.classes.iter().enumerate().filter_map(|(number, class)| {
+            let may = pairs(class, |range, own| range.meet(*own).is_some()).contains(&true);
+            may.then(|| (number, !pairs(class, |range, own| range.covers(*own)).contains(&false)))
+        });
+        let has_total = self.statistics.last() == Some(&Statistic::Total);
+        let worths = sight.choices().iter().filter(|_| has_total).map(|cells| worths(model, cells[0]));
+        Letter { classes: classes.collect(), worth: worths.reduce(Interval::hull).unwrap_or(Interval::point(0)) }
+    }
+
+    /// The statistics of some outputs in order.
+    pub fn observe<'l>(&self, letters: impl Iterator<Item = &'l Letter>) -> Observed {
+        let size = self.classes.len();
+        let (pairs, repeats, droughts) = (size, size + size * size, size + size * size + 1);
+        // For each statistic: its value over the outputs that are sure, and over all that may count.
+        let (mut tallies, mut total) = (vec![[0u64; 2]; self.statistics.len()], Interval::point(0));
+        // For each class: the outputs up to its latest that may be one, and up to its latest that has to be.
+        let (mut latest, mut before, mut length) = (vec![[0u64; 2]; size], &[][..], 0);
+        let add = |tally: &mut [u64; 2], is_sure| *tally = [tally[0] + u64::from(is_sure), tally[1] + 1];
+        for letter in letters {
+            length += 1;
+            total = Interval { lo: total.lo + letter.worth.lo, hi: total.hi + letter.worth.hi };
+            let mut repeat = None;
+            for &(class, is_sure) in &letter.classes {
+                add(&mut tallies[class], is_sure);
+                if !self.is_paired {
+                    continue;
+                }
+                for &(first, was_sure) in before {
+                    add(&mut tallies[pairs + first * size + class], is_sure && was_sure);
+                    repeat = repeat.or((first == class).then_some(is_sure && was_sure));
+                }
+                for end in 0..=usize::from(is_sure) {
+                    let run = length - 1 - std::mem::replace(&mut latest[class][end], length);
+                    tallies[droughts + class][end] = tallies[droughts + class][end].max(run);
+                }
+            }
+            repeat.into_iter().for_each(|is_sure| add(&mut tallies[repeats], is_sure));
+            before = &letter.classes;
+        }
+        let value = |(statistic, [lo, hi]): (&Statistic, [u64; 2])| match *statistic {
+            Statistic::Drought(class) => {
+                Interval::new(lo.max(length - latest[class][0]), hi.max(length - latest[class][1]))
+            }
+            Statistic::Total => total,
+            _ => Interval::new(lo, hi),
+        };
+        self.statistics.iter().zip(tallies).map(value).collect()
+    }
+
+    /// The number of the first class that an output is of, or else the number of classes.
+    pub fn class_of(&self, output: &Output) -> u32 {
+        self.classes.iter().position(|class| class.allows(output)).unwrap_or(self.classes.len()) as u32
+    }
+}
+
+/// Whether outputs differ in their worth.
+pub(super) fn has_worth(model: &Model) -> bool {
+    let whole = model.output.scalar().filter(|_| model.worth(&[Int::ZERO]).is_some()).map(|scalar| scalar.range());
+    whole.is_some_and(|whole| worths(model, whole).single().is_none())
+}
+
+/// What the outputs in a range may be worth.
+fn worths(model: &Model, outputs: Interval) -> Interval {
+    match model.output.scalar() {
+        Some(luck_lang::Scalar::Enum(_)) => {
+            let each = outputs.values().filter_map(|member| model.worth(&[member])).map(Interval::point);
+            each.reduce(Interval::hull).unwrap_or(outputs)
+        }
+        _ => outputs,
+    }
+}

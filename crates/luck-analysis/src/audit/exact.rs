@@ -1,0 +1,200 @@
+//! The distribution of each statistic in a fair game, from the game's own chain.
+
+use dashu::rational::RBig;
+use indexmap::IndexSet;
+use luck_lang::{Int, Interval, Sight};
+use rustc_hash::FxHashMap;
+
+use super::battery::{Battery, Statistic};
+use super::law::{Law, Solved};
+use super::{Likelihood, Test};
+use crate::amount::FLOOR;
+use crate::chain::{Budget, Chain, Exhausted, Label, Number, Step};
+use crate::sums::{self, Sum};
+use crate::{Amount, Automaton, Output};
+
+/// The arithmetic for one statistic, and for its far tail.
+const ARITHMETIC: u64 = 60_000_000;
+/// The most outputs for which fractions are tried, and the arithmetic for those.
+const FRACTIONS: (u64, u64) = (64, 400_000);
+/// The most steps in the chain that follows a drought.
+const DROUGHT_STEPS: usize = 1 << 18;
+
+pub(super) struct Exact<'a> {
+    law: &'a Law<'a>,
+    solved: &'a Solved,
+    battery: &'a Battery,
+    n: u64,
+    /// Whether every digit matters, as it does not where only a verdict is wanted.
+    is_precise: bool,
+    sums: FxHashMap<Statistic, Sum>,
+    /// For a class: the chain that shows 1 for it and else 0.
+    flagged: FxHashMap<usize, Chain<f64>>,
+    /// For a class and a length: the chance of no drought that long, and of one.
+    droughts: FxHashMap<(usize, u64), [Amount; 2]>,
+    /// For each class: whether it can come, and how often each other is expected to follow it.
+    pub comes: Vec<bool>,
+    pub pairs: Vec<Vec<f64>>,
+}
+
+impl<'a> Exact<'a> {
+    pub fn new(
+        law: &'a Law,
+        solved: &'a Solved,
+        battery: &'a Battery,
+        n: u64,
+        is_precise: bool,
+    ) -> Result<Self, Exhausted> {
+        let comes =
+            battery.classes.iter().map(|class| solved.outputs.iter().any(|output| class.allows(output))).collect();
+        let has_pairs = battery.statistics.contains(&Statistic::Repeats);
+        let pairs = if has_pairs { pairs(solved, battery, n, &mut law.budget(ARITHMETIC))? } else { Vec::new() };
+        let (sums, flagged, droughts) = Default::default();
+        Ok(Self { law, solved, battery, n, is_precise, sums, flagged, droughts, comes, pairs })
+    }
+
+    pub fn test(&mut self, statistic: Statistic, observed: Interval) -> Result<Test, Exhausted> {
+        if let Statistic::Drought(class) = statistic {
+            let [at_most, _] = self.drought(class, observed.hi.as_u64() + 1)?;
+            let [_, at_least] = self.drought(class, observed.lo.as_u64())?;
+            return Ok(Test { statistic, observed, moments: None, at_most, at_least, likelihood: Likelihood::Unknown });
+        }
+        let (budget, is_precise) = (&mut self.law.budget(ARITHMETIC), self.is_precise);
+        let sum = self.sum(statistic)?;
+        let low = sum.tails(observed.hi, is_precise, budget);
+        let high = if observed.single().is_some() { low.clone() } else { sum.tails(observed.lo, is_precise, budget) };
+        let likelihood = match low.log_chance.filter(|_| observed.single().is_some()) {
+            Some(f64::NEG_INFINITY) => Likelihood::Impossible(None),
+            log => log.map_or(Likelihood::Unknown, Likelihood::Exact),
+        };
+        let moments = Some(sum.moments().map(Amount::float));
+        Ok(Test { statistic, observed, moments, at_most: low.at_most, at_least: high.at_least, likelihood })
+    }
+
+    pub fn sum(&mut self, statistic: Statistic) -> Result<&Sum, Exhausted> {
+        if !self.sums.contains_key(&statistic) {
+            let budget = &mut self.law.budget(ARITHMETIC);
+            let (chain, worths) = self.summed::<f64>(statistic, budget)?;
+            let mut sum = Sum::new(&chain, &worths, self.n, budget)?;
+            let lasts = || chain.0.iter().flatten().all(|step| step.label != Label::End);
+            if self.is_precise && self.n <= FRACTIONS.0 && chain.edges() * self.n.pow(2) < FRACTIONS.1 && lasts() {
+                let budget = &mut self.law.budget(FRACTIONS.1);
+                let (chain, memory) = (self.summed::<RBig>(statistic, budget), self.law.resources.memory);
+                let listed = chain.and_then(|(chain, worths)| sums::listed(&chain, &worths, self.n, memory, budget));
+                listed.into_iter().for_each(|chances| sum.refine(chances));
+            }
+            self.sums.insert(statistic, sum);
+        }
+        Ok(&self.sums[&statistic])
+    }
+
+    /// A chain, and a worth for each of its kinds, whose sum is a statistic.
+    fn summed<N: Number>(&self, statistic: Statistic, budget: &mut Budget) -> Result<(Chain<N>, Vec<Int>), Exhausted> {
+        let (classes, flags) = (&self.battery.classes, vec![Int::ZERO, Int::ONE]);
+        let mut follows = |wanted: &[usize], is_hit: &dyn Fn(u32, u32) -> bool| {
+            let kind = |output: &Output| wanted.iter().position(|&class| classes[class].allows(output));
+            let chain = self.solved.showing(|output| kind(output).unwrap_or(wanted.len()) as u32, budget)?;
+            chain.read_by(&Automaton::neighbours(wanted.len() as u32 + 1, is_hit), usize::MAX, budget)
+        };
+        Ok(match statistic {
+            Statistic::Pair(first, second) => {
+                (follows(&[first, second], &|a, b| a == 0 && b == u32::from(first != second))?, flags)
+            }
+            Statistic::Repeats => (follows(&Vec::from_iter(0..classes.len()), &|a, b| a == b)?, flags),
+            Statistic::Count(class) | Statistic::Drought(class) => {
+                (self.solved.showing(|output| classes[class].allows(output).into(), budget)?, flags)
+            }
+            Statistic::Total => {
+                let worth = |output: &Output| self.law.model.worth(output).unwrap_or_default();
+                let worths: IndexSet<_> = self.solved.outputs.iter().map(worth).collect();
+                let kind = |output: &Output| worths.get_index_of(&worth(output)).unwrap_or(0) as u32;
+                (self.solved.showing(kind, budget)?, worths.into_iter().collect())
+            }
+        })
+    }
+
+    /// The chance that no run without a class grows to a length, and the chance that one does.
+    fn drought(&mut self, class: usize, length: u64) -> Result<[Amount; 2], Exhausted> {
+        if length == 0 || length > self.n {
+            return Ok([length > 0, length == 0].map(|holds| Amount::exactly(u8::from(holds))));
+        } else if let Some(known) = self.droughts.get(&(class, length)) {
+            return Ok(known.clone());
+        }
+        let budget = &mut self.law.budget(ARITHMETIC);
+        if !self.flagged.contains_key(&class) {
+            self.flagged.insert(class, self.summed(Statistic::Drought(class), budget)?.0);
+        }
+        let (chain, n) = (&self.flagged[&class], self.n);
+        let mut follow = || {
+            Some(()).filter(|()| length < DROUGHT_STEPS as u64).ok_or(Exhausted)?;
+            let counting = Automaton::drought(&Sight::new(Vec::new()), length as u32);
+            let chain = chain.read_by(&counting, DROUGHT_STEPS, budget)?;
+            let [visits, last] = chain.visits(n, |label| label != Label::Output(1), budget)?;
+            Ok([
+                last.into_iter().flatten().reduce(|a, b| a + b),
+                chain.flow(&visits, |step| step.label == Label::Output(1)),
+            ])
+        };
+        let chances = match follow() {
+            Ok([miss, hit]) => [(miss, hit), (hit, miss)].map(|chances| match chances {
+                (Some(own), Some(other)) => Amount::float(own / (own + other)).possible(),
+                (own, _) => Amount::exactly(u8::from(own.is_some())),
+            }),
+            Err(Exhausted) => {
+                [Amount::below(1.0), expected_droughts(chain, length, n, &mut self.law.budget(ARITHMETIC))?]
+            }
+        };
+        Ok(self.droughts.entry((class, length)).or_insert(chances).clone())
+    }
+}
+
+/// A bound on the chance of a drought that is too long to follow: how many are expected. It is close if it is small.
+fn expected_droughts(chain: &Chain<f64>, length: u64, n: u64, budget: &mut Budget) -> Result<Amount, Exhausted> {
+    // For each state, the chance of so many dry outputs from it.
+    let mut dry = vec![1.0; chain.0.len()];
+    for _ in 0..length {
+        budget.spend(chain.edges() / 16)?;
+        let onward = |step: &Step<f64>| {
+            if dry[step.to as usize] > 0.0 { (step.weight * dry[step.to as usize]).max(FLOOR) } else { 0.0 }
+        };
+        dry = chain
+            .0
+            .iter()
+            .map(|row| row.iter().filter(|step| step.label == Label::Output(0)).map(onward).sum())
+            .collect();
+    }
+    let [visits, _] = chain.visits(n - length, |_| true, budget)?;
+    let steps =
+        visits.iter().zip(&chain.0).flat_map(|(visits, row)| row.iter().map(move |step| (visits.unwrap_or(0.0), step)));
+    let after = steps.filter(|(_, step)| step.label == Label::Output(1));
+    let expected = dry[0] + after.map(|(visits, step)| visits * step.weight * dry[step.to as usize]).sum::<f64>();
+    Ok(if expected == 0.0 && dry.iter().all(|&chance| chance == 0.0) {
+        Amount::exactly(0)
+    } else {
+        Amount::below(expected.min(1.0))
+    })
+}
+
+/// How often each class is expected to be followed by each.
+fn pairs(solved: &Solved, battery: &Battery, n: u64, budget: &mut Budget) -> Result<Vec<Vec<f64>>, Exhausted> {
+    let (classes, size) =
+        (Vec::from_iter(solved.outputs.iter().map(|output| battery.class_of(output))), battery.classes.len());
+    let shown = |state: usize| {
+        solved.chain.0[state].iter().filter_map(|step| match step.label {
+            Label::Output(output) => Some((classes[output as usize] as usize, step)),
+            _ => None,
+        })
+    };
+    let mut next = vec![vec![0.0; size]; solved.chain.0.len()];
+    for (state, next) in next.iter_mut().enumerate() {
+        shown(state).for_each(|(class, step)| next[class] += step.weight);
+    }
+    let ([visits, _], mut pairs) = (solved.chain.visits(n - 1, |_| true, budget)?, vec![vec![0.0; size]; size]);
+    for (state, visits) in visits.into_iter().enumerate().filter_map(|(state, visits)| Some((state, visits?))) {
+        for (first, step) in shown(state) {
+            let onward = pairs[first].iter_mut().zip(&next[step.to as usize]);
+            onward.for_each(|(sum, then)| *sum += visits * step.weight * then);
+        }
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,226 @@
+//! Makes one chance of many tests.
+//!
+//! Tests come in families, and each family has a share of the chance of a false alarm. Within a family, exact
+//! tails are multiplied by their number. That is Bonferroni's bound, which holds however they depend on each other.
+
+use super::battery::{Battery, Observed, Statistic};
+use super::exact::Exact;
+use super::law::Law;
+use super::sampled::Sampled;
+use super::{Setback, Test};
+use crate::Amount;
+use crate::chain::Exhausted;
+
+/// The pairs whose tails are worked out: those that stand out the most. All are counted as tests.
+const PAIRS: usize = 3;
+
+/// A kind of test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    /// How often each output comes.
+    Counts,
+    /// How often each follows each, and how often any repeats.
+    Pairs,
+    /// The longest run without each.
+    Droughts,
+    /// The total worth.
+    Total,
+    /// The likelihood ratio of each variant. In a fair game, one of x or more has a chance of at most 1 / x.
+    Variants,
+}
+
+impl Family {
+    pub(super) fn of(statistic: Statistic) -> Self {
+        match statistic {
+            Statistic::Count(_) => Family::Counts,
+            Statistic::Pair(..) | Statistic::Repeats => Family::Pairs,
+            Statistic::Drought(_) => Family::Droughts,
+            Statistic::Total => Family::Total,
+        }
+    }
+
+    pub(super) fn of_battery(battery: &Battery) -> Vec<Self> {
+        let mut families: Vec<_> = battery.statistics.iter().map(|&statistic| Family::of(statistic)).collect();
+        families.dedup();
+        families
+    }
+}
+
+/// How a game stands in one family.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    /// The family.
+    pub family: Family,
+    /// Its tests. One that looks at both tails counts as two.
+    pub tests: usize,
+    /// The chance that a fair game stands out as much in any of them.
+    pub p: Amount,
+    /// Its share of the chance of a false alarm.
+    pub share: f64,
+}
+
+/// The chance that a fair game stands out as much in any family.
+pub fn overall(standings: &[Standing]) -> Amount {
+    let each = standings.iter().map(|standing| standing.p.times(1.0 / standing.share));
+    each.min_by(|a, b| a.value.total_cmp(&b.value)).unwrap_or(Amount::exactly(1))
+}
+
+/// How the evidence came to be looked at. Each choice that was made after seeing it makes a fair game look worse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// It is a stretch that was picked out of so many outputs.
+    pub picked_from: Option<u64>,
+    /// It stops where it does because of what had been dealt.
+    pub is_stopped: bool,
+    /// It is the most striking of so many runs.
+    pub out_of: Option<u64>,
+}
+
+impl Selection {
+    /// The stretches that might have been shown in place of these `n` outputs.
+    pub fn stretches(self, n: u64) -> f64 {
+        match self.picked_from {
+            Some(all) => all as f64 * (all as f64 + 1.0) / 2.0,
+            None if self.is_stopped => n as f64,
+            None => 1.0,
+        }
+    }
+
+    /// A chance after allowing for the stretches, and then for the runs too.
+    pub fn correct(self, p: &Amount, n: u64) -> [Amount; 2] {
+        let (once, runs) = (p.times(self.stretches(n)), self.out_of.unwrap_or(1) as f64);
+        let any = once.map(|p| if runs > 1.0 { -(runs * (-p).ln_1p()).exp_m1() } else { p });
+        [once, any]
+    }
+}
+
+enum Fair<'a> {
+    Exact(Box<Exact<'a>>),
+    Sampled(Sampled),
+}
+
+/// Tests games of one length.
+pub(super) struct Judge<'a> {
+    battery: &'a Battery,
+    fair: Fair<'a>,
+    /// Whether to give every test, and not only what a verdict needs.
+    is_precise: bool,
+}
+
+impl<'a> Judge<'a> {
+    /// Runs some work with an exact judge, or with one that samples if the chain is missing or proves too slow.
+    pub fn with<T>(
+        (law, battery): (&'a Law<'a>, &'a Battery),
+        (n, sample_seed, is_precise): (u64, u64, bool),
+        mut work: impl FnMut(&mut Self) -> Result<T, Exhausted>,
+    ) -> Result<T, Setback> {
+        let exact = law.solved.as_ref().and_then(|solved| Exact::new(law, solved, battery, n, is_precise).ok());
+        if let Some(Ok(result)) =
+            exact.map(|exact| work(&mut Self { battery, fair: Fair::Exact(exact.into()), is_precise }))
+        {
+            return Ok(result);
+        }
+        let fair = Fair::Sampled(Sampled::new(law, battery, n, sample_seed)?);
+        work(&mut Self { battery, fair, is_precise }).map_err(|Exhausted| Setback::Exhausted)
+    }
+
+    /// The fair games that it has played, each as its statistics.
+    pub fn games(&self) -> &[Vec<f64>] {
+        if let Fair::Sampled(sampled) = &self.fair { &sampled.games } else { &[] }
+    }
+
+    /// The chance of each total that is not negligible.
+    pub fn totals(&mut self) -> Result<Vec<(f64, f64)>, Exhausted> {
+        Ok(match &mut self.fair {
+            _ if self.battery.statistics.last() != Some(&Statistic::Total) => Vec::new(),
+            Fair::Exact(exact) => {
+                exact.sum(Statistic::Total)?.chances().map(|(sum, chance)| (sum.as_f64(), chance)).collect()
+            }
+            Fair::Sampled(Sampled { games, .. }) => {
+                let mut totals: Vec<_> = games.iter().filter_map(|game| game.last().copied()).collect();
+                totals.sort_by(f64::total_cmp);
+                totals
+                    .chunk_by(|a, b| a == b)
+                    .map(|alike| (alike[0], alike.len() as f64 / games.len() as f64))
+                    .collect()
+            }
+        })
+    }
+
+    /// The tests of a game, and how it stands in each family. `ratios` are the logarithms of the variants' likelihood ratios.
+    /// A family that `matters` says no to is not looked at, but keeps its share.
+    pub fn examine(
+        &mut self,
+        observed: &Observed,
+        ratios: &[f64],
+        matters: impl Fn(Family) -> bool,
+    ) -> Result<(Vec<Test>, Vec<Standing>), Exhausted> {
+        let mut tests = Vec::new();
+        for number in self.chosen(observed) {
+            let statistic = self.battery.statistics[number];
+            match &mut self.fair {
+                Fair::Exact(exact) if matters(Family::of(statistic)) => {
+                    tests.push(exact.test(statistic, observed[number])?)
+                }
+                Fair::Sampled(sampled) if self.is_precise => {
+                    tests.push(sampled.test(number, statistic, observed[number]))
+                }
+                _ => {}
+            }
+        }
+        let least = |family| {
+            let tails = tests.iter().filter(|test| Family::of(test.statistic) == family).map(Test::smaller_tail);
+            let least = tails.min_by(|a, b| a.value.total_cmp(&b.value));
+            (family, least.map_or(Amount::exactly(1), |tail| tail.times(self.size(family) as f64)))
+        };
+        let chances: Vec<_> = match &self.fair {
+            Fair::Exact(_) => Family::of_battery(self.battery).into_iter().map(least).collect(),
+            Fair::Sampled(sampled) => sampled.families(self.battery, observed),
+        };
+        let share = if ratios.is_empty() { 1.0 } else { 0.5 } / chances.len() as f64;
+        let standing = |(family, p)| Standing { family, tests: self.size(family), p, share };
+        let variants = ratios.iter().copied().reduce(f64::max).map(|log| {
+            let p = Amount::float((ratios.len() as f64 * (-log).exp()).min(1.0)).possible();
+            Standing { family: Family::Variants, tests: ratios.len(), p, share: 0.5 }
+        });
+        let standings = chances.into_iter().map(standing).chain(variants).collect();
+        Ok((tests, standings))
+    }
+
+    /// The numbers of the statistics that get a test.
+    fn chosen(&self, observed: &Observed) -> Vec<usize> {
+        let statistics = &self.battery.statistics;
+        let distance = |number: usize| match (&self.fair, statistics[number]) {
+            (Fair::Exact(exact), Statistic::Pair(first, second)) => {
+                let expected = exact.pairs[first][second];
+                let nearest = expected.clamp(observed[number].lo.as_f64(), observed[number].hi.as_f64());
+                (nearest.sqrt() - expected.sqrt()).abs()
+            }
+            (Fair::Sampled(sampled), _) => sampled.distance(number, observed[number]),
+            _ => 0.0,
+        };
+        let (mut pairs, mut others): (Vec<_>, Vec<_>) =
+            (0..statistics.len()).partition(|&number| matches!(statistics[number], Statistic::Pair(..)));
+        pairs.sort_by(|&a, &b| distance(b).total_cmp(&distance(a)));
+        others.retain(|&number| !matches!(statistics[number], Statistic::Drought(class) if !self.comes(class)));
+        others.extend(pairs.into_iter().take(PAIRS));
+        others
+    }
+
+    fn comes(&self, class: usize) -> bool {
+        if let Fair::Exact(exact) = &self.fair { exact.comes[class] } else { true }
+    }
+
+    /// The tails in a family that can tell anything.
+    fn size(&self, family: Family) -> usize {
+        let can_vary = |statistic: &&Statistic| match **statistic {
+            Statistic::Count(class) | Statistic::Drought(class) => self.comes(class),
+            Statistic::Pair(first, second) => self.comes(first) && self.comes(second),
+            Statistic::Repeats | Statistic::Total => true,
+        };
+        let members = self.battery.statistics.iter().filter(|statistic| Family::of(**statistic) == family);
+        // Of two counts that make up a whole, the high tail of one is the low tail of the other.
+        let is_mirrored = family == Family::Counts && self.battery.is_two_sided();
+        (members.filter(can_vary).count() * if is_mirrored { 1 } else { 2 }).max(2)
+    }
+}

@@ -1,0 +1,152 @@
+//! A game as a source of outputs: its chain if that can be built, and else only its program.
+
+use indexmap::IndexSet;
+use luck_lang::ir::{Exit, Program};
+use luck_lang::passes::{self, Facts, LiveBits};
+use luck_lang::{Diagnostic, Model, Sight};
+use rustc_hash::FxBuildHasher;
+
+use super::Subject;
+use crate::chain::{Budget, Chain, Exhausted, Explorer, Graph, Label, Limits, NoGraph, Number, lump};
+use crate::odds::programs::{blame, with_seeds_drawn};
+use crate::seeds::Domains;
+use crate::space::{Space, live_masks};
+use crate::{Output, Resources};
+
+/// The classes of seeds from which a game that they alone decide is not worth exploring.
+const MANY_SEEDS: u128 = 1 << 17;
+/// How far a game is explored, in bytes and in stretches of play, and the arithmetic for its chain.
+const PATIENCE: usize = 128 << 20;
+const PLAYS: usize = 1 << 22;
+const ARITHMETIC: u64 = 60_000_000;
+/// The chance that a recording from anywhere starts in a state that the game leaves for good.
+const PASSING: f64 = 0.01;
+
+/// Where in a game a recording starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// At its first output.
+    First,
+    /// At a random point of the long run, or now and then on the way to that.
+    Anywhere,
+    /// At one or the other, with even chances.
+    Either,
+}
+
+pub(super) struct Law<'a> {
+    pub model: &'a Model,
+    pub start: Start,
+    /// The optimised game, whose inputs are the seeds.
+    pub game: Program,
+    pub live: LiveBits,
+    pub domains: Domains,
+    /// Whether the seeds alone decide it.
+    pub is_certain: bool,
+    pub solved: Option<Solved>,
+    pub resources: &'a Resources,
+}
+
+/// A chain, each of whose rows is in the order of its labels, and what it was made from.
+pub(super) struct Solved {
+    pub chain: Chain<f64>,
+    pub outputs: IndexSet<Output, FxBuildHasher>,
+    graph: Graph,
+    /// The nodes at which a recording starts, with their chances.
+    opening: Vec<(u32, f64)>,
+}
+
+impl<'a> Law<'a> {
+    /// It is good for so many outputs.
+    pub fn new(subject: Subject<'a>, outputs: u64, resources: &'a Resources) -> Result<Self, Diagnostic> {
+        let Subject { model, play, dice, start } = subject;
+        let (mut game, domains) = (model.lower(play, dice)?, Domains::assuming_nothing(model, play));
+        passes::optimise(&mut game);
+        let is_certain = !game.exits().any(|exit| matches!(exit, Exit::Draw(_) | Exit::Wait { .. }));
+        let is_hopeless = is_certain && Space::new(&game, &live_masks(&game), &domains).classes() > MANY_SEEDS;
+        let live = Facts::of(&game).live;
+        let mut law = Self { model, start, game, live, domains, is_certain, solved: None, resources };
+        if !is_hopeless {
+            law.solved = law.solve(|explorer| match start {
+                Start::First => explorer.explore_within(&[], outputs),
+                _ => explorer.explore(),
+            })?;
+        }
+        Ok(law)
+    }
+
+    /// For a game that is too large: the part of its chain that a recording passes through, if that is not.
+    pub fn along(&self, recording: &[Sight]) -> Result<Option<Solved>, Diagnostic> {
+        if self.is_certain || self.start != Start::First {
+            return Ok(None);
+        }
+        self.solve(|explorer| {
+            explorer.limits.plays /= 4;
+            explorer.explore_within(recording, 0)
+        })
+    }
+
+    pub fn budget(&self, left: u64) -> Budget<'a> {
+        Budget { left, monitor: &self.resources.monitor }
+    }
+
+    fn solve(&self, explore: impl FnOnce(&mut Explorer) -> Result<(), NoGraph>) -> Result<Option<Solved>, Diagnostic> {
+        let (program, seed_draws) = with_seeds_drawn(&self.game, &self.domains);
+        let limits = Limits { patience: PATIENCE, memory: self.resources.memory, plays: PLAYS };
+        let (live, budget) = (Facts::of(&program).live, &mut self.budget(ARITHMETIC));
+        let mut explorer = Explorer::new(&program, &live, limits, &self.resources.monitor);
+        let first = explore(&mut explorer).and_then(|()| match Chain::new(&explorer.graph, &[(0, 1.0)], budget) {
+            Ok(Ok(first)) => Ok(first),
+            Ok(Err(trap)) => Err(explorer.explain(trap)),
+            Err(Exhausted) => Err(NoGraph::TooLarge),
+        });
+        let (chain, nodes) = match first {
+            Ok(first) => first,
+            Err(NoGraph::Fault(failure, draws)) => {
+                return Err(blame(self.model, &self.domains, &seed_draws, &draws, &failure));
+            }
+            Err(_) => return Ok(None),
+        };
+        let Explorer { graph, outputs, .. } = explorer;
+        let mut solved = Solved { chain, outputs, graph, opening: vec![(0, 1.0)] };
+        let is_opened = self.start == Start::First || solved.open_anywhere(&nodes, self.start, budget).is_ok();
+        solved.chain.0.iter_mut().for_each(|row| row.sort_by_key(|step| step.label));
+        Ok(is_opened.then_some(solved))
+    }
+}
+
+impl Solved {
+    /// `nodes` are those of the chain's later states.
+    fn open_anywhere(&mut self, nodes: &[u32], start: Start, budget: &mut Budget) -> Result<(), Exhausted> {
+        let shares = self.chain.long_run(budget)?;
+        let passing = shares.iter().filter(|share| share.is_none()).count() as f64;
+        let scale = if start == Start::Either { 0.5 } else { 1.0 };
+        let chance = |share: Option<f64>| scale * share.map_or(PASSING / passing, |share| share * (1.0 - PASSING));
+        self.opening = [0].iter().chain(nodes).copied().zip(shares.into_iter().map(chance)).collect();
+        self.opening[0].1 += 1.0 - scale;
+        self.chain = Chain::new(&self.graph, &self.opening, budget)?.map_err(|_| Exhausted)?.0;
+        Ok(())
+    }
+
+    /// The chain that shows only a kind for each output. It is in fractions only from the start of a game.
+    pub fn showing<N: Number>(
+        &self,
+        kind: impl Fn(&Output) -> u32,
+        budget: &mut Budget,
+    ) -> Result<Chain<N>, Exhausted> {
+        let (graph, nodes) = lump(&self.graph, &Vec::from_iter(self.outputs.iter().map(kind)));
+        let chance = |chance| if self.opening.len() == 1 { Some(N::one()) } else { N::rounded(chance) };
+        let opening: Option<Vec<_>> =
+            self.opening.iter().map(|&(node, own)| Some((nodes[node as usize], chance(own)?))).collect();
+        Ok(Chain::new(&graph, &opening.ok_or(Exhausted)?, budget)?.map_err(|_| Exhausted)?.0)
+    }
+
+    /// The chance that a game deals so many outputs, unless none does, and whether some end sooner.
+    pub fn lasting(&self, outputs: u64, budget: &mut Budget) -> Result<(Option<f64>, bool), Exhausted> {
+        if self.chain.0.iter().flatten().all(|step| step.label != Label::End) {
+            return Ok((Some(1.0), false));
+        }
+        let [visits, last] = self.chain.visits(outputs, |_| true, budget)?;
+        let can_end = self.chain.flow(&visits, |step| step.label == Label::End).is_some();
+        Ok((last.into_iter().flatten().reduce(|a, b| a + b), can_end))
+    }
+}

@@ -1,0 +1,192 @@
+//! Plays fair games of a given length: on the chain if there is one, and else on lanes or the interpreter.
+
+use std::ops::{ControlFlow, RangeInclusive};
+
+use indexmap::IndexSet;
+use luck_engine::{Spoilt, in_chunks};
+use luck_lang::ir::Exit;
+use luck_lang::{Diagnostic, Interval, Sight};
+use rustc_hash::FxBuildHasher;
+
+use super::Setback;
+use super::battery::{Battery, Letter, Observed};
+use super::law::{Law, Solved, Start};
+use crate::chain::Label;
+use crate::dealer::{self, Deck};
+use crate::luck::{Luck, scramble};
+use crate::player::{Halt, Player, Supply};
+
+/// In a game with no chain, a recording from anywhere starts after so many outputs, or up to twice as many.
+pub(super) const WARM_UP: u64 = 256;
+/// The most different outputs that a thread remembers.
+const REMEMBERED: usize = 1 << 16;
+
+/// A game that was played.
+pub(super) struct Played<'g> {
+    pub observed: Observed,
+    /// If it was played on a chain, the numbers of its outputs.
+    pub outputs: &'g [u32],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Simulation<'a> {
+    pub law: &'a Law<'a>,
+    pub battery: &'a Battery,
+    pub outputs: u64,
+    pub games: u64,
+    pub sample_seed: u64,
+}
+
+/// Works out the statistics of games whose outputs are words.
+struct Clerk<'a> {
+    simulation: Simulation<'a>,
+    packing: crate::packing::Packing,
+    known: IndexSet<Box<[u32]>, FxBuildHasher>,
+    letters: Vec<Letter>,
+}
+
+impl Clerk<'_> {
+    /// There are none if the game ended too soon.
+    fn observe(&mut self, words: &[u32], skipped: u64) -> Option<Played<'static>> {
+        let Simulation { law, battery, outputs, .. } = self.simulation;
+        let width = self.packing.words();
+        let words = words.get(skipped as usize * width..(skipped + outputs) as usize * width)?;
+        if self.letters.len() > REMEMBERED {
+            (self.known, self.letters) = Default::default();
+        }
+        let number = |words: &[u32]| {
+            self.known.get_index_of(words).unwrap_or_else(|| {
+                self.letters.push(battery.letter(law.model, &Sight::exactly(&self.packing.decode(words))));
+                self.known.insert_full(words.into()).0
+            }) as u32
+        };
+        let numbers: Vec<_> = words.chunks(width.max(1)).map(number).collect();
+        Some(Played {
+            observed: battery.observe(numbers.iter().map(|&number| &self.letters[number as usize])),
+            outputs: &[],
+        })
+    }
+}
+
+impl<'a> Simulation<'a> {
+    /// What each thread's `reader` makes of each game that lasts, in order.
+    pub fn play<T: Send, R: FnMut(Played) -> T>(self, reader: impl Fn() -> R + Sync) -> Result<Vec<T>, Setback> {
+        let (law, monitor) = (self.law, &self.law.resources.monitor);
+        if let Some(solved) = &law.solved {
+            let letter = |output: &Vec<_>| self.battery.letter(law.model, &Sight::exactly(output));
+            let letters: Vec<_> = solved.outputs.iter().map(letter).collect();
+            return self.share(1, || {
+                let (mut read, mut outputs, letters) = (reader(), Vec::new(), &letters);
+                move |games: RangeInclusive<u64>| {
+                    let play = |game| {
+                        self.walk(solved, self.luck(game), &mut outputs)?;
+                        let observed = self.battery.observe(outputs.iter().map(|&output| &letters[output as usize]));
+                        Some(read(Played { observed, outputs: &outputs }))
+                    };
+                    Ok(games.filter_map(play).collect())
+                }
+            });
+        }
+        let packing = || dealer::packing(&law.model.output);
+        let clerk = || Clerk { simulation: self, packing: packing(), known: IndexSet::default(), letters: Vec::new() };
+        if law.game.exits().any(|exit| matches!(exit, Exit::Wait { .. })) {
+            return self.share(1, || {
+                let (mut read, mut clerk) = (reader(), clerk());
+                let mut player = Player::new(&law.game, Supply::luck(Luck(0), &law.game, &law.live), monitor);
+                move |games: RangeInclusive<u64>| {
+                    let played = games.map(|game| self.interpret(game, &mut player, &mut clerk));
+                    played.filter_map(Result::transpose).map(|played| played.map(&mut read)).collect()
+                }
+            });
+        }
+        let origin = |game| law.domains.pick_by(&mut self.luck(game));
+        let (deck, seeds) = Deck::seeded(&law.game, &law.domains, &law.model.output, origin, law.resources.engine);
+        let hands = deck.dealer(monitor).hands(self.outputs / 4 + WARM_UP).min(1024);
+        self.share(hands as u128, || {
+            let (mut read, mut clerk, mut dealer, seeds) = (reader(), clerk(), deck.dealer(monitor), &seeds);
+            move |games: RangeInclusive<u64>| {
+                let mut results = Vec::new();
+                for games in Vec::from_iter(games).chunks(hands) {
+                    for &game in games {
+                        let start = seeds.encode(&Vec::from_iter(origin(game).cells()));
+                        dealer.add(&start, (self.skipped(game) + self.outputs) as u32, scramble(!self.luck(game).0));
+                    }
+                    let dealt = dealer.deal().map_err(|spoilt| match spoilt {
+                        Spoilt::Fault(game, failure) => Setback::Error(origin(games[game]).blame(law.model, &failure)),
+                        Spoilt::Stopped => Setback::Exhausted,
+                    })?;
+                    let played =
+                        dealt.iter().zip(games).filter_map(|(words, &game)| clerk.observe(words, self.skipped(game)));
+                    results.extend(played.map(&mut read));
+                }
+                Ok(results)
+            }
+        })
+    }
+
+    fn luck(&self, game: u64) -> Luck {
+        Luck(scramble(scramble(self.sample_seed) ^ game))
+    }
+
+    /// The outputs of a game with no chain before the recording starts.
+    fn skipped(&self, game: u64) -> u64 {
+        let is_late = self.law.start == Start::Anywhere || self.law.start == Start::Either && game % 2 == 0;
+        if is_late { self.luck(!game).draw(Interval::new(WARM_UP, 2 * WARM_UP)).as_u64() } else { 0 }
+    }
+
+    fn walk(&self, solved: &Solved, mut luck: Luck, outputs: &mut Vec<u32>) -> Option<()> {
+        outputs.clear();
+        (0..self.outputs).try_fold(0, |state, _| {
+            let (row, mut left) = (&solved.chain.0[state as usize], luck.unit());
+            let is_it = |weight: f64| {
+                left -= weight;
+                left < 0.0
+            };
+            let step = &row[row.iter().map(|step| step.weight).position(is_it).unwrap_or(row.len() - 1)];
+            let Label::Output(output) = step.label else { return None };
+            outputs.push(output);
+            Some(step.to)
+        })?;
+        Some(())
+    }
+
+    fn interpret(&self, game: u64, player: &mut Player, clerk: &mut Clerk) -> Result<Option<Played<'static>>, Setback> {
+        let (seeds, mut words) = (player.start_at_random(&self.law.domains, self.luck(game)), Vec::new());
+        for _ in 0..self.skipped(game) + self.outputs {
+            match player.next() {
+                Ok(output) => words.extend(clerk.packing.encode(output)),
+                Err(Halt::Over) => break,
+                Err(Halt::Fault(failure)) => return Err(seeds.blame(self.law.model, &failure).into()),
+                Err(_) => return Err(Setback::Exhausted),
+            }
+        }
+        Ok(clerk.observe(&words, self.skipped(game)))
+    }
+
+    fn share<T: Send, W: FnMut(RangeInclusive<u64>) -> Result<Vec<T>, Setback>>(
+        &self,
+        least: u128,
+        worker: impl Fn() -> W + Sync,
+    ) -> Result<Vec<T>, Setback> {
+        let (resources, mut results) = (self.law.resources, Ok(Vec::new()));
+        let worker = || {
+            let mut work = worker();
+            move |games| Some((resources.monitor.check().map_err(|_| Setback::Exhausted).and_then(|()| work(games)), 0))
+        };
+        in_chunks(0..self.games.into(), least, resources.threads, worker, |part: Result<Vec<T>, _>, end| {
+            resources.monitor.report(end as f64 / self.games as f64);
+            match (&mut results, part) {
+                (Ok(results), Ok(part)) => results.extend(part),
+                (_, part) => results = part,
+            }
+            if results.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        results
+    }
+}
+
+impl From<Diagnostic> for Setback {
+    fn from(error: Diagnostic) -> Self {
+        Setback::Error(error)
+    }
+}

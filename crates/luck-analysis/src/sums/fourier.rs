@@ -1,0 +1,140 @@
+//! The distribution of a sum over many steps, from its Fourier transform.
+//!
+//! The mean of e^(z × sum) is a march of the chain with each step's weight multiplied by e^(z × worth), and
+//! that march soon settles. For real z it gives Chernoff's bounds, and so a window that holds all but a
+//! trace of the sum. For imaginary z it gives the transform over that window, nearly all of which is nil.
+
+use std::f64::consts::TAU;
+
+use num_complex::Complex64;
+
+use super::{LISTED, kind};
+use crate::chain::{Budget, Course, Exhausted, Settling, Step};
+
+/// The logarithm of a chance, or of a term of the transform, that counts as nothing.
+const NIL: f64 = -40.0;
+/// A bound on the error of each chance, and the steps from which rounding adds to it in proportion.
+const ERROR: f64 = 1e-13;
+const STEPS: f64 = 1e4;
+
+/// The chances of the sums of rises that are not negligible.
+pub(super) struct Window {
+    first: u64,
+    chances: Vec<f64>,
+    /// A bound on the error of each.
+    pub error: f64,
+    /// The logarithm of the weight of all ways together, which the chances have been divided by.
+    pub log_total: f64,
+}
+
+impl Window {
+    /// Each step's weight is multiplied by e^(`tilt` × its rise).
+    pub fn new(course: &Course<f64>, rises: &[u32], n: u64, tilt: f64, budget: &mut Budget) -> Result<Self, Exhausted> {
+        let log_total = budget.lend(budget.left / 256, |budget| log_mean(course, rises, n, tilt.into(), budget))?.re;
+        let log_mean =
+            |z: Complex64, budget: &mut Budget| Ok(log_mean(course, rises, n, z + tilt, budget)? - log_total);
+        let most = f64::from(rises.iter().copied().max().unwrap_or(0).max(1));
+        let mut reach = |sign: f64, mut furthest: f64| {
+            // The bound falls and then rises again as the tilt is halved.
+            let mut last = f64::INFINITY;
+            for tilt in std::iter::successors(Some(64.0 / most), |tilt| Some(tilt / 2.0)) {
+                let moment: Complex64 =
+                    budget.lend(budget.left / 256, |budget| log_mean((sign * tilt).into(), budget))?;
+                let bound = (moment.re - NIL) / tilt;
+                if bound >= std::mem::replace(&mut last, bound) {
+                    break;
+                }
+                furthest = furthest.min(bound);
+            }
+            Ok(sign * furthest)
+        };
+        let (first, last) = (reach(-1.0, 0.0)?.floor() as u64, reach(1.0, most * n as f64)?.ceil() as u64);
+        // An odd width has no wave that is its own mirror image.
+        let width =
+            Some((last.saturating_sub(first) + 1) | 1).filter(|&width| width <= LISTED as u64).ok_or(Exhausted)?;
+        let turn = |times: u128| Complex64::cis(TAU * (times % u128::from(width)) as f64 / width as f64);
+
+        let (turns, mut sums) = (Vec::from_iter((0..width.into()).map(turn)), vec![0.5; width as usize]);
+        let before = budget.left;
+        for wave in 1..=width / 2 {
+            let term = log_mean(Complex64::I * TAU * wave as f64 / width as f64, budget)?;
+            // One that has not settled is as slow as the others will be.
+            if (wave == 1 || wave == 16) && (before - budget.left).saturating_mul(width / 2 / wave) > budget.left {
+                return Err(Exhausted);
+            }
+            budget.monitor.report(2.0 * wave as f64 / width as f64);
+            if term.re > NIL {
+                budget.spend(width / 8)?;
+                let term = term.exp() / turn(u128::from(wave) * u128::from(first));
+                sums.iter_mut()
+                    .zip(0..)
+                    .for_each(|(sum, place)| *sum += (term * turns[(wave * place % width) as usize].conj()).re);
+            }
+        }
+        let chances = sums.into_iter().map(|half| (2.0 * half / width as f64).max(0.0)).collect();
+        Ok(Self { first, chances, error: ERROR * (n as f64 / STEPS).max(1.0).sqrt(), log_total })
+    }
+
+    /// Each sum, with its chance.
+    pub fn chances(&self) -> impl Iterator<Item = (u64, f64)> {
+        (self.first..).zip(self.chances.iter().copied())
+    }
+}
+
+/// The logarithm of the mean of e^(z × sum). For a complex z, it is minus infinity once it is sure to be nil beside
+/// that for the real part alone.
+pub(super) fn log_mean(
+    course: &Course<f64>,
+    rises: &[u32],
+    n: u64,
+    z: Complex64,
+    budget: &mut Budget,
+) -> Result<Complex64, Exhausted> {
+    let factors: Vec<_> = rises.iter().map(|&rise| (z * f64::from(rise)).exp()).collect();
+    let mut masses: Vec<_> = course.start().into_iter().map(Complex64::from).collect();
+    let (mut next, mut settling) = (vec![Complex64::ZERO; masses.len()], Settling::default());
+    // The masses are kept at a size of 1. `scale` is the logarithm of their true size, and `growth` is what it gained lately.
+    let (mut left, mut scale, mut growth, is_wave) = (n, Complex64::ZERO, 0.0, z.im != 0.0);
+    // Where the real part alone would not keep a total of 1, its masses are carried along too, on the same scale.
+    let is_kept = |row: &Vec<Step<f64>>| row.iter().map(|step| step.weight).sum::<f64>() > 1.0 - 1e-12;
+    let mut shadow = (is_wave && (z.re != 0.0 || !course.rows.iter().all(is_kept))).then(|| course.start());
+    let sizes: Vec<_> = factors.iter().map(|factor| factor.norm()).collect();
+    budget.spend(rises.len() as u64)?;
+    while left > 0 {
+        budget.spend(course.edges / 8 + 8)?;
+        for (mass, row) in
+            masses.iter_mut().map(std::mem::take).zip(&course.rows).filter(|(mass, _)| *mass != Complex64::ZERO)
+        {
+            row.iter().for_each(|step| next[step.to as usize] += mass * factors[kind(step)] * step.weight);
+        }
+        std::mem::swap(&mut masses, &mut next);
+        let size: f64 = masses.iter().map(Complex64::l1_norm).sum();
+        masses
+            .iter_mut()
+            .for_each(|mass| *mass = if mass.l1_norm() > size * 1e-250 { *mass / size } else { Complex64::ZERO });
+        (left, growth) = (left - 1, growth + size.ln());
+        let is_nil = match &mut shadow {
+            Some(shadow) => {
+                for (mass, row) in std::mem::replace(shadow, vec![0.0; masses.len()]).into_iter().zip(&course.rows) {
+                    row.iter()
+                        .for_each(|step| shadow[step.to as usize] += mass / size * sizes[kind(step)] * step.weight);
+                }
+                masses.iter().zip(&*shadow).all(|(mass, shadow)| mass.l1_norm() <= shadow * NIL.exp())
+            }
+            None => is_wave && scale.re + growth < NIL,
+        };
+        if size == 0.0 || is_nil {
+            return Ok(f64::NEG_INFINITY.into());
+        }
+        if let Some((factor, period)) =
+            settling.repeat(&masses, if is_wave { 1.0 } else { 1e-200 }).filter(|&(_, period)| period <= left)
+        {
+            scale += (factor.ln() + growth) * (left / period) as f64;
+            (left, settling) = (left % period, Settling::default());
+        }
+        if settling.note(&masses) {
+            scale += std::mem::take(&mut growth);
+        }
+    }
+    Ok(scale + growth + masses.into_iter().sum::<Complex64>().ln())
+}

@@ -1,0 +1,185 @@
+//! The figures of an audit, in the model's terms.
+
+use std::f64::consts::LOG10_E;
+
+use indexmap::IndexMap;
+use luck_analysis::Amount;
+use luck_analysis::audit::{self, Dealt, Findings, Likelihood, Question, Statistic, Test, overall};
+use luck_formats::Recording;
+use luck_lang::{Model, Sight};
+
+use crate::Game;
+use crate::ask::{conflict, output, seeds, slip};
+use crate::report::wording::{counted, grouped};
+use crate::report::{
+    Audit, Correction, Family, Finding, Integer, Method, Power, Quantity, Reproduction, Rival, Tail, Value,
+};
+
+/// The most outputs that are shown as written, and the most that are named as possible.
+const WRITTEN: usize = 5000;
+const INSTEAD: usize = 24;
+
+/// All but its words. `names` are those of the variants.
+pub(super) fn report(
+    game: &Game,
+    question: Question,
+    findings: &Findings,
+    recording: Option<&Recording>,
+    names: &[String],
+) -> Audit {
+    let (model, own) = (question.subject.model, findings.likelihoods.first().copied().unwrap_or(Likelihood::Unknown));
+    let classes: Vec<_> = findings.classes.iter().map(|(class, _)| class_name(model, class)).collect();
+    let tails = |name: &dyn Fn(Statistic) -> Option<String>| {
+        findings.tests.iter().filter_map(|test| Some((name(test.statistic)?, tail(test)))).collect::<IndexMap<_, _>>()
+    };
+    let only = |statistic| findings.tests.iter().find(|test| test.statistic == statistic).map(tail);
+    let rival = |(name, number): (&String, usize)| {
+        let ratio = |all: &[Likelihood]| {
+            Some((all.get(number)?.log()? - all[0].log()?) * LOG10_E).filter(|ratio| ratio.is_finite())
+        };
+        let its = *findings.likelihoods.get(number)?;
+        let rival = Rival {
+            possible: its.is_possible(),
+            log10_ratio: ratio(&findings.likelihoods),
+            log10_ratio_with_slips: findings.mended.as_deref().and_then(ratio),
+            sampled: [own, its].iter().any(|own| matches!(own, Likelihood::Sampled(..))),
+        };
+        Some((name.clone(), rival))
+    };
+    let family = |own: &audit::Standing| Family {
+        name: format!("{:?}", own.family).to_lowercase(),
+        tests: own.tests,
+        p: Quantity::new(&own.p),
+    };
+    let power = |(cheat, own): (usize, &audit::Power)| Power {
+        variant: names[cheat].clone(),
+        chance: own.chance.as_ref().map(Quantity::new),
+        outputs: own.outputs.ok(),
+        tried: own.outputs.err(),
+    };
+    let (repair, is_ruled_out) = (findings.repair.as_ref(), own.is_impossible() && findings.mended.is_none());
+    let corrections = if is_ruled_out { Vec::new() } else { corrections(question, findings) };
+    let written =
+        |own: &Recording| (0..own.sights.len().min(WRITTEN)).map(|at| own.location(at).text().to_owned()).collect();
+    Audit {
+        basis: game.basis(model, Method::Exact, String::new()),
+        verdict: String::new(),
+        finding: Finding::Undecided,
+        n: question.evidence.outputs(),
+        counts: classes.iter().cloned().zip(findings.classes.iter().map(|(_, count)| *count)).collect(),
+        possible: own.is_possible(),
+        log10_likelihood: own.log().filter(|log| log.is_finite()).map(|log| log * LOG10_E),
+        conflict: if let Likelihood::Impossible(Some(at)) = own {
+            recording.map(|own| conflict(own, at, None))
+        } else {
+            None
+        },
+        instead: findings
+            .instead
+            .as_ref()
+            .filter(|all| all.len() <= INSTEAD)
+            .map(|all| all.iter().map(|cells| output(model, cells)).collect()),
+        errors: repair.map(|repair| repair.errors),
+        min_errors: repair.filter(|repair| repair.is_fewest).map(|repair| repair.errors),
+        slips: repair.iter().flat_map(|repair| &repair.slips).map(|own| slip(model, recording, own)).collect(),
+        allows_slips: findings.mended.is_some(),
+        reproduction: None,
+        tails: tails(&|own| if let Statistic::Count(class) = own { Some(classes[class].clone()) } else { None }),
+        pairs: tails(&|own| {
+            if let Statistic::Pair(a, b) = own { Some(format!("{} {}", classes[a], classes[b])) } else { None }
+        }),
+        repeats: only(Statistic::Repeats),
+        droughts: tails(&|own| if let Statistic::Drought(class) = own { Some(classes[class].clone()) } else { None }),
+        total: only(Statistic::Total),
+        variants: names.iter().zip(1..).filter_map(rival).collect(),
+        families: findings.standings.iter().filter(|_| !is_ruled_out).map(family).collect(),
+        p: corrections.last().map(|last| last.p.clone()).or(is_ruled_out.then(|| Quantity::new(&Amount::exactly(0)))),
+        corrections,
+        blind_spots: Vec::new(),
+        power: question.cheat.zip(findings.power.as_ref()).map(power),
+        sample_seed: None,
+        totals: findings.totals.iter().map(|&(total, chance)| (total as i128, chance)).collect(),
+        written: recording.map(written).unwrap_or_default(),
+    }
+}
+
+fn tail(Test { observed, moments, at_most, at_least, .. }: &Test) -> Tail {
+    let z = moments.as_ref().filter(|[_, sd]| sd.value > 1e-6).map(|[mean, sd]| {
+        let z = |mean: f64| (mean.clamp(observed.lo.as_f64(), observed.hi.as_f64()) - mean) / sd.value;
+        Quantity::new(&Amount {
+            value: z(mean.value),
+            exact: None,
+            interval: mean.interval.map(|[low, high]| [z(high), z(low)]),
+        })
+    });
+    let [expected, sd] = [0, 1].map(|moment| moments.as_ref().map(|moments| Quantity::new(&moments[moment])));
+    Tail {
+        observed: Integer::of(observed.lo),
+        observed_up_to: (observed.hi > observed.lo).then(|| Integer::of(observed.hi)),
+        expected,
+        sd,
+        z,
+        at_most: Quantity::new(at_most),
+        at_least: Quantity::new(at_least),
+    }
+}
+
+fn corrections(
+    Question { selection, evidence, .. }: Question,
+    Findings { standings, .. }: &Findings,
+) -> Vec<Correction> {
+    let (Some(n), false) = (evidence.outputs(), standings.is_empty()) else { return Vec::new() };
+    let (tested, tests) = (overall(standings), standings.iter().map(|own| own.tests).sum::<usize>());
+    let [once, any] = selection.correct(&tested, n);
+    let stretch = match selection.picked_from {
+        Some(all) => format!("any stretch of {} outputs", grouped(all)),
+        None if selection.is_stopped => format!("a stop after any of {}", counted(n, "output")),
+        None => "no choice of stretch (--picked-from, --stopped)".to_owned(),
+    };
+    let runs = selection
+        .out_of
+        .map_or("no choice of run (--out-of)".to_owned(), |runs| format!("the best of {}", counted(runs, "run")));
+    let steps = [
+        ("tests", format!("the {} made", counted(tests, "test")), tested),
+        ("stretch", stretch, once),
+        ("runs", runs, any),
+    ];
+    steps.map(|(name, reason, p)| Correction { name: name.to_owned(), reason, p: Quantity::new(&p) }).into()
+}
+
+/// A class of outputs, which narrows one cell, as a recording would have it.
+fn class_name(model: &Model, class: &Sight) -> String {
+    fn between(least: &Value, most: &Value, whole: [&Value; 2]) -> Option<String> {
+        match (least, most, whole) {
+            _ if [least, most] == whole && least != most => None,
+            _ if least == most => Some(least.to_string()),
+            (Value::Record(least), Value::Record(most), [Value::Record(first), Value::Record(last)]) => {
+                let field =
+                    |(name, own)| Some(format!("{name}: {}", between(own, &most[name], [&first[name], &last[name]])?));
+                Some(format!("{{{}}}", least.iter().filter_map(field).collect::<Vec<_>>().join(", ")))
+            }
+            (Value::List(least), Value::List(most), [Value::List(first), Value::List(last)]) => {
+                let element =
+                    |at: usize| between(&least[at], &most[at], [&first[at], &last[at]]).unwrap_or("?".to_owned());
+                Some(format!("[{}]", (0..least.len()).map(element).collect::<Vec<_>>().join(", ")))
+            }
+            _ => Some(format!("[{least}..{most}]")),
+        }
+    }
+    let ends = |ranges: &[luck_lang::Interval]| {
+        [Vec::from_iter(ranges.iter().map(|own| own.lo)), ranges.iter().map(|own| own.hi).collect()]
+            .map(|cells| output(model, &cells))
+    };
+    let ([least, most], whole) = (ends(&class.choices()[0]), ends(&Vec::from_iter(model.output.ranges())));
+    between(&least, &most, whole.each_ref()).unwrap_or("?".to_owned())
+}
+
+pub(crate) fn reproduction(model: &Model, dealt: &Dealt) -> Reproduction {
+    let dealer = dealt.dealer();
+    Reproduction {
+        found: dealer.is_some(),
+        errors: dealer.map_or(0, |own| own.repair.errors),
+        seed: dealer.and_then(|own| own.seeds.as_ref()).map(|own| seeds(model, own)),
+        accident: dealer.map(|own| own.accident),
+    }
+}

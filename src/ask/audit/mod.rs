@@ -1,0 +1,180 @@
+//! `audit`.
+
+mod figures;
+mod words;
+
+pub(super) use figures::reproduction;
+use luck_analysis::audit::{self, Evidence, Question, Selection, Start, Subject};
+use luck_formats::Seen;
+use luck_lang::{Diagnostic, Dice, Int, Model, Play, did_you_mean};
+
+use crate::report::Audit;
+use crate::{Error, Game, Text, Work};
+
+/// The most outputs of a tally or a total, the most for which power is worked out, and the most that are counted by name.
+const OUTPUTS: u64 = 100_000_000;
+const TRIED: u64 = 1_000_000;
+const NAMED: usize = 256;
+/// The most variants that are held against a model.
+const VARIANTS: usize = 32;
+/// The bits of seed that are swept unasked to see whether the real generator deals a recording, and the slips that are tried.
+const SWEPT: (f64, u32) = (28.0, 1);
+
+/// What to audit, and how it came to be looked at.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AuditOptions {
+    /// The outputs in order, or a tally of them.
+    pub recording: Option<Text>,
+    /// Or how often some came, as in `Banana=3, Pear=9`.
+    pub counts: Option<String>,
+    /// Or their total worth.
+    pub total: Option<i128>,
+    /// How many outputs there were. A total and percentages need it. With counts, the rest were other outputs.
+    pub outputs: Option<u64>,
+    /// They start at an unknown point of a game.
+    pub anywhere: bool,
+    /// Run the real generator in place of ideal dice.
+    pub real: bool,
+    /// They were picked, after being seen, out of so many. That implies `anywhere`.
+    pub picked_from: Option<u64>,
+    /// They stop where they do because of what had been dealt.
+    pub stopped: bool,
+    /// They are the most striking of so many runs.
+    pub out_of: Option<u64>,
+    /// Work out how well this variant would be caught.
+    pub power: Option<String>,
+    /// Where the samples come from, if any are needed.
+    pub sample_seed: u64,
+}
+
+impl AuditOptions {
+    fn read(&self, model: &Model) -> Result<Option<Seen>, Diagnostic> {
+        let seen = match (&self.recording, &self.counts) {
+            (Some(text), _) => Some(text.seen(&model.output, self.outputs)?),
+            (_, Some(counts)) => Some(Seen::Counts(Text::new("--counts", counts).tally(&model.output, self.outputs)?)),
+            _ => None,
+        };
+        let given = [self.recording.is_some(), self.counts.is_some(), self.total.is_some()]
+            .into_iter()
+            .filter(|&is| is)
+            .count();
+        let n = self.evidence(seen.as_ref()).outputs();
+        let most = if self.power.is_some() { TRIED } else { OUTPUTS };
+        let refusals = [
+            (given > 1, "give one of a recording, --counts and --total".to_owned()),
+            (
+                given == 0 && self.power.is_none(),
+                "there is nothing to audit: give a recording, --counts, --total or --power".into(),
+            ),
+            (self.total.is_some() && n.is_none(), "a total needs the number of outputs, as in `-n 252`".into()),
+            (
+                n.is_some_and(|n| !(1..=most).contains(&n)),
+                format!("there are {} outputs, and here they have to be 1..{most}", n.unwrap_or(0)),
+            ),
+            (
+                self.outputs.is_some() && self.outputs != n,
+                format!("-n differs from the {} outputs of the recording", n.unwrap_or(0)),
+            ),
+            (
+                self.picked_from.is_some() && self.picked_from < n,
+                "--picked-from is less than the outputs that were picked".into(),
+            ),
+            (self.out_of == Some(0), "--out-of counts this run too, so it is at least 1".into()),
+            (
+                matches!(&seen, Some(Seen::Counts(own)) if own.counts.len() > NAMED),
+                format!("a tally may name up to {NAMED} outputs"),
+            ),
+        ];
+        refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(seen), |(_, message)| Err(Diagnostic::new(message)))
+    }
+
+    fn evidence<'s>(&self, seen: Option<&'s Seen>) -> Evidence<'s> {
+        match (seen, self.total.zip(self.outputs)) {
+            (Some(seen), _) => evidence(seen),
+            (_, Some((total, outputs))) => Evidence::Total(Int::from(total), outputs),
+            _ => Evidence::Planned(self.outputs),
+        }
+    }
+}
+
+pub(super) fn evidence(seen: &Seen) -> Evidence<'_> {
+    match seen {
+        Seen::Order(recording) => Evidence::Order(&recording.sights),
+        Seen::Counts(tally) => Evidence::Counts(&tally.counts, tally.outputs),
+    }
+}
+
+pub(super) fn reading_notes(seen: &Seen) -> &[String] {
+    match seen {
+        Seen::Order(recording) => &recording.notes,
+        Seen::Counts(tally) => &tally.notes,
+    }
+}
+
+impl Game {
+    /// Whether the game could have dealt what was seen, and how unusual that would be.
+    pub fn audit(&self, options: &AuditOptions, work: &Work) -> Result<Audit, Error> {
+        let (own, mut notes) = (self.prepare()?, Vec::new());
+        let (model, seen) = (&own.0, options.read(&own.0)?);
+        let (mut names, mut rivals) = (Vec::new(), Vec::new());
+        for game in self.siblings() {
+            let name = game.setup.variant.clone().unwrap_or("default".to_owned());
+            let has_room = rivals.len() < VARIANTS || options.power.as_ref() == Some(&name);
+            match has_room
+                .then(|| game.prepare().ok())
+                .flatten()
+                .filter(|(rival, _)| rival.output.cells() == model.output.cells())
+            {
+                Some(rival) => {
+                    names.push(name);
+                    rivals.push(rival);
+                }
+                None => notes.push(format!(
+                    "The variant `{name}` was left out: it does not go with these choices, or is one too many."
+                )),
+            }
+        }
+        let cheat = |name: &String| {
+            let error = Diagnostic::new(format!("--power needs another variant of the model, and `{name}` is not one"));
+            let all = (!names.is_empty()).then(|| format!("the others are {}", super::list(names.iter().cloned())));
+            let error = error.or_help(did_you_mean(name, names.iter().map(String::as_str))).or_help(all);
+            names.iter().position(|own| own == name).ok_or(error)
+        };
+        let start = if options.anywhere || options.picked_from.is_some() { Start::Anywhere } else { Start::First };
+        let dice = if options.real { Dice::Real } else { Dice::Ideal };
+        let subjects: Vec<_> = [&own].into_iter().chain(&rivals).map(|own| subject(own, dice, start)).collect();
+        let question = Question {
+            subject: subjects[0],
+            rivals: &subjects[1..],
+            evidence: options.evidence(seen.as_ref()),
+            selection: Selection {
+                picked_from: options.picked_from,
+                is_stopped: options.stopped,
+                out_of: options.out_of,
+            },
+            cheat: options.power.as_ref().map(cheat).transpose()?,
+            sample_seed: options.sample_seed,
+        };
+        let findings = audit::audit(question, &work.0)?;
+        let recording = if let Some(Seen::Order(recording)) = &seen { Some(recording) } else { None };
+        let mut report = figures::report(self, question, &findings, recording, &names);
+        if let Some(recording) = recording.filter(|_| !findings.is_certain && report.possible != Some(false)) {
+            // An error that only the real generator meets is for `--real` to report.
+            let dealt = audit::dealt(question.subject, &recording.sights, SWEPT, &work.0).ok().flatten();
+            report.reproduction = dealt.map(|dealt| reproduction(model, &dealt));
+            report.possible = report.possible.or(report
+                .reproduction
+                .as_ref()
+                .filter(|own| own.found && own.errors == 0)
+                .map(|_| true));
+        }
+        report.basis.notes.extend(seen.iter().flat_map(reading_notes).cloned().chain(notes));
+        words::conclude(&mut report, question, &findings, work);
+        Ok(report)
+    }
+}
+
+pub(super) fn subject((model, play): &(Model, Play), dice: Dice, start: Start) -> Subject<'_> {
+    Subject { model, play, dice, start }
+}

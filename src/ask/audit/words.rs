@@ -1,0 +1,175 @@
+//! The verdict of an audit, what it rests on, and what it could not have seen.
+
+use luck_analysis::audit::{Evidence, Findings, LEVEL, Likelihood, Question, Start};
+use luck_lang::Dice;
+
+use crate::Work;
+use crate::ask::{describe_gaps, describe_seed, describe_steps, list};
+use crate::report::wording::{counted, factor, percent, probability, rough};
+use crate::report::{Audit, Finding, Method, Quantity};
+
+/// The chance below which a game counts as very unusual.
+const GRAVE: f64 = 1e-3;
+/// The logarithm of the ratio from which a variant is named, or is ruled out.
+const TELLING: f64 = 2.0;
+/// About how many standard deviations a count has to be off by to be noticed.
+const NOTICED: f64 = 3.5;
+
+pub(super) fn conclude(report: &mut Audit, question: Question, findings: &Findings, work: &Work) {
+    let has_evidence = !matches!(question.evidence, Evidence::Planned(_));
+    let is_whole = (report.p.is_some() || !has_evidence) && question.cheat.is_some() == report.power.is_some();
+    let is_estimated = findings.likelihoods.iter().any(|own| matches!(own, Likelihood::Sampled(..)));
+    let is_sampled = findings.games > 0 || is_estimated || report.power.is_some();
+    let is_stopped = work.0.monitor.check().is_err();
+    report.basis.method = match () {
+        () if is_stopped || !is_whole => Method::Partial,
+        () if is_sampled => Method::Sampled,
+        () => Method::Exact,
+    };
+    report.finding = match &report.p {
+        None => Finding::Undecided,
+        Some(p) if p.is_zero() => Finding::Impossible,
+        Some(p) if p.value < GRAVE => Finding::VeryUnusual,
+        Some(p) if p.value < LEVEL => Finding::Unusual,
+        Some(_) => Finding::Consistent,
+    };
+    (report.basis.over, report.sample_seed) = (over(question, findings), is_sampled.then_some(question.sample_seed));
+    report.verdict = match &report.power {
+        Some(power) if !has_evidence => power.words(report.n),
+        _ => verdict(report, question),
+    };
+    if report.finding == Finding::Consistent {
+        report.blind_spots = blind_spots(report);
+    }
+    let sampled = format!(
+        "The game has too many states to solve, so the tails are from {}.",
+        counted(findings.games, "fair game")
+    );
+    let notes = [
+        (is_stopped, "The work was stopped."),
+        (
+            !is_stopped && !is_whole,
+            "Fair games of this length are too much to solve or to sample, or too few last so long.",
+        ),
+        (findings.games > 0, &sampled),
+        (is_estimated, "The likelihoods are estimates, and have no part in p."),
+        (findings.games == 0 && report.power.is_some() && has_evidence && !is_estimated, "Only the power is sampled."),
+        (
+            has_evidence && report.possible.is_none(),
+            "It is not proved that the game can deal this, nor that it cannot.",
+        ),
+        (report.errors > report.min_errors, "Fewer slips may do: the recording is too long to prove that none would."),
+    ];
+    report.basis.notes.extend(notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()));
+}
+
+fn over(Question { subject, evidence, .. }: Question, findings: &Findings) -> String {
+    let (model, play) = (subject.model, subject.play);
+    let outputs = evidence.outputs().map_or("outputs".to_owned(), |n| counted(n, "output"));
+    let stretch = match subject.start {
+        Start::First => format!("The first {outputs}"),
+        _ => format!("Any {outputs} in a row"),
+    };
+    let steps = Some(describe_steps(play)).filter(|steps| !steps.is_empty()).map(|steps| format!(" of {steps}"));
+    let dice = model.document().has_generator().then(|| {
+        if subject.dice == Dice::Real { "the real generator" } else { "ideal dice in place of the generator" }
+    });
+    let seeds = model.seeds.iter().zip(&play.seeds).zip(&findings.seed_matters).filter(|(_, matters)| **matters);
+    let seeds = seeds.map(|((seed, choice), _)| describe_seed(seed, choice.as_ref(), None));
+    let conditions = list(dice.map(str::to_owned).into_iter().chain(seeds).chain(describe_gaps(play)));
+    let conditions = if conditions.is_empty() { conditions } else { format!(", with {conditions}") };
+    format!("{stretch}{} in a fair game{conditions}.", steps.unwrap_or_default())
+}
+
+fn verdict(report: &Audit, question: Question) -> String {
+    let names = |holds: &dyn Fn(&crate::report::Rival) -> bool| {
+        list(report.variants.iter().filter(|(_, own)| holds(own)).map(|(name, _)| format!("`{name}`")))
+    };
+    let mut sentences = Vec::new();
+    if report.possible == Some(false) {
+        sentences.push(impossibility(report, question));
+        let fitting = names(&|own| own.possible == Some(true));
+        sentences.extend((!fitting.is_empty()).then(|| format!("It is possible in {fitting}.")));
+    }
+    let judged = report.p.as_ref().and_then(|p| judgement(report.finding, p));
+    sentences.extend(
+        judged
+            .map(|[alone, after]| if report.allows_slips { format!("With that allowed for, {after}") } else { alone }),
+    );
+    let ratios = report
+        .variants
+        .iter()
+        .filter(|(_, own)| !own.sampled)
+        .filter_map(|(name, own)| Some((name, own.allowing_slips()?)));
+    if let Some((name, log10)) = ratios.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, log10)| log10 >= TELLING)
+        && matches!(report.finding, Finding::Unusual | Finding::VeryUnusual)
+    {
+        sentences.push(format!("The variant `{name}` explains it {} times as well.", factor(log10)));
+    }
+    if report.reproduction.as_ref().is_some_and(|own| !own.found) {
+        sentences.push(
+            "But no seed of the model's real generator deals it, which a slip or a missed start may also cause.".into(),
+        );
+    }
+    if sentences.is_empty() { "No verdict: the tests could not be made.".to_owned() } else { sentences.join(" ") }
+}
+
+fn impossibility(report: &Audit, question: Question) -> String {
+    let n = counted(report.n.unwrap_or(0), "output");
+    let late = match report.conflict.as_ref().filter(|own| own.position == 1 && question.subject.start == Start::First)
+    {
+        Some(_) => " If it starts mid-game, add --anywhere.",
+        None => "",
+    };
+    let sentence = match report.errors.map(|errors| (errors, counted(errors, "slip"))) {
+        Some((_, slips)) if report.allows_slips => {
+            format!(
+                "Impossible as written, but {slips} in {n} would explain that, which is likely an error in copying."
+            )
+        }
+        Some((..=2, slips)) => {
+            format!(
+                "Impossible as written. It takes only {slips} to explain, and {n} are too few to tell that from tampering."
+            )
+        }
+        Some((_, slips)) => format!("Impossible: the game cannot deal this, and it takes {slips} in {n} to explain."),
+        None => {
+            "Impossible as written: the game cannot deal this. Check the record before you conclude more.".to_owned()
+        }
+    };
+    sentence + late
+}
+
+/// As a sentence of its own, and as the end of one.
+fn judgement(finding: Finding, p: &Quantity) -> Option<[String; 2]> {
+    let one_in = rough(1.0 / p.high.filter(|_| p.low == Some(0.0)).unwrap_or(p.value).max(p.value));
+    let rarity = format!("At most about 1 fair game in {one_in} looks this bad");
+    let (word, rest) = match finding {
+        Finding::Consistent => ("consistent with a fair game", "Nothing stands out".to_owned()),
+        Finding::Unusual => ("unusual, but far from proof", rarity),
+        Finding::VeryUnusual => ("very unusual for a fair game", rarity),
+        Finding::Impossible | Finding::Undecided => return None,
+    };
+    let value = probability(p);
+    let rest = format!("{rest} (p {}{value}).", if value.starts_with("under") { "" } else { "= " });
+    Some([format!("{}{}. {rest}", word[..1].to_uppercase(), &word[1..]), format!("it is {word}. {rest}")])
+}
+
+fn blind_spots(report: &Audit) -> Vec<String> {
+    let is_open =
+        |own: &crate::report::Rival| own.allowing_slips().map_or(own.possible != Some(false), |log10| log10 > -TELLING);
+    let open = list(report.variants.iter().filter(|(_, own)| is_open(own)).map(|(name, _)| format!("`{name}`")));
+    let open =
+        (!open.is_empty()).then(|| format!("This does not rule out {open}. --power tells how many outputs would."));
+    let widest =
+        report.tails.values().filter_map(|tail| Some(tail.sd.as_ref()?.value)).reduce(f64::max).filter(|&sd| sd > 1e-6);
+    let share = widest.zip(report.n).map(|(sd, n)| {
+        let points = percent((NOTICED * sd / n as f64).min(1.0), 1).replace('%', "");
+        format!("A share that is off by less than about {points} percentage points would usually pass.")
+    });
+    let total = report.total.as_ref().and_then(|total| total.sd.as_ref()).filter(|_| share.is_none());
+    let total = total.map(|sd| {
+        format!("A cheat that adds less than about {} to the total would usually pass.", rough(2.0 * sd.value))
+    });
+    open.into_iter().chain(share).chain(total).collect()
+}

@@ -1,0 +1,148 @@
+//! The panels of some odds.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use super::{BARS, COLOURS, NAMED, Panel, Series, save};
+use crate::Error;
+use crate::report::{Comparison, Odds, Quantity};
+
+impl Odds {
+    /// Draws its shares, pairs, droughts and totals in a file, whose name must end in `.svg`.
+    pub fn plot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let names =
+            [self.real, !self.real].map(|is_real| if is_real { "real generator" } else { "ideal dice" }.to_owned());
+        let games: Vec<_> = names.into_iter().zip([self].into_iter().chain(self.beside.as_deref())).collect();
+        let mut panels = Vec::from_iter(pattern(&games));
+        panels.extend(sums(&games));
+        panels.extend(shares(&games));
+        panels.extend(Some(Panel::Pairs(self)).filter(|_| self.pairs.len() > 1));
+        let title = self
+            .basis
+            .variant
+            .as_ref()
+            .map_or(self.basis.title.clone(), |variant| format!("{} [{variant}]", self.basis.title));
+        save(path.as_ref(), &title, self.basis.method, &self.basis.over, &panels)
+    }
+}
+
+impl Comparison {
+    /// Draws the games side by side in a file, whose name must end in `.svg`.
+    pub fn plot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let games: Vec<_> = self.labels.iter().cloned().zip(&self.games).collect();
+        let chart = |title: String, unit, series: Vec<Series>| Panel::Chart {
+            title,
+            columns: self.labels.clone(),
+            series,
+            unit,
+            has_lines: !self.swept.is_empty(),
+        };
+        let figure = |title: &str, unit, figure: fn(&Odds) -> Option<f64>| {
+            let values: Vec<_> = self.games.iter().map(figure).collect::<Option<_>>()?;
+            values
+                .iter()
+                .any(|&value| value != 0.0)
+                .then(|| chart(title.to_owned(), unit, vec![(String::new(), values)]))
+        };
+        let mut panels = Vec::from_iter(figure("The chance of the pattern", "%", |odds| {
+            Some(odds.pattern.as_ref()?.chance.value * 100.0)
+        }));
+        if self.swept.is_empty() && games.len() <= COLOURS.len() {
+            panels.extend(sums(&games).into_iter().chain(shares(&games)));
+        } else {
+            panels.extend(figure("The mean number of droughts", "", |odds| Some(odds.droughts.as_ref()?.mean.value)));
+            panels.extend(figure("The mean total", "", |odds| Some(odds.total.as_ref()?.mean.value)));
+            let line = |output: String| {
+                (output.clone(), self.games.iter().map(|odds| percent(odds.frequencies.get(&output))).collect())
+            };
+            let series: Vec<_> = likeliest(&games, 2 * COLOURS.len()).into_iter().map(line).collect();
+            panels.extend((!series.is_empty()).then(|| chart("The share of each output".to_owned(), "%", series)));
+        }
+        let is_one_game = self.games.windows(2).all(|pair| pair[0].basis.title == pair[1].basis.title);
+        let title = self.games.first().filter(|_| is_one_game).map_or("Side by side", |odds| &odds.basis.title);
+        save(path.as_ref(), title, self.method, &self.over, &panels)
+    }
+}
+
+fn percent(share: Option<&Quantity>) -> f64 {
+    share.map_or(0.0, |share| share.value * 100.0)
+}
+
+/// Up to so many outputs, in their own order.
+fn likeliest(games: &[(String, &Odds)], most: usize) -> Vec<String> {
+    let mut sums = IndexMap::<&String, f64>::new();
+    games
+        .iter()
+        .flat_map(|(_, odds)| &odds.frequencies)
+        .for_each(|(output, share)| *sums.entry(output).or_default() += share.value);
+    let mut places: Vec<_> =
+        (0..sums.len()).filter(|&place| sums.len() <= NAMED.min(most) || sums[place] > 0.0).collect();
+    places.sort_by(|&a, &b| sums[b].total_cmp(&sums[a]));
+    places.truncate(most);
+    places.sort_unstable();
+    places.into_iter().filter_map(|place| Some((*sums.get_index(place)?.0).clone())).collect()
+}
+
+fn shares(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
+    let columns = Some(likeliest(games, BARS)).filter(|columns| !columns.is_empty())?;
+    let bars = |(name, odds): &(String, &Odds)| {
+        (name.clone(), columns.iter().map(|output| percent(odds.frequencies.get(output))).collect())
+    };
+    let is_all = games.iter().all(|(_, odds)| odds.bias.len() <= BARS);
+    let title = if is_all { "The share of each output" } else { "The shares of the likeliest outputs" }.to_owned();
+    Some(Panel::Chart { title, series: games.iter().map(bars).collect(), columns, unit: "%", has_lines: false })
+}
+
+fn pattern(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
+    let own = games[0].1.pattern.as_ref()?;
+    let within = own.within.map_or("in a whole game".to_owned(), |outputs| format!("within {outputs} outputs"));
+    let bars = |(name, odds): &(String, &Odds)| {
+        let chance = percent(odds.pattern.as_ref().map(|pattern| &pattern.chance));
+        (name.clone(), vec![chance, 100.0 - chance])
+    };
+    let (title, columns) =
+        (format!("The chance of {} {within}", own.text), ["It comes", "It does not"].map(str::to_owned).into());
+    Some(Panel::Chart { title, columns, series: games.iter().map(bars).collect(), unit: "%", has_lines: false })
+}
+
+/// The distributions of the droughts and of the total.
+fn sums(games: &[(String, &Odds)]) -> Vec<Panel<'static>> {
+    let (first, n) = (games[0].1, games[0].1.n.unwrap_or(0));
+    let droughts = first.droughts.as_ref().and_then(|own| {
+        let title = format!("Droughts of {} or more without {}, in {n} outputs", own.at_least, own.output);
+        histogram(title, games, |odds| {
+            (0..)
+                .zip(odds.droughts.iter().flat_map(|own| &own.distribution))
+                .map(|(count, chance)| (count, chance.value))
+                .collect()
+        })
+    });
+    let total = histogram(format!("The total worth of {n} outputs"), games, |odds| {
+        let chances = odds.total.iter().filter(|total| total.sd.value > 0.0).flat_map(|total| &total.distribution);
+        chances.filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value))).collect()
+    });
+    droughts.into_iter().chain(total).collect()
+}
+
+fn histogram(
+    title: String,
+    games: &[(String, &Odds)],
+    chances: impl Fn(&Odds) -> Vec<(i128, f64)>,
+) -> Option<Panel<'static>> {
+    let all: Vec<_> = games.iter().map(|(_, odds)| chances(odds)).collect();
+    let bins = crate::report::Bins::new(&all, 60)?;
+    let columns = (0..bins.count).map(|bin| bins.ends(bin)[0].to_string()).collect();
+    let bars = |((name, _), chances): (&(String, _), &Vec<_>)| {
+        (name.clone(), bins.chances(chances).into_iter().map(|chance| chance * 100.0).collect())
+    };
+    let [first, last] = bins.ends(0);
+    let title = if first == last { title } else { format!("{title}, in bins of {}", bins.width) };
+    Some(Panel::Chart {
+        title,
+        columns,
+        series: games.iter().zip(&all).map(bars).collect(),
+        unit: "%",
+        has_lines: games.len() > 2,
+    })
+}

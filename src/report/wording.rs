@@ -1,0 +1,58 @@
+//! How numbers are written for people.
+
+use std::fmt::Display;
+
+use super::Quantity;
+
+/// A decimal number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    (first + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    text
+}
+
+/// A number with its noun: `1 seed`, `4,096 seeds`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A share in per cent. Rounding never makes it nothing or everything.
+pub fn percent(share: f64, decimals: usize) -> String {
+    let (value, step) = (share * 100.0, 0.1f64.powi(decimals as i32));
+    match value {
+        _ if value > 0.0 && value < step => format!("{value:.1e}%"),
+        _ if value < 100.0 && value > 100.0 - step => format!(">{:.decimals$}%", 100.0 - step),
+        _ => format!("{value:.decimals$}%"),
+    }
+}
+
+/// Up to three decimals, or three figures of a small or very large number.
+pub fn decimal(value: f64) -> String {
+    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
+        return format!("{value:.2e}");
+    }
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 6.0) as usize;
+    grouped(format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// Two figures, or a power of ten for a number that is very large or very small.
+pub fn rough(value: f64) -> String {
+    let short = format!("{value:.1e}");
+    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) { decimal(short.parse().unwrap_or(value)) } else { short }
+}
+
+/// A chance as a number from 0 to 1. It is 0 only by proof.
+pub fn probability(chance: &Quantity) -> String {
+    match (chance.low, chance.high) {
+        (Some(0.0), Some(high)) => format!("under {}", rough(high)),
+        _ if chance.value > 0.0 && chance.value < 1e-4 => format!("{:.2e}", chance.value),
+        _ => decimal(format!("{:.2e}", chance.value).parse().unwrap_or(chance.value)),
+    }
+}
+
+/// A factor, from its logarithm to base 10.
+pub fn factor(log10: f64) -> String {
+    if log10 < 6.0 { rough(10f64.powf(log10)) } else { format!("10^{}", grouped(log10.floor())) }
+}
