@@ -1,35 +1,13 @@
 //! A model, and how it is played.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use luck_formats::{Recording, text};
+use luck_formats::text;
 use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setup, Source, did_you_mean, limits};
 
 use crate::report::{Basis, Method, Value};
-use crate::{Error, library};
-
-/// Something that a user wrote, with the name that messages give it.
-#[derive(Clone, Debug)]
-pub struct Text(pub(crate) Arc<Source>);
-
-impl Text {
-    /// Text that is already at hand.
-    pub fn new(name: &str, text: &str) -> Self {
-        Self(Source::new(name, text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")))
-    }
-
-    /// A file of up to 16 MiB, in UTF-8, UTF-16 or Windows-1252.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self(text::open(path.as_ref(), Recording::BYTES)?))
-    }
-
-    /// A stream, read as [`Text::open`] reads a file.
-    pub fn read(name: &str, stream: impl Read) -> Result<Self, Error> {
-        Ok(Self(text::read(name, stream, Recording::BYTES)?))
-    }
-}
+use crate::{Error, Text, library};
 
 /// A model, with a choice of its variant, params, seeds, gaps and events.
 ///
@@ -56,7 +34,7 @@ impl Game {
             Some((name, text)) => {
                 Self { name: name.to_owned(), ..Self::parse(&Text::new(&format!("{name}.luck"), text))? }
             }
-            None => Self::parse(&Text(read_model(name)?))?,
+            None => Self::parse(&Text::of(read_model(name)?))?,
         };
         game.setup.variant = variant.map(str::to_owned);
         Ok(game)
@@ -64,8 +42,8 @@ impl Game {
 
     /// A model from its text.
     pub fn parse(model: &Text) -> Result<Self, Error> {
-        let document = Document::parse(Arc::clone(&model.0))?;
-        Ok(Self { name: model.0.name.clone(), document, setup: Setup::default(), play: PlayText::default() })
+        let document = Document::parse(Arc::clone(&model.source))?;
+        Ok(Self { name: model.source.name.clone(), document, setup: Setup::default(), play: PlayText::default() })
     }
 
     /// Picks a variant.
@@ -81,7 +59,7 @@ impl Game {
 
     /// Sets a param to what a file holds.
     pub fn set_from(mut self, name: &str, value: &Text) -> Self {
-        self.setup.params.push((name.to_owned(), text::bare_cells(&value.0)));
+        self.setup.params.push((name.to_owned(), text::bare_cells(&value.source)));
         self
     }
 

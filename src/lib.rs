@@ -22,10 +22,12 @@ mod game;
 mod library;
 mod plot;
 pub mod report;
+mod text;
 mod work;
 
 pub use ask::{CycleOptions, FindOptions, Follower, OddsOptions, RunOptions, Shard, compare, merge};
 pub use error::Error;
-pub use game::{Game, Text};
+pub use game::Game;
 pub use library::games;
+pub use text::Text;
 pub use work::{Estimate, Work};

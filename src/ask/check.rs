@@ -51,7 +51,7 @@ impl Game {
         for test in self.document.tests() {
             let test = test?;
             test.model.require_output()?;
-            let expected = Recording::read(test.expect.clone(), &test.model.output, false)?;
+            let expected = Recording::list(&test.expect, &test.model.output)?;
             let conflict = match replay(&test, &expected.sights, &work.0.monitor)? {
                 Replay::Holds => None,
                 Replay::Differs { position, got } => {

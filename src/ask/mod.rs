@@ -6,16 +6,19 @@ mod find;
 mod odds;
 mod run;
 
+use std::collections::HashSet;
+
 pub use cycle::CycleOptions;
 pub(crate) use find::SearchFile;
 pub use find::{FindOptions, Follower, Shard, merge};
 use indexmap::IndexMap;
 use luck_analysis::Automaton;
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Gap, Int, Location, Model, Pattern, Play, Scalar, Seed, SeedChoice, Source, Type, Values};
+use luck_lang::{Diagnostic, Gap, Int, Model, Pattern, Play, Scalar, Seed, SeedChoice, Source, Type, Values};
 pub use odds::{OddsOptions, compare};
 pub use run::RunOptions;
 
+use crate::Text;
 use crate::report::{Conflict, SeedValue, Seeds, Value};
 
 fn output(model: &Model, cells: &[Int]) -> Value {
@@ -58,9 +61,20 @@ fn conflict(recording: &Recording, position: usize, dealt: Option<Value>) -> Con
     Conflict { position: position + 1, written: place.text().to_owned(), line: place.line(), dealt }
 }
 
-fn skipped(line: &Location) -> String {
-    let start: String = line.text().trim().chars().take(60).collect();
-    format!("Line {} of the recording was skipped as a title: \"{start}\".", line.line())
+/// A recording that is compiled into a search or a chain, which takes far more room than reading it does.
+fn short_recording(text: &Text, model: &Model) -> Result<Recording, Diagnostic> {
+    const OUTPUTS: usize = 500_000;
+    const RANGES: usize = 1 << 19;
+    let recording = text.recording(&model.output)?;
+    let (mut different, mut ranges) = (HashSet::new(), 0);
+    for (position, sight) in recording.sights.iter().enumerate() {
+        ranges += if different.insert(sight) { sight.choices().iter().map(Vec::len).sum() } else { 0 };
+        if position == OUTPUTS || ranges > RANGES {
+            let error = recording.location(position).error("the recording is too long from here on");
+            return Err(error.note(format!("this command takes {OUTPUTS} outputs, and fewer of large records")));
+        }
+    }
+    Ok(recording)
 }
 
 fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> {

@@ -237,18 +237,34 @@ impl GameArgs {
     }
 }
 
-/// The text that the words of a command line stand for.
-pub fn recording(words: &[String]) -> Result<Text, Error> {
-    let looks_like_a_path = |word: &str| {
-        let extension = Path::new(word).extension().and_then(|extension| extension.to_str()).unwrap_or("");
-        let has_extension = extension.len() == 3 && extension.bytes().all(|byte| byte.is_ascii_lowercase());
-        !word.contains(['\n', '[', '{']) && !word.contains("//") && (has_extension || word.contains(['/', '\\']))
-    };
-    match words {
-        [word] if word == "-" => Text::read("standard input", std::io::stdin().lock()),
-        [word] if Path::new(word).is_file() || looks_like_a_path(word) => Text::open(word),
-        _ => Ok(Text::new("the recording", &words.join(" "))),
+/// How a recording is read.
+#[derive(Debug, Args)]
+pub struct RecordingArgs {
+    /// The column of a table that holds the outputs: its heading, number or letter. SHEET! may come first
+    #[arg(long, value_name = "COLUMN")]
+    column: Option<String>,
+}
+
+impl RecordingArgs {
+    /// The text that the words of a command line stand for, if there are any.
+    pub fn text(&self, words: &[String]) -> Result<Option<Text>, Error> {
+        let text = match words {
+            [] => return Ok(None),
+            [word] if word == "-" => Text::read("standard input", std::io::stdin().lock())?,
+            [word] if Path::new(word).is_file() || looks_like_a_path(word) => Text::open(word)?,
+            _ => Text::new("the recording", &words.join(" ")),
+        };
+        Ok(Some(self.column.as_deref().into_iter().fold(text, Text::column)))
     }
+}
+
+fn looks_like_a_path(word: &str) -> bool {
+    let extension = Path::new(word).extension().and_then(|extension| extension.to_str()).unwrap_or("");
+    let is_known = ["xlsx", "xlsm", "json", "jsonl", "csv", "tsv", "txt", "ngf", "gz", "md"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension));
+    let has_extension = is_known || extension.len() == 3 && extension.bytes().all(|byte| byte.is_ascii_lowercase());
+    !word.contains(['\n', '[', '{']) && !word.contains("//") && (has_extension || word.contains(['/', '\\']))
 }
 
 /// Keeps a list such as `-2 1` from being taken for a flag. No flag starts with a digit.

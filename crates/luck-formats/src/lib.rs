@@ -2,8 +2,19 @@
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
+pub mod file;
+mod json;
+mod notes;
 pub mod pattern;
 mod recording;
+mod seen;
+mod sheets;
+mod table;
+mod tally;
 pub mod text;
 
 pub use recording::Recording;
+pub use seen::Seen;
+pub use tally::Counts;
+
+type Read<T> = Result<T, luck_lang::Diagnostic>;

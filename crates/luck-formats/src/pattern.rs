@@ -2,14 +2,13 @@
 
 use luck_lang::{Diagnostic, Location, Pattern, Sight, Span, Type};
 
+use crate::Read;
 use crate::recording::Reader;
 
 /// The most bytes of text, groups within one another, and repeats.
 const BYTES: usize = 1 << 16;
 const NESTING: usize = 32;
 const REPEATS: u32 = 100_000;
-
-type Read<T> = Result<T, Diagnostic>;
 
 /// Reads a pattern over outputs of a type.
 pub fn read(whole: &Location, output: &Type) -> Read<Pattern> {

@@ -8,35 +8,47 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use luck_lang::{Diagnostic, Source};
 
-/// Reads a file of at most `limit` bytes of text.
+use crate::sheets;
+
+/// Reads a file of at most `limit` bytes of text, counted as UTF-8.
 pub fn open(path: &Path, limit: usize) -> Result<Arc<Source>, Diagnostic> {
+    read(&path.display().to_string(), file(path)?, limit)
+}
+
+fn read(name: &str, stream: impl Read, limit: usize) -> Result<Arc<Source>, Diagnostic> {
+    // UTF-16 takes up to twice the room, and so does CRLF.
+    let bytes = bytes(name, stream, 4 * limit + 2)?.ok_or_else(|| too_large(name, limit))?;
+    let text = decode(name, bytes)?;
+    if text.len() <= limit { Ok(Source::new(name, text)) } else { Err(too_large(name, limit)) }
+}
+
+pub(crate) fn file(path: &Path) -> Result<File, Diagnostic> {
     let name = path.display().to_string();
     if path.is_dir() {
         return Err(Diagnostic::new(format!("{name} is a folder, not a file")));
     }
-    read(&name, File::open(path).map_err(|error| unreadable(&name, &error))?, limit)
+    File::open(path).map_err(|error| unreadable(&name, &error))
 }
 
-/// Reads a stream of at most `limit` bytes of text, counted as UTF-8.
-pub fn read(name: &str, stream: impl Read, limit: usize) -> Result<Arc<Source>, Diagnostic> {
-    // UTF-16 takes up to twice the room, and so does CRLF.
-    let (mut bytes, most) = (Vec::new(), 4 * limit + 2);
+/// All of a stream, unless it has more than `most` bytes.
+pub(crate) fn bytes(name: &str, stream: impl Read, most: usize) -> Result<Option<Vec<u8>>, Diagnostic> {
+    let mut bytes = Vec::new();
     stream.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
-    let text = if bytes.len() <= most { Some(decode(name, &bytes)?) } else { None };
-    let too_large = || Diagnostic::new(format!("{name} is too large: the limit is {} MiB", limit >> 20));
-    text.filter(|text| text.len() <= limit).map(|text| Source::new(name, text)).ok_or_else(too_large)
+    Ok(Some(bytes).filter(|bytes| bytes.len() <= most))
+}
+
+pub(crate) fn too_large(name: &str, limit: usize) -> Diagnostic {
+    Diagnostic::new(format!("{name} is too large: the limit is {} MiB", limit >> 20))
 }
 
 /// The cells of a sheet without what a spreadsheet adds: quotes, and separators at the ends of rows.
-pub fn bare_cells(sheet: &Source) -> Arc<Source> {
+/// Of a workbook, it is the first sheet.
+pub fn bare_cells(text: &Arc<Source>) -> Arc<Source> {
+    let sheet = sheets::split(text).first().map_or_else(|| Arc::clone(text), |first| first.source());
     let is_padding = |letter: char| letter == ',' || letter == ';' || letter.is_whitespace();
     let rows: Vec<_> =
         sheet.text.lines().map(|row| row.replace('"', " ").trim_end_matches(is_padding).to_owned()).collect();
-    if sheet.text.contains(['[', '{']) {
-        Source::new(&sheet.name, &sheet.text)
-    } else {
-        Source::new(&sheet.name, rows.join("\n"))
-    }
+    if sheet.text.contains(['[', '{']) { sheet } else { Source::new(&sheet.name, rows.join("\n")) }
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
@@ -47,8 +59,8 @@ fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
 }
 
 /// UTF-8 or UTF-16, with or without a byte order mark, or else Windows-1252. Lines end in `\n`.
-fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+pub(crate) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess(&bytes), 0));
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
     let text =
         text.ok_or_else(|| Diagnostic::new(format!("{name} is damaged: it is not valid {}", encoding.name())))?;
@@ -56,13 +68,16 @@ fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
         return Err(Diagnostic::new(format!("{name} is not a text file")).help("save it as plain text, in UTF-8"));
     }
     // DOS tools end a file with Ctrl-Z.
-    Ok(text.trim_end_matches('\x1A').replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.trim_end_matches('\x1A').replace("\r\n", "\n");
+    drop(bytes);
+    Ok(if text.contains('\r') { text.replace('\r', "\n") } else { text })
 }
 
 /// In UTF-16, mostly Latin text has a zero in every other byte.
 fn guess(bytes: &[u8]) -> &'static Encoding {
+    let start = &bytes[..bytes.len().min(1 << 20)];
     let is_mostly_zero =
-        |half: usize| bytes.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > bytes.len();
+        |half: usize| start.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > start.len();
     match (is_mostly_zero(0), is_mostly_zero(1)) {
         (false, true) => UTF_16LE,
         (true, false) => UTF_16BE,

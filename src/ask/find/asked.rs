@@ -7,7 +7,7 @@ use luck_lang::{Diagnostic, Int, Model, Play, Sight, Source};
 use serde::{Deserialize, Serialize};
 
 use super::FindOptions;
-use crate::ask::{at_most, read_pattern};
+use crate::ask::{at_most, read_pattern, short_recording};
 use crate::{Error, Game, Text, Work};
 
 /// The most numbers in all the seeds that are listed, and in all the outputs that are predicted.
@@ -56,7 +56,7 @@ impl Asked {
     pub fn new(mut game: Game, text: Option<Text>, wish: Wish, limit: usize, predict: usize) -> Result<Self, Error> {
         game.play.condition = wish.condition.as_ref().map(|condition| Source::new("--where", condition));
         let (model, play) = game.prepare()?;
-        let recording = text.as_ref().map(|text| Recording::read(text.0.whole(), &model.output, true)).transpose()?;
+        let recording = text.as_ref().map(|text| short_recording(text, &model)).transpose()?;
         let (usual, seed_cells) =
             (FindOptions::default(), model.seeds.iter().map(|seed| seed.ty.cells()).sum::<usize>());
         at_most("--limit", limit, (LISTED_CELLS / seed_cells.max(1)).max(usual.limit))?;

@@ -1,9 +1,11 @@
 //! `find`, an output at a time.
 
 use luck_formats::Recording;
+use luck_lang::Sight;
 
 use super::sweep::Survivors;
 use super::{Asked, FindOptions, Wish};
+use crate::ask::short_recording;
 use crate::report::Find;
 use crate::{Error, Game, Text, Work};
 
@@ -30,9 +32,18 @@ impl Game {
 impl Follower {
     /// Adds one or more outputs, and answers for all so far. After an error, it is as it was.
     pub fn push(&mut self, outputs: &Text, work: &Work) -> Result<Find, Error> {
-        let (more, before) =
-            (Recording::read(outputs.0.whole(), &self.game.prepare()?.0.output, false)?, self.outputs.len());
-        self.outputs.extend((0..more.sights.len()).map(|position| more.location(position).text().to_owned()));
+        let (model, before) = (self.game.prepare()?.0, self.outputs.len());
+        // A line has no title. A file may have any form in which each output has a spelling of its own.
+        let is_file = outputs.column.is_some() || outputs.source.text.trim().contains('\n');
+        let more = match model.output.scalar() {
+            Some(_) if is_file => short_recording(outputs, &model)?,
+            _ => Recording::list(&outputs.source.whole(), &model.output)?,
+        };
+        let anything = Sight::new(vec![model.output.ranges().collect()]);
+        let spelling = |(position, sight): (usize, &Sight)| {
+            if *sight == anything { "?".to_owned() } else { more.location(position).text().to_owned() }
+        };
+        self.outputs.extend(more.sights.iter().enumerate().map(spelling));
         self.answer(work).inspect_err(|_| self.outputs.truncate(before))
     }
 
@@ -44,7 +55,8 @@ impl Follower {
     }
 
     fn answer(&mut self, work: &Work) -> Result<Find, Error> {
-        let (text, length) = (Text::new("the recording", &self.outputs.join(" ")), self.outputs.len());
+        // The comment keeps a lone set from being taken for JSON.
+        let (text, length) = (Text::new("the recording", &(self.outputs.join(" ") + " #")), self.outputs.len());
         // As many errors as outputs would let every seed through.
         let wish = Wish { errors: self.options.errors.min(length as u32 - 1), ..Wish::of(&self.options) };
         let is_narrowing = wish.errors == self.options.errors && wish.condition.is_none();

@@ -157,6 +157,12 @@ impl Asked {
                     Diagnostic::new("--anywhere finds states, so it has no --out, --checkpoint or --shard").into()
                 );
             }
+            let is_stored = options.checkpoint.is_some() || options.shard.is_some();
+            if is_stored && self.text.as_ref().is_some_and(|text| text.source.text.len() > record::RECORDING_BYTES) {
+                let error =
+                    format!("a checkpoint or a shard holds a recording of up to {} MiB", record::RECORDING_BYTES >> 20);
+                return Err(Diagnostic::new(error).help("keep only the column of outputs").into());
+            }
             return Ok((self.sweep_with_files(options, work)?, 0.0));
         }
         let mut search = self.search(None, work)?;

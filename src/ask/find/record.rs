@@ -17,9 +17,11 @@ use super::{Asked, Shard, Wish};
 use crate::{Error, Game, Text};
 
 const FORMAT: &str = "lucksmith-search";
-/// Version 2 adds the `wish`. A search that has none is still written as version 1.
-const VERSION: u32 = 2;
+/// Version 2 adds the `wish`. Version 3 adds the `column`. A search is written in the first version that can hold it.
+const VERSION: u32 = 3;
 const BYTES: usize = 128 << 20;
+/// The most text of a recording, such that it fits in those bytes when it is escaped.
+pub(super) const RECORDING_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SearchFile {
@@ -67,6 +69,8 @@ pub(super) struct StoredQuestion {
     predict: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wish: Option<Wish>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    column: Option<String>,
 }
 
 /// How much of the file of matches belongs to the classes that have been swept.
@@ -155,7 +159,7 @@ impl SearchFile {
 
 impl Stored {
     fn version(&self) -> u32 {
-        if self.question.wish.is_some() { VERSION } else { 1 }
+        if self.question.column.is_some() { VERSION } else { 1 + u32::from(self.question.wish.is_some()) }
     }
 
     fn checksum(&self) -> u32 {
@@ -195,10 +199,11 @@ impl StoredQuestion {
             gaps: game.play.gaps.as_ref().map(plain),
             event: game.play.event.as_ref().map(plain),
             events: game.play.events.as_ref().map(plain),
-            recording: text.as_ref().map(|text| named(&text.0)).unwrap_or_default(),
+            recording: text.as_ref().map(|text| named(&text.source)).unwrap_or_default(),
             limit: *limit,
             predict: *predict,
             wish: Some(wish.clone()).filter(|wish| *wish != Wish::default()),
+            column: text.as_ref().and_then(|text| text.column.clone()),
         }
     }
 
@@ -212,6 +217,7 @@ impl StoredQuestion {
         game = self.event.as_deref().into_iter().fold(game, Game::event);
         game = self.events.as_deref().into_iter().fold(game, Game::events);
         let text = (!self.recording.1.is_empty()).then(|| Text::new(&self.recording.0, &self.recording.1));
+        let text = text.map(|text| Text { column: self.column.clone(), ..text });
         Asked::new(game, text, self.wish.clone().unwrap_or_default(), self.limit, self.predict)
     }
 }

@@ -5,7 +5,7 @@ use luck_lang::{Diagnostic, Diagnostics, Int, Seed};
 
 use super::Asked;
 use crate::Work;
-use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, skipped, state};
+use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, state};
 use crate::report::{Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Slip};
 
 fn names(variables: &[String]) -> String {
@@ -169,12 +169,7 @@ impl Asked {
                 .map(|error| format!("Some games met an error, and were followed no further. {}", place(error))),
             (found.outlook == Some(Outlook::Unknown)).then(|| unknown.to_owned()),
         ];
-        self.recording
-            .iter()
-            .flat_map(|recording| &recording.skipped)
-            .map(skipped)
-            .chain(notes.into_iter().flatten())
-            .collect()
+        self.recording.iter().flat_map(|recording| recording.notes.clone()).chain(notes.into_iter().flatten()).collect()
     }
 
     fn conditions(&self, method: &find::Method) -> String {

@@ -70,11 +70,7 @@ impl Reading {
             outputs,
             pattern: options.pattern.as_ref().map(read_pattern).transpose()?,
             drought: options.drought.as_ref().map(read_drought).transpose()?,
-            after: options
-                .after
-                .as_ref()
-                .map(|text| Recording::read(text.0.whole(), &model.output, true))
-                .transpose()?,
+            after: options.after.as_ref().map(|text| super::short_recording(text, model)).transpose()?,
         })
     }
 }
@@ -105,10 +101,7 @@ impl Game {
         let report = |question: Question, found: &odds::Odds| {
             let mut report = Odds::blank(self.basis(&model, Method::Partial, words::over(question, found)), question);
             report.basis.notes = words::notes(question, found, work);
-            report
-                .basis
-                .notes
-                .extend(reading.after.iter().flat_map(|recording| &recording.skipped).map(super::skipped));
+            report.basis.notes.extend(reading.after.iter().flat_map(|recording| recording.notes.clone()));
             match &found.outcome {
                 Outcome::Found(findings, method) => {
                     let is_sampled = matches!(method, odds::Method::Sampled(..));

@@ -9,14 +9,17 @@ use clap::Args;
 pub use follow::follow;
 use lucksmith::{Error, FindOptions, Text};
 
-use super::args::recording;
+use super::args::RecordingArgs;
 
 #[derive(Debug, Args)]
+#[command(mut_arg("column", |column| column.requires("recording")))]
 pub struct SearchArgs {
     /// The outputs that you saw, or a file that holds them, or - for standard input.
     /// ? is one unseen output, [SZ] one of several, and [3..7] one in a range
     #[arg(allow_negative_numbers = true, required_unless_present_any = ["pattern", "condition", "best", "drought", "follow"])]
     recording: Vec<String>,
+    #[command(flatten)]
+    reading: RecordingArgs,
     /// List up to this many seeds. All are counted
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
     limit: usize,
@@ -85,7 +88,7 @@ impl SearchArgs {
     }
 
     pub fn recording(&self) -> Result<Option<Text>, Error> {
-        (!self.recording.is_empty()).then(|| recording(&self.recording)).transpose()
+        self.reading.text(&self.recording)
     }
 
     /// Whether it is a shard that leaves nothing to merge, unless its report is JSON.

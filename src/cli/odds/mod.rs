@@ -11,12 +11,13 @@ use clap::Args;
 use lucksmith::report::{Odds, Quantity};
 use lucksmith::{Error, Game, OddsOptions};
 
-use super::args::{GameArgs, recording};
+use super::args::{GameArgs, RecordingArgs};
 use super::page::BAD;
 use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
 
 #[derive(Debug, Args)]
+#[command(mut_arg("column", |column| column.requires("after").help_heading("Questions")))]
 pub struct OddsArgs {
     /// More models, to set side by side. A param that is set to a range, as in board=1..9, also makes a table
     #[arg(value_name = "OTHERS")]
@@ -42,6 +43,8 @@ pub struct OddsArgs {
     /// Ask what follows these outputs, or those in this file, or - for standard input
     #[arg(long, value_name = "RECORDING", allow_negative_numbers = true, help_heading = "Questions")]
     after: Option<String>,
+    #[command(flatten)]
+    reading: RecordingArgs,
     /// The recording starts mid-game
     #[arg(long, requires = "after", help_heading = "Questions")]
     anywhere: bool,
@@ -72,7 +75,7 @@ impl OddsArgs {
         let mut options = OddsOptions::default();
         (options.outputs, options.pattern, options.drought) =
             (self.outputs, self.pattern.clone(), self.drought.clone().zip(self.at_least));
-        options.after = self.after.as_ref().map(|after| recording(std::slice::from_ref(after))).transpose()?;
+        options.after = self.reading.text(self.after.as_slice())?;
         (options.anywhere, options.real, options.exact, options.sample_seed) =
             (self.anywhere, self.real, self.exact, self.sample_seed);
         Ok(options)

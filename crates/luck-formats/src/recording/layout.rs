@@ -1,20 +1,23 @@
-//! Tells titles and tables from lists of outputs. In doubt, a line is not skipped.
+//! Tells titles, totals and the numbers of lines from outputs. In doubt, a line is not skipped.
 
-use luck_lang::{Diagnostic, Location, Scalar, Type, did_you_mean};
+use luck_lang::{Diagnostic, Location, Scalar, Span, Type, did_you_mean};
 
 use super::names::{Names, is_in_word, literal};
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
+/// The most lines of title.
+pub(crate) const TITLE_LINES: usize = 100;
+
+pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
 }
 
 /// Like `List`, which may be four pieces, but is more likely a word.
-fn is_capitalised(word: &str) -> bool {
+pub(crate) fn is_capitalised(word: &str) -> bool {
     word.len() > 2 && word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
 }
 
 /// Whether a line that could not be read is a title, rather than outputs with a slip or a remark in them.
-pub(super) fn is_title(line: &str, output: &Type) -> bool {
+pub(crate) fn is_title(line: &str, output: &Type) -> bool {
     let Some(scalar) = output.scalar() else { return !line.trim_start().starts_with(['{', '[']) };
     let names = if let Scalar::Enum(members) = scalar { Some((Names::of(members), members)) } else { None };
     let is_output = |word: &str| match &names {
@@ -33,31 +36,58 @@ pub(super) fn is_title(line: &str, output: &Type) -> bool {
 
 /// Refuses a first line that reads as outputs run together, but is spelt like a word where the rest is not.
 pub(super) fn doubt_first_line(line: &Location, rest: &str, output: &Type) -> Result<(), Diagnostic> {
+    const TITLES: [&str; 8] = ["list", "lists", "loot", "lot", "lots", "slot", "slots", "tools"];
     let Some(Scalar::Enum(members)) = output.scalar() else { return Ok(()) };
-    let is_word = |word: &str| is_capitalised(word) && Names::of(members).find(word).is_none();
-    if words(line.text()).next().is_some_and(is_word) && words(rest).next().is_some_and(|next| !is_capitalised(next)) {
+    let (Some(first), Some(next)) = (words(line.text()).next(), words(rest).next()) else { return Ok(()) };
+    let names = Names::of(members);
+    let stands_out = is_one_of(first, &TITLES) && words(rest).take(8).all(|word| names.find(word).is_some());
+    if names.find(first).is_none() && (stands_out || is_capitalised(first) && !is_capitalised(next)) {
         let error = line.clone().error("this line may be a title, or outputs run together");
-        return Err(error.help("put `#` before a title, or write outputs in one letter case"));
+        return Err(error.help("put `#` before a title, or write outputs in one letter case, with spaces between"));
     }
     Ok(())
 }
 
-/// Refuses a table, whose columns would be mixed if it were read as a list. It shows by a heading
-/// with as many columns as the row below it, or by rows that are numbered.
-pub(super) fn refuse_table(heading: Option<&Location>, row: &Location) -> Result<(), Diagnostic> {
-    let columns =
-        |line: &Location, separator| line.text().split(separator).filter(|cell| !cell.trim().is_empty()).count();
-    let heads = |heading: &&Location| {
-        let fits =
-            |separator| columns(heading, separator) > 1 && columns(heading, separator) == columns(row, separator);
-        heading.span.end + 1 == row.span.start && [',', ';', '\t'].into_iter().any(fits)
-    };
-    let number = |line: &str| words(line).next()?.parse::<u64>().ok().filter(|_| words(line).count() > 1);
-    let numbers: Vec<_> = row.source.text[row.span.start..].lines().take(3).map_while(number).collect();
-    match heading.filter(heads).or(Some(row).filter(|_| matches!(numbers[..], [0, 1, 2] | [1, 2, 3]))) {
-        Some(line) => {
-            Err(line.clone().error("this is a table with several columns").help("keep only the column of outputs"))
-        }
-        None => Ok(()),
+pub(crate) fn is_one_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether a label stands before the sum of what is above it.
+pub(crate) fn is_total(label: &str) -> bool {
+    let mut words = words(label).skip_while(|word| word.eq_ignore_ascii_case("grand"));
+    let is_first = |word| is_one_of(word, &["total", "totals", "sum", "all", "totale", "summe", "gesamt"]);
+    words.next().is_some_and(is_first) && words.nth(2).is_none()
+}
+
+/// The number that opens a line, as in `1.`, `(1)`, `001:` or `1-10:`, with its length in bytes. A bullet has none.
+pub(crate) fn label(line: &str) -> Option<(Option<u64>, usize)> {
+    if let Some(bullet) = ["* ", "• "].into_iter().find(|bullet| line.starts_with(bullet)) {
+        return Some((None, bullet.len()));
     }
+    let inside = line.strip_prefix('(').unwrap_or(line);
+    let digits = inside.bytes().take_while(u8::is_ascii_digit).count();
+    let is_in_label = |letter: char| letter.is_ascii_hexdigit() || ['x', '-', '–'].contains(&letter);
+    let after = Some(inside).filter(|_| digits > 0)?.trim_start_matches(is_in_label).strip_prefix(['.', ')', ':'])?;
+    let is_more = after.starts_with(|next: char| next.is_ascii_digit() || next == '.');
+    let is_decimal = !inside[digits..].starts_with(char::is_alphabetic);
+    (!is_more).then(|| (inside[..digits].parse().ok().filter(|_| is_decimal), line.len() - after.len()))
+}
+
+/// Where a part of a text lies in it.
+pub(crate) fn span_of(part: &str, text: &str) -> Span {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    Span::new(start, start + part.len())
+}
+
+/// The lines that hold something, without their comments and the space around them.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let bare = text.lines().map(|line| &line[..line.find('#').unwrap_or(line.len())]);
+    bare.map(|line| line[..line.find("//").unwrap_or(line.len())].trim()).filter(|line| !line.is_empty())
+}
+
+/// The whole lines at the start of a text, by which its form is judged.
+pub(crate) fn opening(text: &str) -> &str {
+    const BYTES: usize = 1 << 17;
+    let text = text.trim_start_matches('\n');
+    if text.len() <= BYTES { text } else { &text[..text[..text.floor_char_boundary(BYTES)].rfind('\n').unwrap_or(0)] }
 }

@@ -1,90 +1,85 @@
-//! Recordings: the outputs that somebody saw, as they wrote them down.
+//! Recordings: the outputs that somebody saw, in their order.
 
-mod layout;
+pub(crate) mod layout;
+pub(crate) mod list;
 mod names;
 mod reader;
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
-use luck_lang::{Diagnostic, Location, Sight, Span, Type};
+use luck_lang::{Diagnostic, Location, Sight, Source, Span, Type};
+pub(crate) use names::is_in_word;
 pub(crate) use reader::Reader;
+
+use crate::Read;
 
 /// What was seen of a game, an output at a time.
 #[derive(Clone, Debug)]
 pub struct Recording {
     /// The outputs.
     pub sights: Vec<Sight>,
-    /// The lines before the first output that were taken for a title.
-    pub skipped: Vec<Location>,
-    whole: Location,
-    spans: Vec<Span>,
+    /// Sentences that say what was read and what was skipped. A plain list has none.
+    pub notes: Vec<String>,
+    source: Arc<Source>,
+    /// The limit on the text keeps these small.
+    spans: Vec<(u32, u32)>,
 }
 
 impl Recording {
-    /// The most bytes of text.
-    pub const BYTES: usize = 16 << 20;
+    /// The most bytes of a file, unpacked.
+    pub const BYTES: usize = 256 << 20;
     /// The most outputs.
-    pub const OUTPUTS: usize = 500_000;
+    pub const OUTPUTS: usize = 10_000_000;
     /// The most ranges that the different sights of one recording may hold together.
-    const RANGES: usize = 1 << 19;
-    /// The most lines of title.
-    const TITLE_LINES: usize = 100;
+    const RANGES: usize = 1 << 21;
 
-    /// Reads outputs of a type. If `may_have_title`, leading lines that are plainly something else are skipped.
-    pub fn read(whole: Location, output: &Type, may_have_title: bool) -> Result<Self, Diagnostic> {
-        let mut reader = Reader::new(&whole, output);
-        let mut recording = Self { sights: Vec::new(), skipped: Vec::new(), spans: Vec::new(), whole: whole.clone() };
-        let (mut distinct, mut ranges) = (HashSet::<Sight>::new(), 0);
-        let (mut first_line, mut last_error) = (None, None);
-        while let Some(line) = reader.next_line() {
-            let line = first_line.get_or_insert(line).clone();
-            match reader.sight() {
-                Ok((sight, span)) => {
-                    if distinct.insert(sight.clone()) {
-                        ranges += sight.choices().iter().map(Vec::len).sum::<usize>();
-                    }
-                    if recording.sights.len() == Self::OUTPUTS || ranges > Self::RANGES {
-                        let error = whole.source.at(span).error("the recording is too long from here on");
-                        return Err(
-                            error.note(format!("the limit is {} outputs, and fewer of large records", Self::OUTPUTS))
-                        );
-                    }
-                    recording.sights.extend(distinct.get(&sight).cloned());
-                    recording.spans.push(span);
-                }
-                Err(error) => {
-                    let is_on_first_line = reader.position() <= line.span.end;
-                    if !may_have_title
-                        || !is_on_first_line
-                        || recording.skipped.len() == Self::TITLE_LINES
-                        || !layout::is_title(line.text(), output)
-                    {
-                        return layout::refuse_table(recording.skipped.last(), &line).and(Err(error));
-                    }
-                    if line.text().starts_with(|first: char| first.is_ascii_digit()) {
-                        layout::refuse_table(recording.skipped.last(), &line)?;
-                    }
-                    reader.skip_to(line.span.end);
-                    recording.sights.clear();
-                    recording.spans.clear();
-                    recording.skipped.extend(first_line.take());
-                    last_error = Some(error);
-                }
-            }
-        }
-        let Some(first_line) = first_line else {
-            let empty = || Diagnostic::new(format!("{} holds no outputs", whole.source.name));
-            return Err(last_error.unwrap_or_else(empty));
-        };
-        if may_have_title {
-            layout::refuse_table(recording.skipped.last(), &first_line)?;
-            layout::doubt_first_line(&first_line, &whole.source.text[first_line.span.end..], output)?;
-        }
-        Ok(recording)
+    /// Reads a list of outputs that has nothing else in it but comments.
+    pub fn list(whole: &Location, output: &Type) -> Read<Self> {
+        let mut recording = Self::new(whole);
+        recording.extend(&mut Reader::new(whole, output), whole.span)?;
+        recording.unless_empty()
     }
 
     /// Where an output was written, counted from 0.
     pub fn location(&self, position: usize) -> Location {
-        self.whole.source.at(self.spans[position])
+        let (start, end) = self.spans[position];
+        self.source.at(Span::new(start as usize, end as usize))
+    }
+
+    pub(crate) fn new(whole: &Location) -> Self {
+        Self { sights: Vec::new(), notes: Vec::new(), source: Arc::clone(&whole.source), spans: Vec::new() }
+    }
+
+    pub(crate) fn push(&mut self, reader: &Reader, sight: Sight, span: Span) -> Read<()> {
+        if self.sights.len() == Self::OUTPUTS || reader.ranges > Self::RANGES || span.end > u32::MAX as usize {
+            let limit = format!("the limit is {} outputs, and fewer if most are different", Self::OUTPUTS);
+            return Err(self.source.at(span).error("the recording is too long from here on").note(limit));
+        }
+        self.sights.push(sight);
+        self.spans.push((span.start as u32, span.end as u32));
+        Ok(())
+    }
+
+    /// Adds the outputs in a part of the text, and counts them.
+    pub(crate) fn extend(&mut self, reader: &mut Reader, part: Span) -> Read<usize> {
+        let before = self.sights.len();
+        reader.focus(part);
+        while reader.has_more() {
+            let (sight, span) = reader.sight()?;
+            self.push(reader, sight, span)?;
+        }
+        Ok(self.sights.len() - before)
+    }
+
+    pub(crate) fn truncate(&mut self, length: usize) {
+        self.sights.truncate(length);
+        self.spans.truncate(length);
+    }
+
+    pub(crate) fn unless_empty(self) -> Read<Self> {
+        if self.sights.is_empty() {
+            return Err(Diagnostic::new(format!("{} holds no outputs", self.source.name)));
+        }
+        Ok(self)
     }
 }

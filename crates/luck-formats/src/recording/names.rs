@@ -1,26 +1,34 @@
 //! Single values, as people spell them.
 
-use std::collections::HashMap;
-
 use luck_lang::{Enum, Int, Scalar, did_you_mean};
+use rustc_hash::FxHashMap;
 
 /// The members of an enum, by their names in any letter case.
 #[derive(Debug)]
-pub(super) struct Names(HashMap<String, Option<usize>>);
+pub(super) struct Names {
+    words: FxHashMap<String, Option<usize>>,
+    /// The same for each ASCII character, since a recording may have millions.
+    letters: Vec<Option<usize>>,
+}
 
 impl Names {
     /// A member's own spelling always wins. A spelling that fits two members fits neither.
     pub fn of(members: &Enum) -> Self {
-        let mut names = HashMap::new();
+        let mut names = FxHashMap::default();
         for (number, member) in members.members.iter().enumerate() {
             names.entry(member.to_lowercase()).and_modify(|clash| *clash = None).or_insert(Some(number));
         }
         names.extend(members.members.iter().enumerate().map(|(number, member)| (member.clone(), Some(number))));
-        Self(names)
+        let names = Self { words: names, letters: Vec::new() };
+        Self { letters: (0..128).map(|byte| names.look_up(&char::from(byte).to_string())).collect(), ..names }
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {
-        *self.0.get(word).or_else(|| self.0.get(&word.to_lowercase()))?
+        if let [byte] = word.as_bytes() { self.letters[usize::from(*byte)] } else { self.look_up(word) }
+    }
+
+    fn look_up(&self, word: &str) -> Option<usize> {
+        *self.words.get(word).or_else(|| self.words.get(&word.to_lowercase()))?
     }
 
     /// The letters of a word that are each a member.
@@ -34,6 +42,8 @@ pub(super) type Refusal = (String, Option<String>);
 
 /// A bool or a number.
 pub(super) fn literal(word: &str, scalar: &Scalar) -> Result<Int, Refusal> {
+    // Spreadsheets write 3 as `3.0`. With three zeros it may be a thousand.
+    let word = word.strip_suffix(".0").or_else(|| word.strip_suffix(".00")).unwrap_or(word);
     let refuse = |kind: &str| (format!("`{word}` is not {kind}"), None);
     match scalar {
         Scalar::Bool if word.eq_ignore_ascii_case("true") || word == "1" => Ok(Int::ONE),
@@ -53,6 +63,9 @@ pub(super) fn literal(word: &str, scalar: &Scalar) -> Result<Int, Refusal> {
 
 /// Decimal, or after `0x`, `$` or `0b`.
 fn integer(word: &str) -> Option<Int> {
+    if let Ok(number) = word.parse::<u64>() {
+        return Some(number.into());
+    }
     let word = word.to_ascii_lowercase().replace('_', "");
     let (sign, digits) = word.strip_prefix('-').map_or((1, &word[..]), |digits| (-1, digits));
     let prefixed = |(prefix, radix)| Some((digits.strip_prefix(prefix)?, radix));
@@ -68,6 +81,6 @@ pub(super) fn unknown_member(word: &str, members: &Enum) -> Refusal {
     (format!("`{word}` is not an output of this game"), Some(did_you_mean(word, names()).unwrap_or_else(all)))
 }
 
-pub(super) fn is_in_word(letter: char) -> bool {
+pub(crate) fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }

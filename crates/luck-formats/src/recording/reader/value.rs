@@ -1,114 +1,18 @@
-//! Reads one sight at a time, guided by the type of the outputs.
+//! The spelling of one value: a name, a number, a set, an array or a record.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use luck_lang::{Int, Interval, Record, Scalar, Span, Type, did_you_mean};
 
-use luck_lang::{Diagnostic, Enum, Int, Interval, Location, Record, Scalar, Sight, Span, Type, did_you_mean};
-
-use super::names::{Names, is_in_word, literal, unknown_member};
+use super::Reader;
+use crate::Read;
+use crate::recording::names::{is_in_word, literal, unknown_member};
 
 /// The most choices in one sight.
 const CHOICES: usize = 64;
 
 /// The choices for a value. Each has, for every column of the type, a range for every cell.
-type Choices = Vec<Vec<Vec<Interval>>>;
-type Read<T> = Result<T, Diagnostic>;
-
-pub(crate) struct Reader<'a> {
-    whole: &'a Location,
-    output: &'a Type,
-    at: usize,
-    /// The line that was last asked for.
-    line: Span,
-    /// The end of a word that is being read a letter at a time.
-    letters_end: usize,
-    names: HashMap<*const Enum, Names>,
-    /// In a pattern, a dot between outputs is a wildcard.
-    has_wildcards: bool,
-}
+pub(super) type Choices = Vec<Vec<Vec<Interval>>>;
 
 impl<'a> Reader<'a> {
-    pub fn new(whole: &'a Location, output: &'a Type) -> Self {
-        let (line, names) = Default::default();
-        Self { whole, output, at: whole.span.start, line, letters_end: 0, names, has_wildcards: false }
-    }
-
-    pub fn of_pattern(whole: &'a Location, output: &'a Type) -> Self {
-        Self { has_wildcards: true, ..Self::new(whole, output) }
-    }
-
-    pub fn position(&self) -> usize {
-        self.at
-    }
-
-    pub fn skip_to(&mut self, at: usize) {
-        self.at = at;
-    }
-
-    /// Moves to the next sight, and gives the line that it is on.
-    pub fn next_line(&mut self) -> Option<Location> {
-        self.skip_separators();
-        self.rest().chars().next()?;
-        if self.at >= self.line.end {
-            let start = self.whole.source.text[..self.at].rfind('\n').map_or(0, |end| end + 1);
-            self.line = Span::new(start, self.at + self.rest().find('\n').unwrap_or(self.rest().len()));
-        }
-        Some(self.whole.source.at(self.line))
-    }
-
-    pub fn sight(&mut self) -> Read<(Sight, Span)> {
-        let start = self.at;
-        let choices = self.value(self.output, false)?;
-        Ok((Sight::new(choices.iter().map(|columns| columns.concat()).collect()), Span::new(start, self.at)))
-    }
-
-    pub fn rest(&self) -> &'a str {
-        &self.whole.source.text[self.at..self.whole.span.end]
-    }
-
-    fn names(&mut self, members: &Arc<Enum>) -> &Names {
-        self.names.entry(Arc::as_ptr(members)).or_insert_with(|| Names::of(members))
-    }
-
-    pub fn skip_separators(&mut self) {
-        let has_numbers = !matches!(self.output, Type::Scalar(Scalar::Enum(_)));
-        while let Some(next) = self.rest().chars().next() {
-            self.at += match next {
-                _ if next == '#' || self.rest().starts_with("//") => {
-                    self.rest().find('\n').unwrap_or(self.rest().len())
-                }
-                _ if self.rest().starts_with("->") => 2,
-                '-' | '–' if !has_numbers => next.len_utf8(),
-                ',' | ';' | '`' | '"' | '\'' | '“' | '”' | '‘' | '’' | '→' | '\u{200B}' | '\u{FEFF}' => {
-                    next.len_utf8()
-                }
-                _ if next.is_whitespace() => next.len_utf8(),
-                _ => return,
-            };
-        }
-    }
-
-    pub fn eat(&mut self, symbol: &str) -> bool {
-        self.skip_separators();
-        let is_there = self.rest().starts_with(symbol);
-        self.at += if is_there { symbol.len() } else { 0 };
-        is_there
-    }
-
-    pub fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
-        self.whole.source.at(Span::new(start, self.at)).error(message)
-    }
-
-    pub fn expected(&self, what: &str) -> Diagnostic {
-        let next = self.rest().chars().next();
-        let place = self.whole.source.at(Span::new(self.at, self.at + next.map_or(0, char::len_utf8)));
-        place.error(format!("expected {what}, but found {}", next.map_or("the end".into(), |next| format!("`{next}`"))))
-    }
-
-    fn expect(&mut self, symbol: &str) -> Read<()> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
-    }
-
     /// A name, or a number with its sign. A decimal point stays in it, so that it is refused whole.
     fn word(&mut self, what: &str) -> Read<&'a str> {
         let rest = self.rest();
@@ -128,7 +32,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A value of any type. Within brackets it may be a range.
-    fn value(&mut self, ty: &Type, is_nested: bool) -> Read<Choices> {
+    pub(super) fn value(&mut self, ty: &Type, is_nested: bool) -> Read<Choices> {
         let start = self.at;
         if self.eat("?") {
             return Ok(anything(ty));
@@ -154,10 +58,14 @@ impl<'a> Reader<'a> {
             }
             Type::Unit | Type::Never => return Err(self.error(start, "this model has no outputs")),
         };
+        self.check_choices(&choices, start).map(|()| choices)
+    }
+
+    pub(super) fn check_choices(&self, choices: &Choices, start: usize) -> Read<()> {
         if choices.len() > CHOICES {
             return Err(self.error(start, format!("this allows more than {CHOICES} separate choices")));
         }
-        Ok(choices)
+        Ok(())
     }
 
     /// `{hp: 31, nature: 3..5}`. A field that is left out was not seen.
@@ -178,10 +86,15 @@ impl<'a> Reader<'a> {
             }
             given.push(field);
             self.expect(":")?;
-            let place = |whole: &mut Vec<_>, part: &[_]| whole[record.columns_of(field)].clone_from_slice(part);
-            choices = product(&choices, &self.value(&record.fields[field].1, true)?, place);
+            choices = self.field(&choices, record, field)?;
         }
         Ok(choices)
+    }
+
+    /// The choices for a record, narrowed by the value of a field.
+    pub(super) fn field(&mut self, choices: &Choices, record: &Record, field: usize) -> Read<Choices> {
+        let place = |whole: &mut Vec<_>, part: &[_]| whole[record.columns_of(field)].clone_from_slice(part);
+        Ok(product(choices, &self.value(&record.fields[field].1, true)?, place))
     }
 
     /// What follows `[`, as the fewest ranges.
@@ -207,7 +120,7 @@ impl<'a> Reader<'a> {
         if listed.is_empty() { Err(self.error(start, "this allows no output at all")) } else { Ok(listed) }
     }
 
-    fn range(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Interval> {
+    pub(super) fn range(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Interval> {
         let (start, lo) = (self.at, self.single(scalar)?);
         let (end, is_named) = (self.at, matches!(scalar, Scalar::Enum(_)));
         if self.rest().starts_with(['-', '–']) && !self.rest().starts_with("->") && (is_nested || !is_named) {
@@ -233,15 +146,14 @@ impl<'a> Reader<'a> {
         let word = if start < self.letters_end { self.letter() } else { self.word("an output")? };
         let refusal = match scalar {
             Scalar::Enum(members) => {
-                let names = self.names(members);
-                let (found, letters) = (names.find(word), names.letters(word));
-                match found {
+                match self.names(members).find(word) {
                     Some(number) => return Ok(Int::from(number as u64)),
                     // Most of its letters are members, so they are run together. Any that is not will be shown.
-                    None if letters * 2 > word.chars().count() => {
+                    None if self.names(members).letters(word) * 2 > word.chars().count() => {
                         (self.letters_end, self.at) = (self.at, start);
                         return self.single(scalar);
                     }
+                    None if self.is_quiet => Default::default(),
                     None => unknown_member(word, members),
                 }
             }
@@ -260,7 +172,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn anything(ty: &Type) -> Choices {
+pub(super) fn anything(ty: &Type) -> Choices {
     vec![ty.columns().into_iter().map(|(scalar, cells)| vec![scalar.range(); cells]).collect()]
 }
 

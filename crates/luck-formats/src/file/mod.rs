@@ -1,0 +1,59 @@
+//! Files of any format, told by their content and turned into text.
+
+mod ngf;
+mod xlsx;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::bufread::MultiGzDecoder;
+use luck_lang::{Diagnostic, Source};
+
+use crate::{Read, Recording, json, text};
+
+const LIMIT: usize = Recording::BYTES;
+
+/// Reads text, a workbook or a NestrisChamps game, any of which may be gzipped.
+pub fn open(path: &Path) -> Read<Arc<Source>> {
+    let (name, file) = (path.display().to_string(), text::file(path)?);
+    if file.metadata().is_ok_and(|about| about.len() > LIMIT as u64) {
+        return Err(text::too_large(&name, LIMIT));
+    }
+    read(&name, file)
+}
+
+/// Reads a stream as [`open`] reads a file.
+pub fn read(name: &str, stream: impl io::Read) -> Read<Arc<Source>> {
+    let all = |stream: &mut dyn io::Read| text::bytes(name, stream, LIMIT)?.ok_or_else(|| text::too_large(name, LIMIT));
+    let mut bytes = all(&mut { stream })?;
+    if bytes.starts_with(b"\x1F\x8B") {
+        measure(name, MultiGzDecoder::new(&bytes[..]), LIMIT)?;
+        bytes = all(&mut MultiGzDecoder::new(&bytes[..]))?;
+    }
+    let text = if bytes.starts_with(b"PK\x03\x04") {
+        xlsx::text(name, &bytes)?
+    } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+        let error = Diagnostic::new(format!("{name} is an old .xls workbook, or has a password"));
+        return Err(error.help("save it as .xlsx or CSV, with no password"));
+    } else if let Some(frames) = ngf::Frames::of(&bytes) {
+        frames.text(name)?
+    } else {
+        json::mark_as_file(text::decode(name, bytes)?)
+    };
+    if text.len() <= LIMIT { Ok(Source::new(name, text)) } else { Err(too_large(name)) }
+}
+
+/// The size of packed data, found without keeping it, since it may lie about itself.
+fn measure(name: &str, unpacked: impl io::Read, room: usize) -> Read<usize> {
+    let size = io::copy(&mut unpacked.take(room as u64 + 1), &mut io::sink()).map_err(|error| damaged(name, error))?;
+    if size <= room as u64 { Ok(size as usize) } else { Err(too_large(name)) }
+}
+
+fn too_large(name: &str) -> Diagnostic {
+    text::too_large(name, LIMIT).note("that is its size when it is unpacked")
+}
+
+fn damaged(name: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("{name} is damaged: {cause}"))
+}

@@ -1,0 +1,88 @@
+//! Workbooks, as text with a line for each row and a tab between cells.
+
+use std::io::Cursor;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use luck_lang::Diagnostic;
+use zip::ZipArchive;
+
+use super::{LIMIT, damaged, measure, too_large};
+use crate::Read;
+use crate::sheets::{self, SHEETS};
+
+/// The sheets that are not hidden or empty. Cells are streamed, so the extent that a sheet claims costs nothing.
+pub(super) fn text(name: &str, bytes: &[u8]) -> Read<String> {
+    check_archive(name, bytes)?;
+    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+    let is_shown =
+        |sheet: &&calamine::Sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
+    let shown: Vec<_> = book.sheets_metadata().iter().filter(is_shown).map(|sheet| sheet.name.clone()).collect();
+    if shown.len() > SHEETS {
+        return Err(Diagnostic::new(format!("{name} has more than {SHEETS} sheets")));
+    }
+    // Sheets may share their cells, so the empty ones need a limit too.
+    let (mut text, mut cells_left) = (String::new(), LIMIT / 8);
+    for sheet in shown {
+        let mut cells = book.worksheet_cells_reader(&sheet).map_err(|error| damaged(name, error))?;
+        let mut last = None;
+        while let Some(cell) = cells.next_cell_with_formula().map_err(|error| damaged(name, error))? {
+            cells_left = cells_left.checked_sub(1).filter(|_| text.len() <= LIMIT).ok_or_else(|| too_large(name))?;
+            let value = match (&cell.value, &cell.formula) {
+                // Only a spreadsheet can work it out. As text, it is refused if it is needed.
+                (DataRef::Empty, Some(formula)) => format!("={formula}"),
+                (value, _) => spell(value),
+            };
+            if value.trim().is_empty() {
+                continue;
+            }
+            if last >= Some(cell.pos) {
+                return Err(damaged(name, format!("the cells of `{sheet}` are out of order")));
+            }
+            if last.is_none() {
+                text += &sheets::header(&sheet, &[]);
+            }
+            let ((row, column), (last_row, last_column)) = (cell.pos, last.replace(cell.pos).unwrap_or((0, 0)));
+            text.extend(std::iter::repeat_n('\n', (row - last_row) as usize));
+            text.extend(std::iter::repeat_n('\t', (column - if row == last_row { last_column } else { 0 }) as usize));
+            let value = value.replace(char::is_control, " ");
+            text += &if value.contains('"') { format!("\"{}\"", value.replace('"', "\"\"")) } else { value };
+        }
+        text.extend(last.map(|_| '\n'));
+    }
+    Ok(text)
+}
+
+/// Refuses other archives, and those that unpack to too much.
+fn check_archive(name: &str, bytes: &[u8]) -> Read<()> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+    if archive.decompressed_size().is_some_and(|size| size > LIMIT as u128) {
+        return Err(too_large(name));
+    }
+    let (mut room, mut has_workbook) = (LIMIT, false);
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(|error| damaged(name, error))?;
+        has_workbook |= part.name_raw().to_ascii_lowercase().ends_with(b"workbook.xml");
+        room -= measure(name, part, room)?;
+    }
+    if !has_workbook {
+        let error = Diagnostic::new(format!("{name} is a zip archive, but not an .xlsx workbook"));
+        return Err(error.help("save it as .xlsx or CSV, or unpack it"));
+    }
+    Ok(())
+}
+
+fn spell(value: &DataRef) -> String {
+    match value {
+        DataRef::Int(number) => number.to_string(),
+        // A spreadsheet keeps 15 digits, so a longer number must not pass for a whole one.
+        DataRef::Float(number) if number.abs() >= 1e15 => format!("{number:e}"),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::SharedString(text) => (*text).to_owned(),
+        DataRef::Bool(flag) => flag.to_string(),
+        // It only has to be told from an output.
+        DataRef::DateTime(time) => format!("{} days", time.as_f64()),
+        DataRef::Error(error) => error.to_string().replace('#', "!"),
+        DataRef::Empty => String::new(),
+    }
+}

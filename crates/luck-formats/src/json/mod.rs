@@ -1,0 +1,272 @@
+//! JSON and JSON Lines. Values stay slices of the text, which keeps their places and takes no memory.
+
+mod walk;
+
+use luck_lang::{Diagnostic, Location, Span, Type, did_you_mean};
+use rustc_hash::{FxHashMap, FxHashSet};
+use walk::{Items, inside};
+
+use crate::notes::{excerpt, list};
+use crate::recording::Reader;
+use crate::recording::layout::{self, span_of};
+use crate::seen::Found;
+use crate::table::{Body, COLUMNS, Column, Kind, Row, SAMPLE, Sampled, Table};
+use crate::tally::Tally;
+use crate::tally::amount::Scale;
+use crate::{Read, Recording};
+
+/// The most objects and arrays around the outputs.
+const DEPTH: usize = 6;
+
+/// `[1, 5]` is a set where it is typed, and JSON where it is all of a file. A line break in it keeps the two apart.
+pub(crate) fn mark_as_file(mut text: String) -> String {
+    let value = text.trim();
+    if value.starts_with('[') && !value.contains(['"', '\n']) && walk::check(value).is_ok() {
+        text.insert(span_of(value, &text).end - 1, '\n');
+    }
+    text
+}
+
+/// Reads JSON, unless the text is none, or is the sets and records of a plain recording.
+pub(crate) fn read(whole: &Location, output: &Type, column: Option<&str>) -> Read<Option<Found>> {
+    let mut text = whole.text().trim();
+    while text.starts_with('#') || text.starts_with("//") {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+    }
+    let is_string = text.starts_with('"') && text.contains("\\n") && !text.contains('\n');
+    if !text.starts_with(['[', '{']) && !is_string {
+        return Ok(None);
+    }
+    let mut json = Json { reader: Reader::new(whole, output), probe: Reader::quiet(whole, output), column };
+    let has_quotes = text.contains('"');
+    let found = match walk::check(text) {
+        Ok(1) if has_quotes || is_list(text) => json.value(text, 0)?,
+        Ok(2..) if has_quotes && text.starts_with('{') => json.objects(Items::Lines(text))?,
+        Ok(2..) if has_quotes && text.len() > 1 << 10 => json.list(Items::Lines(text))?,
+        checked => return json.near_miss(text, checked.err().filter(|_| has_quotes)),
+    };
+    Ok(Some(found))
+}
+
+/// Whether an array is a list, and not a set. Nobody gives a set quotes, several lines or one member twice.
+fn is_list(text: &str) -> bool {
+    const SET: usize = 64;
+    let mut seen = FxHashSet::default();
+    let mut items = text.split([',', ' ', '[', ']']).filter(|item| !item.is_empty());
+    text.starts_with('[')
+        && (text.contains(['\n', '\'', '"']) || !items.all(|item| seen.insert(item) && seen.len() <= SET))
+}
+
+struct Json<'a> {
+    reader: Reader<'a>,
+    probe: Reader<'a>,
+    column: Option<&'a str>,
+}
+
+impl<'a> Json<'a> {
+    fn span(&self, part: &str) -> Span {
+        span_of(part, &self.reader.whole.source.text)
+    }
+
+    fn place(&self, part: &str) -> Location {
+        self.reader.whole.source.at(self.span(part))
+    }
+
+    /// What is not JSON may be a list as Python prints it, a plain recording, or JSON with a mistake.
+    fn near_miss(&mut self, text: &'a str, mistake: Option<(usize, String)>) -> Read<Option<Found>> {
+        let (whole, output) = (self.reader.whole, self.reader.output);
+        let is_flat = |inside: &&str| !inside.contains(['[', ']', '{', '^']) && !inside.contains("..");
+        let flat = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(is_flat);
+        if let Some(items) = flat.filter(|items| output.scalar().is_some() && items.contains(',')) {
+            let is_list = is_list(text);
+            let mut recording = Recording::list(&self.place(if is_list { items } else { text }), output)?;
+            recording.notes.push(match is_list {
+                true => "The brackets were read as a list, and not as one of several outputs.".to_owned(),
+                false => format!("`{}` was read as one output. For a list, leave out the brackets.", excerpt(text)),
+            });
+            return Ok(Some(Found::Order(recording)));
+        }
+        let opens_as_json = text.trim_start_matches(['[', '{', ' ', '\t', '\n']).starts_with('"');
+        match mistake.filter(|_| opens_as_json && Recording::list(whole, output).is_err()) {
+            Some((at, cause)) => Err(self.place(&text[at..at]).error(format!("this is not valid JSON: {cause}"))),
+            None => Ok(None),
+        }
+    }
+
+    fn value(&mut self, value: &'a str, depth: usize) -> Read<Found> {
+        if value.starts_with('{') {
+            return self.object(value, depth);
+        }
+        let items = if value.starts_with('[') { Items::Array(value) } else { Items::Lines(value) };
+        if items.first(SAMPLE).iter().any(|item| item.starts_with('{')) {
+            return self.objects(items);
+        }
+        match self.column {
+            Some(column) => {
+                Err(self.place(value).error(format!("this has no key `{column}`")).help("leave out --column"))
+            }
+            None => self.list(items),
+        }
+    }
+
+    fn list(&mut self, items: Items<'a>) -> Read<Found> {
+        let mut recording = Recording::new(self.reader.whole);
+        items.each(|item| self.item(item, &mut recording, true))?;
+        recording.notes.push(format!("{} was read as a JSON list.", self.reader.whole.source.name));
+        recording.unless_empty().map(Found::Order)
+    }
+
+    fn item(&mut self, item: &'a str, recording: &mut Recording, may_nest: bool) -> Read<()> {
+        if item == "null" {
+            let sight = self.reader.unseen();
+            return recording.push(&self.reader, sight, self.span(item));
+        }
+        if item.starts_with('[') {
+            // Names may come in bags. Numbers in rows may be anything.
+            if !may_nest || !item.contains('"') {
+                let error = self.place(item).error("this is a list within the list of outputs");
+                return Err(error.help("give one flat list, or a list of objects"));
+            }
+            return Items::Array(item).each(|item| self.item(item, recording, false));
+        }
+        let mut outputs = 0;
+        for line in inside(item).split("\\n").flat_map(|line| line.split("\\r")).flat_map(|line| line.split("\\t")) {
+            let span = self.span(line);
+            outputs += recording.extend(&mut self.reader, span)?;
+        }
+        match outputs {
+            0 => Err(self.place(item).error("this holds no output").help("one that was not seen is `null`")),
+            2.. if layout::is_capitalised(inside(item)) => Err(self.place(item).error("this is a word, and no output")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Objects are the rows of a table, and their keys are its headings.
+    fn objects(&mut self, items: Items<'a>) -> Read<Found> {
+        let (whole, output) = (self.reader.whole, self.reader.output);
+        let (mut keys, mut row) = (FxHashMap::default(), Row::default());
+        let fill = |item: &'a str, keys: &mut FxHashMap<&'a str, usize>, row: &mut Row, may_add: bool| {
+            row.line = span_of(item, &whole.source.text);
+            row.cells.clear();
+            if !item.starts_with('{') {
+                return Err(whole.source.at(row.line).error("expected an object, as the others in this list are"));
+            }
+            walk::entries(item, |key, value| {
+                let next = keys.len();
+                keys.extend((may_add && next < COLUMNS / 16 && !keys.contains_key(key)).then_some((key, next)));
+                if let Some(&column) = keys.get(key) {
+                    row.cells.resize(row.cells.len().max(column + 1), Span::new(row.line.end, row.line.end));
+                    row.cells[column] = span_of(inside(value), &whole.source.text);
+                }
+                Ok(())
+            })
+        };
+        let mut rows = Vec::new();
+        for item in items.first(SAMPLE) {
+            fill(item, &mut keys, &mut row, true)?;
+            rows.push(Sampled::new(&mut self.probe, row.clone()));
+        }
+        let mut headings = vec![""; keys.len()];
+        keys.iter().for_each(|(key, &column)| headings[column] = key);
+        let mut table =
+            Table { name: &whole.source.name, output, columns: Column::all(&self.probe, &rows), has_keys: true };
+        table.name_columns(headings.into_iter());
+        let none = || whole.source.at(rows[0].row.line).error("no key of these objects holds outputs");
+        let plan = table.plan(self.column)?.ok_or_else(|| none().help("if one does, pick it with --column"))?;
+        let mut body = Body::new(whole, &table, &plan, rows.len());
+        items.each(|item| fill(item, &mut keys, &mut row, false).and_then(|()| body.read(&row)))?;
+        body.finish(Vec::new())
+    }
+
+    fn kind(&mut self, value: &str) -> Kind {
+        let span = self.span(inside(value));
+        Kind::of(&mut self.probe, span)
+    }
+
+    fn is_field(&self, key: &str) -> bool {
+        matches!(self.reader.output, Type::Record(record) if record.fields.iter().any(|(name, _)| name.eq_ignore_ascii_case(key)))
+    }
+
+    /// Whether there are outputs near the start of a value.
+    fn fits(&mut self, value: &'a str, depth: usize) -> bool {
+        const TRIED: usize = 16;
+        match value.as_bytes()[0] {
+            _ if depth > DEPTH => false,
+            b'[' => Items::Array(value).first(TRIED).into_iter().any(|item| self.fits(item, depth + 1)),
+            b'{' => walk::first_entries(value, TRIED)
+                .into_iter()
+                .any(|(key, value)| self.is_field(key) || self.is_count(key, value) || self.fits(value, depth + 1)),
+            _ => self.kind(value).has_outputs(),
+        }
+    }
+
+    fn is_count(&mut self, key: &str, value: &str) -> bool {
+        inside(value).starts_with(|first: char| first.is_ascii_digit()) && self.kind(key) == Kind::Output
+    }
+
+    /// An object is a tally, a record, or holds the outputs under one of its keys.
+    fn object(&mut self, object: &'a str, depth: usize) -> Read<Found> {
+        let entries = walk::first_entries(object, SAMPLE);
+        let called = |name: &str| entries.iter().copied().find(|(key, _)| key.to_lowercase() == name.to_lowercase());
+        let is_nested = |value: &str| value.starts_with(['[', '{']);
+        let named = self.column.and_then(called).inspect(|_| self.column = None);
+        let is_outputs = |&(key, value): &(&str, &str)| value.starts_with('[') && !self.is_field(key);
+        let named = named.or_else(|| called("outputs").filter(is_outputs));
+        if named.is_none() && entries.iter().any(|(key, _)| self.is_field(key)) {
+            return self.objects(Items::Lines(object));
+        }
+        let counts = entries.iter().filter(|(key, value)| self.is_count(key, value)).count();
+        if named.is_none() && counts > 0 && !entries.iter().any(|(_, value)| is_nested(value)) {
+            return self.tally(object);
+        }
+        let (key, value) = named.map_or_else(|| self.only_fitting(object, &entries, depth), Ok)?;
+        let mut found = self.value(value, depth + 1)?;
+        let (name, key) = (&self.reader.whole.source.name, excerpt(key));
+        found.notes().retain(|note| !note.ends_with("as a JSON list."));
+        found.notes().insert(0, format!("What {name} has under `{key}` was read."));
+        Ok(found)
+    }
+
+    /// With none that fits, the longest shows why.
+    fn only_fitting(&mut self, object: &str, entries: &[(&'a str, &'a str)], depth: usize) -> Read<(&'a str, &'a str)> {
+        let is_position =
+            |heading| Column { heading, kind: Kind::Empty, cells: Vec::new(), is_full: false }.is_called_position();
+        let held =
+            || entries.iter().copied().filter(|&(key, value)| value.starts_with(['[', '{', '"']) && !is_position(key));
+        let longest = held().max_by_key(|(_, value)| value.len()).filter(|_| depth < DEPTH);
+        let longest = longest.ok_or_else(|| self.place(object).error("this object holds no outputs"))?;
+        // A word beside a list may happen to spell outputs.
+        let is_word = |value: &str| value.starts_with('"') && value.len() < longest.1.len() && value.len() < 16;
+        let mut fitting: Vec<_> = held().filter(|(_, value)| !is_word(value) && self.fits(value, depth)).collect();
+        if fitting.iter().any(|(_, value)| value.starts_with('[')) {
+            fitting.retain(|(_, value)| value.starts_with('[') || value.len() == longest.1.len());
+        }
+        if fitting.len() < 2 {
+            return Ok(fitting.pop().unwrap_or(longest));
+        }
+        let (name, keys) = (&self.reader.whole.source.name, list(fitting.iter().map(|(key, _)| format!("`{key}`"))));
+        let nearest = self.column.and_then(|column| did_you_mean(column, entries.iter().map(|(key, _)| *key)));
+        Err(Diagnostic::new(format!("several keys of {name} may hold the outputs: {keys}"))
+            .or_help(nearest)
+            .help(format!("pick one, as in `--column {}`", fitting[0].0)))
+    }
+
+    fn tally(&mut self, object: &'a str) -> Read<Found> {
+        let (mut tally, mut skipped) = (Tally::new(self.reader.whole), Vec::new());
+        walk::entries(object, |key, value| {
+            let (name, amounts) = (self.span(key), [(self.span(inside(value)), Scale::Count)]);
+            let is_text = value.starts_with('"') && self.kind(value) == Kind::Text;
+            match self.kind(key) {
+                Kind::Text if layout::is_total(key) || key.eq_ignore_ascii_case("n") => tally.add_total(&amounts),
+                Kind::Text if is_text && skipped.len() < SAMPLE => {
+                    skipped.push(format!("`{}`", excerpt(key)));
+                    Ok(())
+                }
+                _ => tally.add(&mut self.reader, name, &amounts),
+            }
+        })?;
+        let without = if skipped.is_empty() { String::new() } else { format!(", without {}", list(skipped)) };
+        tally.notes.push(format!("The keys of {} were read as a tally{without}.", self.reader.whole.source.name));
+        Ok(Found::Tally(tally))
+    }
+}

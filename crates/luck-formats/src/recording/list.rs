@@ -1,0 +1,149 @@
+//! Lists of outputs, which may have a title, numbered lines and a total.
+
+use luck_lang::{Diagnostic, Location, Scalar, Span, Type};
+
+use super::layout::{self, TITLE_LINES, span_of};
+use super::{Reader, Recording};
+use crate::Read;
+use crate::notes::{Lines, excerpt};
+
+/// Reads a list. Leading lines that are plainly something else are skipped.
+pub(crate) fn read(whole: &Location, output: &Type) -> Read<Recording> {
+    let mut list = List { reader: Reader::new(whole, output), recording: Recording::new(whole), numbers: None };
+    let (mut titles, mut last_error) = (Lines::default(), None);
+    while list.reader.has_more() {
+        let line = list.line(list.reader.position());
+        match list.read_to(line.span.end) {
+            Ok(()) if list.recording.sights.is_empty() => continue,
+            Ok(()) => {}
+            Err(error) if list.reader.position() > line.span.end => return Err(error),
+            Err(error) if list.has_next_number(&line) => return Err(error),
+            Err(_) if list.read_after_words(&line) => {}
+            Err(error) if titles.count == TITLE_LINES || !layout::is_title(line.text(), output) => return Err(error),
+            Err(error) => {
+                list.restart(line.span.end);
+                titles.add(line.span);
+                last_error = Some(error);
+                continue;
+            }
+        }
+        list.read_to(whole.span.end).or_else(|error| list.read_total(error))?;
+        layout::doubt_first_line(&line, &whole.source.text[line.span.end..whole.span.end], output)?;
+    }
+    let List { mut recording, numbers, .. } = list;
+    recording.notes.splice(..0, titles.notes(whole, Lines::TITLE));
+    recording.notes.extend(numbers.map(|numbers| match numbers.first_break {
+        None => "The numbers of the lines were skipped.".to_owned(),
+        Some(at) => format!(
+            "The numbers of the lines were skipped. They break step on line {}, where outputs may be missing.",
+            whole.source.at(Span::new(at, at)).line()
+        ),
+    }));
+    recording.unless_empty().map_err(|empty| last_error.unwrap_or(empty))
+}
+
+struct List<'a> {
+    reader: Reader<'a>,
+    recording: Recording,
+    numbers: Option<Numbers>,
+}
+
+/// The numbers of the lines so far.
+struct Numbers {
+    last: u64,
+    /// The outputs before the last number.
+    before: usize,
+    first_break: Option<usize>,
+}
+
+impl List<'_> {
+    /// The line around a place.
+    fn line(&self, at: usize) -> Location {
+        let Location { source, span } = self.reader.whole;
+        let start = source.text[span.start..at].rfind('\n').map_or(span.start, |end| span.start + end + 1);
+        source.at(Span::new(start, source.text[at..span.end].find('\n').map_or(span.end, |length| at + length)))
+    }
+
+    fn restart(&mut self, at: usize) {
+        self.reader.focus(Span::new(at, self.reader.whole.span.end));
+        self.recording.truncate(0);
+        self.numbers = None;
+    }
+
+    /// Reads the outputs that start before `end`.
+    fn read_to(&mut self, end: usize) -> Read<()> {
+        while self.reader.has_more() && self.reader.position() < end {
+            if !self.skip_label() {
+                let (sight, span) = self.reader.sight()?;
+                self.recording.push(&self.reader, sight, span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A number may count lines or outputs. Within a line it has to be the next one, or it may be an output.
+    fn skip_label(&mut self) -> bool {
+        let Some((number, length)) = layout::label(self.reader.rest()) else { return false };
+        let (at, outputs) = (self.reader.position(), self.recording.sights.len());
+        let is_next = self.numbers.as_ref().zip(number).is_some_and(|(numbers, number)| {
+            let added = (outputs - numbers.before) as u64;
+            added > 0 && number.checked_sub(numbers.last).is_some_and(|step| step == 1 || step == added)
+        });
+        let before = self.reader.text(Span::new(self.reader.whole.span.start, at)).trim_end_matches([' ', '\t', '"']);
+        if !is_next && !before.is_empty() && !before.ends_with('\n') {
+            return false;
+        }
+        if let Some(last) = number {
+            let first_break = self.numbers.as_ref().and_then(|old| old.first_break.or((!is_next).then_some(at)));
+            self.numbers = Some(Numbers { last, before: outputs, first_break });
+        }
+        self.reader.skip_to(at + length);
+        true
+    }
+
+    /// Whether a line and the one below it are numbered in turn, so that it is no title.
+    fn has_next_number(&self, line: &Location) -> bool {
+        let below = self.reader.text(Span::new(line.span.start, self.reader.whole.span.end));
+        let mut numbers = layout::lines(below).map(|line| layout::label(line)?.0);
+        matches!((numbers.next(), numbers.next()), (Some(Some(own)), Some(Some(next))) if own < next)
+    }
+
+    /// Tries the first line as `Pieces: T I J O`. Too few outputs may be the rest of a title.
+    fn read_after_words(&mut self, line: &Location) -> bool {
+        let output = self.reader.output;
+        let Some((words, rest)) = line.text().split_once([':', ',', ';', '\t']) else { return false };
+        let is_named = matches!(output.scalar(), Some(Scalar::Enum(_)));
+        let has_prose = layout::words(rest).any(|word| layout::is_capitalised(word) && layout::is_title(word, output));
+        if !is_named || has_prose || words.trim().len() < 3 || !layout::is_title(words, output) {
+            return false;
+        }
+        let least = if layout::is_title(line.text(), output) { 8 } else { 2 };
+        self.restart(span_of(rest, &line.source.text).start);
+        let is_read = self.read_to(line.span.end).is_ok() && self.recording.sights.len() >= least;
+        let note = || format!("\"{}\" on line {} was skipped as a title.", excerpt(words), line.line());
+        self.recording.notes.extend(is_read.then(note));
+        is_read
+    }
+
+    /// Forgives an error in a last line such as `Total: 565`, if that is right.
+    fn read_total(&mut self, error: Diagnostic) -> Read<()> {
+        let (whole, line) = (self.reader.whole, self.line(self.reader.position()));
+        let is_last = layout::lines(self.reader.text(Span::new(line.span.end, whole.span.end))).next().is_none();
+        if !is_last || !layout::is_total(line.text()) {
+            return Err(error);
+        }
+        let outputs = self.recording.spans.partition_point(|&(start, _)| (start as usize) < line.span.start);
+        let numbers: Vec<usize> = layout::words(line.text()).filter_map(|word| word.parse().ok()).collect();
+        // The total of numbers may be their sum.
+        let is_named = matches!(self.reader.output.scalar(), Some(Scalar::Enum(_)));
+        if is_named && matches!(numbers[..], [total] if total != outputs) {
+            return Err(line.error(format!("this total is wrong: there are {outputs} outputs above it")));
+        }
+        self.recording.truncate(outputs);
+        let mut total = Lines::default();
+        total.add(line.span);
+        self.recording.notes.extend(total.notes(whole, "skipped as a total"));
+        self.reader.skip_to(whole.span.end);
+        Ok(())
+    }
+}

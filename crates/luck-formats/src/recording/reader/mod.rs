@@ -1,0 +1,173 @@
+//! Reads one sight at a time, guided by the type of the outputs.
+
+mod value;
+
+use std::sync::Arc;
+
+use luck_lang::{Diagnostic, Enum, Int, Location, Record, Scalar, Sight, Span, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use value::{Choices, anything};
+
+use super::names::Names;
+use crate::Read;
+
+/// The most single values whose sights are kept to be shared.
+const SHARED: usize = 1 << 16;
+
+pub(crate) struct Reader<'a> {
+    pub whole: &'a Location,
+    pub output: &'a Type,
+    at: usize,
+    end: usize,
+    /// The end of a word that is being read a letter at a time.
+    letters_end: usize,
+    names: FxHashMap<*const Enum, Names>,
+    /// Equal sights share their memory.
+    singles: FxHashMap<Int, Sight>,
+    others: FxHashSet<Sight>,
+    /// The ranges in all the sights that were made.
+    pub ranges: usize,
+    /// An error will not be shown, so no time goes on its advice.
+    is_quiet: bool,
+    /// In a pattern, a dot between outputs is a wildcard.
+    has_wildcards: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(whole: &'a Location, output: &'a Type) -> Self {
+        let (letters_end, names, singles, others, ranges, is_quiet, has_wildcards) = Default::default();
+        let Span { start: at, end } = whole.span;
+        Self { whole, output, at, end, letters_end, names, singles, others, ranges, is_quiet, has_wildcards }
+    }
+
+    /// One that only tries whether text reads.
+    pub fn quiet(whole: &'a Location, output: &'a Type) -> Self {
+        Self { is_quiet: true, ..Self::new(whole, output) }
+    }
+
+    pub fn of_pattern(whole: &'a Location, output: &'a Type) -> Self {
+        Self { has_wildcards: true, ..Self::new(whole, output) }
+    }
+
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    pub fn skip_to(&mut self, at: usize) {
+        self.at = at;
+    }
+
+    /// Reads only this part of the text from now on.
+    pub fn focus(&mut self, span: Span) {
+        (self.at, self.end, self.letters_end) = (span.start, span.end, 0);
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        &self.whole.source.text[span.start..span.end]
+    }
+
+    /// Moves to the next sight, if there is one.
+    pub fn has_more(&mut self) -> bool {
+        self.skip_separators();
+        self.at < self.end
+    }
+
+    pub fn sight(&mut self) -> Read<(Sight, Span)> {
+        let start = self.at;
+        self.skip_separators();
+        let sight = match self.output {
+            Type::Scalar(scalar) if !self.rest().starts_with(['?', '[']) => {
+                let value = self.range(scalar, false)?.lo;
+                self.singles.get(&value).cloned().unwrap_or_else(|| {
+                    let sight = Sight::exactly(&[value]);
+                    self.singles.extend((self.singles.len() < SHARED).then(|| (value, sight.clone())));
+                    self.ranges += 1;
+                    sight
+                })
+            }
+            output => {
+                let choices = self.value(output, false)?;
+                self.share(&choices)
+            }
+        };
+        Ok((sight, Span::new(start, self.at)))
+    }
+
+    /// An output that was not seen.
+    pub fn unseen(&mut self) -> Sight {
+        self.share(&anything(self.output))
+    }
+
+    /// A record from cells, each after the number of its field.
+    pub fn row(&mut self, record: &Record, cells: impl Iterator<Item = (usize, Span)>) -> Read<Sight> {
+        let mut choices = anything(self.output);
+        for (field, cell) in cells {
+            self.focus(cell);
+            if self.has_more() {
+                choices = self.field(&choices, record, field)?;
+            }
+            if self.has_more() {
+                return Err(self.expected("the end of the cell"));
+            }
+            self.check_choices(&choices, cell.start)?;
+        }
+        Ok(self.share(&choices))
+    }
+
+    fn share(&mut self, choices: &Choices) -> Sight {
+        let sight = Sight::new(choices.iter().map(|columns| columns.concat()).collect());
+        self.others.get(&sight).cloned().unwrap_or_else(|| {
+            self.ranges += sight.choices().iter().map(Vec::len).sum::<usize>();
+            self.others.insert(sight.clone());
+            sight
+        })
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.whole.source.text[self.at..self.end]
+    }
+
+    fn names(&mut self, members: &Arc<Enum>) -> &Names {
+        self.names.entry(Arc::as_ptr(members)).or_insert_with(|| Names::of(members))
+    }
+
+    pub fn skip_separators(&mut self) {
+        let has_numbers = !matches!(self.output, Type::Scalar(Scalar::Enum(_)));
+        while let Some(next) = self.rest().chars().next() {
+            self.at += match next {
+                _ if next.is_ascii_alphanumeric() => return,
+                _ if next == '#' || self.rest().starts_with("//") => {
+                    self.rest().find('\n').unwrap_or(self.rest().len())
+                }
+                _ if self.rest().starts_with("->") => 2,
+                '-' | '–' if !has_numbers => next.len_utf8(),
+                ',' | ';' | '`' | '"' | '\'' | '“' | '”' | '‘' | '’' | '→' | '\u{200B}' | '\u{FEFF}' => {
+                    next.len_utf8()
+                }
+                _ if next.is_whitespace() => next.len_utf8(),
+                _ => return,
+            };
+        }
+    }
+
+    pub fn eat(&mut self, symbol: &str) -> bool {
+        self.skip_separators();
+        let is_there = self.rest().starts_with(symbol);
+        self.at += if is_there { symbol.len() } else { 0 };
+        is_there
+    }
+
+    pub fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
+        self.whole.source.at(Span::new(start, self.at)).error(message)
+    }
+
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let next = self.rest().chars().next();
+        let place = self.whole.source.at(Span::new(self.at, self.at + next.map_or(0, char::len_utf8)));
+        place.error(format!("expected {what}, but found {}", next.map_or("the end".into(), |next| format!("`{next}`"))))
+    }
+
+    fn expect(&mut self, symbol: &str) -> Read<()> {
+        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+    }
+}

@@ -1,0 +1,211 @@
+//! Tables: CSV, TSV, Markdown and aligned columns.
+//!
+//! The first rows decide how cells are separated, where the headings are and which columns to read. The rest is streamed.
+
+mod across;
+mod body;
+mod plan;
+mod rows;
+mod survey;
+
+pub(crate) use body::Body;
+use luck_lang::{Location, Span, Type};
+use plan::Plan;
+pub(crate) use plan::Table;
+pub(crate) use rows::{COLUMNS, Row};
+use rows::{Rows, Separator};
+pub(crate) use survey::{Column, Kind, SAMPLE, Sampled};
+use survey::{Top, is_numeric};
+
+use crate::notes::Lines;
+use crate::recording::Reader;
+use crate::recording::layout::{self, TITLE_LINES, span_of};
+use crate::seen::Found;
+use crate::{Read, Recording};
+
+/// The first rows, as one separator cuts them.
+struct Cut {
+    separator: Separator,
+    rows: Vec<Sampled>,
+}
+
+impl Cut {
+    /// It ends before a row that cannot be cut.
+    fn new(reader: &mut Reader, part: Span, separator: Separator) -> Self {
+        let (mut cutter, mut row, mut rows) = (Rows::new(reader.whole, part, separator), Row::default(), Vec::new());
+        while rows.len() < SAMPLE && cutter.next(&mut row).unwrap_or(false) {
+            rows.push(Sampled::new(reader, row.clone()));
+        }
+        Self { separator, rows }
+    }
+
+    /// By the separator that sets outputs apart in the most rows, or by a surer one that does in half as many.
+    fn best(reader: &mut Reader, text: &str) -> Self {
+        let part = span_of(text, &reader.whole.source.text);
+        if let Some((first, rest)) = text.split_once('\n')
+            && let Some(&[mark]) = first.trim_matches(['"', ' ']).strip_prefix("sep=").map(str::as_bytes)
+        {
+            return Self::new(reader, span_of(rest, &reader.whole.source.text), Separator::Mark(mark));
+        }
+        let marks = b"\t|;,".iter().filter(|&&mark| mark == b',' || text.contains(char::from(mark)));
+        let separators = marks.map(|&mark| Separator::Mark(mark)).chain([Separator::Gaps, Separator::Spaces]);
+        let mut cuts: Vec<_> = separators.map(|separator| Self::new(reader, part, separator)).collect();
+        let wide = |cut: &Self, test: &dyn Fn(&Sampled) -> bool| {
+            cut.rows.iter().filter(|row| row.kinds.len() > 1 && test(row)).count()
+        };
+        let scores: [&dyn Fn(&Self) -> usize; 3] = [
+            &|cut| cut.fields(reader).map_or(0, |(_, fields)| fields),
+            &|cut| wide(cut, &Sampled::has_outputs),
+            &|cut| wide(cut, &|row| row.kinds.contains(&Kind::Number)),
+        ];
+        let best = scores.iter().find_map(|score| {
+            let most = cuts.iter().map(score).max().filter(|&most| most > 0)?;
+            let leeway = |cut: &Self| if matches!(cut.separator, Separator::Mark(_)) { 2 } else { 1 };
+            cuts.iter().position(|cut| score(cut) * leeway(cut) >= most)
+        });
+        cuts.swap_remove(best.unwrap_or(0))
+    }
+
+    /// The row that names the most fields of a record, and how many.
+    fn fields(&self, reader: &Reader) -> Option<(usize, usize)> {
+        let Type::Record(record) = reader.output else { return None };
+        let named = |row: &Sampled| {
+            plan::fields(record, &Vec::from_iter(row.row.cells.iter().map(|&cell| reader.text(cell)))).len()
+        };
+        let is_listed = |row: &Sampled| reader.text(row.row.line).trim_start().starts_with(['{', '?']);
+        let rows = self.rows.windows(2).take(TITLE_LINES).take_while(|pair| !pair.iter().any(is_listed));
+        let named = rows.map(|pair| named(&pair[0])).enumerate().filter(|&(_, fields)| fields > 0);
+        named.min_by_key(|&(_, fields)| std::cmp::Reverse(fields))
+    }
+}
+
+/// How many of the first rows have outputs.
+pub(crate) fn rows_with_outputs(whole: &Location, output: &Type) -> usize {
+    let mut reader = Reader::quiet(whole, output);
+    let cut = Cut::best(&mut reader, layout::opening(whole.text()));
+    let has_fields = cut.fields(&reader).is_some();
+    cut.rows.iter().filter(|row| has_fields || row.has_outputs()).count()
+}
+
+/// Reads a table, unless the text is better taken for a list.
+pub(crate) fn read(whole: &Location, output: &Type, wanted: Option<&str>) -> Read<Option<Found>> {
+    let opening = layout::opening(whole.text());
+    if wanted.is_none() && has_numbered_lines(opening) {
+        return Ok(None);
+    }
+    let mut reader = Reader::quiet(whole, output);
+    let cut = Cut::best(&mut reader, opening);
+    if let (None, Some(tally)) = (wanted, across::read(whole, output, &cut.rows)?) {
+        return Ok(Some(Found::Tally(tally)));
+    }
+    let top = match cut.fields(&reader) {
+        Some((heading, _)) => Some(Top { heading: Some(heading), start: heading + 1, sound: heading + 1 }),
+        None => Top::find(&reader, &cut.rows, &Column::all(&reader, &cut.rows)),
+    };
+    let Some(top) = top else { return Ok(None) };
+    // A row of totals would spoil what the others show.
+    let is_total = |row: &Sampled| {
+        let mut cells = row.row.cells.iter().zip(&row.kinds).filter(|(_, kind)| **kind != Kind::Empty);
+        cells.next().is_some_and(|(&cell, &kind)| kind == Kind::Text && body::is_summary(reader.text(cell)))
+    };
+    let rows: Vec<_> = cut.rows[top.start..].iter().filter(|row| !is_total(row)).cloned().collect();
+    let mut table = Table { name: &whole.source.name, output, columns: Column::all(&reader, &rows), has_keys: false };
+    if let Some(heading) = top.heading {
+        table.name_columns(cut.rows[heading].row.cells.iter().map(|&cell| reader.text(cell)));
+    }
+    let plan = table.plan(wanted);
+    let is_sure = wanted.is_some() || matches!(plan, Ok(Some(Plan::Fields(_))));
+    if !is_sure && !is_table(&reader, &cut, &top, &table, matches!(plan, Ok(Some(Plan::Tally(..))))) {
+        return Ok(None);
+    }
+    let Some(plan) = plan? else { return refuse(whole, &table) };
+    let mut body = Body::new(whole, &table, &plan, rows.len());
+    let first = cut.rows[top.start].row.line.start;
+    let (mut cutter, mut row) = (Rows::new(whole, Span::new(first, whole.span.end), cut.separator), Row::default());
+    cutter.width = table.those(|column| column.cells.len() == rows.len()).len();
+    let width = cut.rows[top.heading.unwrap_or(top.sound)].kinds.len().max(cut.rows[top.sound].kinds.len());
+    while cutter.next(&mut row)? {
+        // Numbers that slip into the next column would still read.
+        let is_shifted = match cut.separator {
+            _ if table.is_named() => false,
+            Separator::Mark(mark) => mark == b',' && is_numeric(reader.text(row.cell(width))),
+            _ => (2..width).contains(&row.cells.len()) && is_short(&reader, &row, &table, &plan),
+        };
+        if is_shifted {
+            return Err(whole.source.at(row.line).error(format!("this row does not have the table's {width} cells")));
+        }
+        body.read(&row)?;
+    }
+    let mut titles = Lines::default();
+    (0..top.start).filter(|&at| Some(at) != top.heading).for_each(|at| titles.add(cut.rows[at].row.line));
+    body.finish(titles.notes(whole, Lines::TITLE)).map(Some)
+}
+
+/// Whether a row of aligned numbers lacks one, so that nothing says which.
+fn is_short(reader: &Reader, row: &Row, table: &Table, plan: &Plan) -> bool {
+    let has_numbers = |column: &Column| column.is_full && matches!(column.kind, Kind::Output | Kind::Number);
+    !matches!(plan, Plan::Tally(..))
+        && is_numeric(reader.text(row.cell(0)))
+        && table.those(has_numbers).last().is_some_and(|&last| last >= row.cells.len())
+}
+
+/// With no column of outputs, the likeliest one shows why. Where there is none, reading it as a list does.
+fn refuse(whole: &Location, table: &Table) -> Read<Option<Found>> {
+    let likeliest = table.columns.iter().find(|column| column.is_full && !column.is_position());
+    let Some(column) = likeliest else {
+        let error = luck_lang::Diagnostic::new(format!("no column of {} holds outputs", table.name));
+        return Err(error.help("if one does, pick it with --column"));
+    };
+    let place = |cell: &&str| whole.source.at(span_of(cell, &whole.source.text));
+    column.cells.iter().try_for_each(|cell| Recording::list(&place(cell), table.output).map(drop)).map(|()| None)
+}
+
+/// Whether most lines open as `1. T` does.
+fn has_numbered_lines(text: &str) -> bool {
+    let is_numbered =
+        |line: &&str| layout::label(line).is_some_and(|(_, end)| !line[end..].starts_with([',', ';', '\t', '|']));
+    layout::lines(text).filter(is_numbered).count() * 2 > layout::lines(text).count()
+}
+
+/// A grid of outputs is a wrapped list, unless it has headings or numbered rows. One with other cells is a table, unless
+/// those may be slips in a list.
+fn is_table(reader: &Reader, cut: &Cut, top: &Top, table: &Table, is_tally: bool) -> bool {
+    let (rows, filled) = (&cut.rows[top.sound..], table.those(|column| column.kind != Kind::Empty));
+    let is_list = |rows: &[Sampled]| {
+        let lines = Span::new(rows[0].row.line.start, rows[rows.len() - 1].row.line.end);
+        Recording::list(&reader.whole.source.at(lines), reader.output).is_ok()
+    };
+    if top.sound > 0 && is_list(&cut.rows) || reader.text(rows[0].row.line).trim_start().starts_with('{') {
+        return false;
+    }
+    let is_marked = matches!(cut.separator, Separator::Mark(_));
+    let candidates = table.candidates();
+    let is_headed = top.heading.map(|at| &cut.rows[at]).is_some_and(|heading| {
+        let covers = table.those(|column| column.is_full && column.heading.is_empty()).iter().all(|&at| at == 0);
+        let is_as_wide = heading.kinds.len() == rows[0].kinds.len();
+        let is_cut_alike = match cut.separator {
+            Separator::Mark(mark) => is_as_wide || b"\t|".contains(&mark),
+            _ => is_as_wide && table.columns.iter().any(|column| column.is_position() || is_tally),
+        };
+        // One row with many outputs is a list under a title.
+        let is_titled = rows.len() == 1 && candidates.len() > 3;
+        covers && is_cut_alike && !is_titled && table.those(|column| !column.heading.is_empty()).len() > 1
+    });
+    let is_numbered = filled.len() > 1
+        && rows.len() > 2
+        && table.columns[filled[0]].counts_rows()
+        && rows[..3].iter().all(|row| reader.text(row.row.cell(filled[0])).starts_with(char::is_numeric));
+    if is_headed || is_numbered {
+        return true;
+    }
+    if is_list(rows) {
+        return false;
+    }
+    let has_numbers = table.columns.iter().any(|column| column.kind == Kind::Number && column.is_full);
+    let is_remark = |cell: &&str| cell.len() > 1 && !cell.contains(['[', ']']) && layout::is_title(cell, table.output);
+    let mut others = filled.iter().filter(|at| !candidates.contains(at)).flat_map(|&at| &table.columns[at].cells);
+    let has_remarks =
+        is_marked && filled.len() > 1 && candidates.len() == 1 && others.by_ref().take(20).all(|cell| is_remark(cell));
+    let least = if table.is_named() { 2 - usize::from(is_tally || top.heading.is_some()) } else { 3 };
+    rows.len() >= least && (has_numbers && (is_tally || !candidates.is_empty()) || has_remarks)
+}

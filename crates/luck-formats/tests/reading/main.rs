@@ -1,0 +1,87 @@
+//! Recordings and tallies, in every form that is read.
+
+mod files;
+mod json;
+mod lists;
+mod tables;
+mod tallies;
+
+use std::sync::Arc;
+
+use luck_formats::Seen;
+use luck_lang::{Diagnostic, Document, Interval, Setup, Sight, Source, Type};
+
+const PIECES: &str = "enum Piece { I, Z, S, J, L, O, T } output Piece;";
+const FRUIT: &str = "enum Fruit { Cherry, Apple, Banana } output Fruit;";
+const DIE: &str = "output 1..6;";
+const BYTE: &str = "output u8;";
+const RECORD: &str = "output { hp: u5, shiny: bool };";
+
+fn output(model: &str) -> Type {
+    let document = Document::parse(Source::new("model", format!("{model} start {{ }}"))).unwrap();
+    document.check(&Setup::default()).unwrap().output.clone()
+}
+
+/// An error as its line, its message and its help.
+fn refusal(error: Diagnostic) -> String {
+    let line = error.location.map_or(String::new(), |place| format!("{}: ", place.line()));
+    format!("{line}{} ({})", error.message, error.help.unwrap_or_default())
+}
+
+/// What was read, and its notes. A sight has `|` between its choices, and a tally ends in its total.
+fn read(model: &str, text: &Arc<Source>, column: Option<&str>, total: Option<u64>) -> Result<(String, String), String> {
+    let range = |range: &Interval| range.single().map_or(range.to_string(), |only| only.to_string());
+    let choice = |cells: &Vec<Interval>| Vec::from_iter(cells.iter().map(range)).join(",");
+    let sight = |sight: &Sight| Vec::from_iter(sight.choices().iter().map(choice)).join("|");
+    Ok(match Seen::read(text, &output(model), column, total).map_err(refusal)? {
+        Seen::Order(order) => (Vec::from_iter(order.sights.iter().map(sight)).join(" "), order.notes.join(" ")),
+        Seen::Counts(tally) => {
+            let counts =
+                tally.counts.iter().map(|(cells, count)| format!("{}={count} ", sight(&Sight::exactly(cells))));
+            (format!("{}of {}", String::from_iter(counts), tally.outputs), tally.notes.join(" "))
+        }
+    })
+}
+
+/// What was read, or why nothing was.
+fn answer(model: &str, text: &str, column: Option<&str>, total: Option<u64>) -> String {
+    read(model, &Source::new("seen", text), column, total).map_or_else(|error| error, |(outputs, _)| outputs)
+}
+
+fn notes(model: &str, text: &str) -> String {
+    read(model, &Source::new("seen", text), None, None).unwrap().1
+}
+
+#[track_caller]
+fn assert_reads(cases: &[(&str, &str, &str)]) {
+    let answers = cases.iter().map(|&(model, text, expected)| (text, answer(model, text, None, None), expected));
+    let wrong: Vec<_> = answers.filter(|(_, got, expected)| got != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[track_caller]
+fn assert_refused(cases: &[(&str, &str, &str)]) {
+    let answers = cases.iter().map(|&(model, text, words)| (text, answer(model, text, None, None), words));
+    let wrong: Vec<_> = answers.filter(|(_, got, words)| !got.contains(words)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn no_mixture_of_forms_panics() {
+    const PARTS: [&str; 44] = [
+        "T", "I", "tij", "Piece", "Count", "Total", "hp", "shiny", "1", "2", "3", "61", "0.5", "%", "x", "é", "…", ",",
+        ",", ";", "\t", "|", " ", " ", "  ", "\n", "\n", "\n", "\"", "[", "]", "{", "}", ":", "=", ".", "?", "#", "-",
+        "null", "sep=", "\u{1C}", "\"T\"", "\"hp\":",
+    ];
+    let (mut dice, outputs) = (fastrand::Rng::with_seed(1), [PIECES, DIE, RECORD, BYTE].map(output));
+    for _ in 0..20_000 {
+        let text =
+            Source::new("seen", String::from_iter((0..dice.usize(..24)).map(|_| PARTS[dice.usize(..PARTS.len())])));
+        let (column, total) = ([None, None, Some("2"), Some("")][dice.usize(..4)], dice.bool().then(|| dice.u64(..9)));
+        let output = &outputs[dice.usize(..outputs.len())];
+        luck_formats::Counts::read(&text, output, column, total).ok();
+        if let Err(error) = Seen::read(&text, output, column, total) {
+            assert!(luck_lang::Diagnostics::from(error).to_string().starts_with("error"), "{text:?}");
+        }
+    }
+}
