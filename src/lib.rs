@@ -22,6 +22,7 @@ mod game;
 mod library;
 mod plot;
 pub mod report;
+mod text;
 mod work;
 
 pub use ask::{
@@ -29,6 +30,7 @@ pub use ask::{
     identify, merge,
 };
 pub use error::Error;
-pub use game::{Game, Text};
+pub use game::Game;
 pub use library::games;
+pub use text::Text;
 pub use work::{Estimate, Work};

@@ -1,6 +1,7 @@
 //! The command line: flags in, a report out, and an exit status.
 
 mod args;
+mod audit;
 mod cycle;
 mod find;
 mod model;
@@ -90,6 +91,16 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
         Command::Cycle { game, cycle } => {
             let game = game.open()?;
             print(cli, &watch(&work, || game.cycle(&cycle.options(), &work))?)
+        }
+        Command::Audit { game, audit } => {
+            let (game, options) = (game.open()?, audit.options()?);
+            let report = watch(&work, || game.audit(&options, &work))?;
+            let status = print(cli, &report);
+            audit.write(&report).map(|()| status)?
+        }
+        Command::Identify(identify) => {
+            let (recording, options) = identify.question()?;
+            print(cli, &watch(&work, || lucksmith::identify(&recording, &options, &work))?)
         }
         Command::Merge { files } => print(cli, &watch(&work, || lucksmith::merge(&args::shard_files(files), &work))?),
     })

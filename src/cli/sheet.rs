@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use lucksmith::report::Basis;
+use lucksmith::report::{Basis, Method};
 
 #[derive(Debug)]
 pub struct Sheet {
@@ -30,10 +30,15 @@ impl Sheet {
 
     /// Adds how sure the answer is, and what it rests on.
     pub fn close(self, basis: &Basis) -> Self {
-        self.fact("method", format!("{:?}", basis.method).to_lowercase())
-            .fact("over", &basis.over)
-            .fact("assumptions", basis.assumptions.join(" "))
-            .fact("notes", basis.notes.join(" "))
+        self.sureness(basis.method, &basis.over, &basis.notes, &basis.assumptions)
+    }
+
+    /// The same, from its parts.
+    pub fn sureness(self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
+        self.fact("method", format!("{method:?}").to_lowercase())
+            .fact("over", over)
+            .fact("assumptions", assumptions.join(" "))
+            .fact("notes", notes.join(" "))
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {

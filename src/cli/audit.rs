@@ -1,0 +1,196 @@
+//! What `audit` and `identify` take and print.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lucksmith::report::{Audit, Identify, Method, Quantity, Ranked, Tail};
+use lucksmith::{AuditOptions, Error, Game, IdentifyOptions, Text};
+
+use super::args::RecordingArgs;
+use super::sheet::cell;
+use super::{Answer, Page, Sheet, Status};
+
+#[derive(Debug, Args)]
+pub struct AuditArgs {
+    /// The outputs that were seen or a tally of them, or a file that holds that, or - for standard input
+    #[arg(allow_negative_numbers = true, conflicts_with_all = ["counts", "total"])]
+    recording: Vec<String>,
+    #[command(flatten)]
+    reading: RecordingArgs,
+    /// How often some outputs came, as in Banana=3,Pear=9
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, conflicts_with = "total")]
+    counts: Option<String>,
+    /// The total worth of -n outputs
+    #[arg(long, value_name = "WORTH", allow_negative_numbers = true, value_parser = whole_number)]
+    total: Option<i128>,
+    /// How many outputs there were. With counts, the rest were other outputs
+    #[arg(short = 'n', value_name = "OUTPUTS")]
+    outputs: Option<u64>,
+    /// The outputs start mid-game
+    #[arg(long)]
+    anywhere: bool,
+    /// They were picked, after being seen, out of this many outputs. It implies --anywhere
+    #[arg(long, value_name = "OUTPUTS", help_heading = "Corrections")]
+    picked_from: Option<u64>,
+    /// They stop where they do because of what had been dealt
+    #[arg(long, help_heading = "Corrections")]
+    stopped: bool,
+    /// The run is the most striking of this many
+    #[arg(long, value_name = "RUNS", help_heading = "Corrections")]
+    out_of: Option<u64>,
+    /// Tell how many outputs it takes to catch this variant, and the chance of catching it in -n
+    #[arg(long, value_name = "VARIANT", help_heading = "Method")]
+    power: Option<String>,
+    /// Run the real generator in place of ideal dice
+    #[arg(long, help_heading = "Method")]
+    real: bool,
+    /// Where samples come from, if any are needed
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
+    sample_seed: u64,
+    /// Also write a page with charts, the method and this command
+    #[arg(long, value_name = "FILE.html", help_heading = "Output")]
+    report: Option<PathBuf>,
+}
+
+/// As a score is written: commas or underscores may stand between its thousands.
+fn whole_number(text: &str) -> Result<i128, &'static str> {
+    let is_grouped = text.split([',', '_']).skip(1).all(|group| group.len() == 3);
+    text.trim().replace([',', '_'], "").parse().ok().filter(|_| is_grouped).ok_or("write a whole number, as in 921360")
+}
+
+impl AuditArgs {
+    pub fn options(&self) -> Result<AuditOptions, Error> {
+        let mut options = AuditOptions::default();
+        (options.recording, options.counts) = (self.reading.text(&self.recording)?, self.counts.clone());
+        (options.total, options.outputs, options.anywhere) = (self.total, self.outputs, self.anywhere);
+        (options.picked_from, options.stopped, options.out_of) = (self.picked_from, self.stopped, self.out_of);
+        (options.power, options.real, options.sample_seed) = (self.power.clone(), self.real, self.sample_seed);
+        Ok(options)
+    }
+
+    /// Writes the page, if one was asked for.
+    pub fn write(&self, audit: &Audit) -> Result<(), Error> {
+        let words = std::env::args_os().skip(1).map(|word| quoted(&word.to_string_lossy()));
+        let command = words.fold("lucksmith".to_owned(), |command, word| command + " " + &word);
+        self.report.as_ref().map_or(Ok(()), |path| audit.write_html(path, &command))
+    }
+}
+
+/// A word of a command, such that a POSIX shell takes it as it is.
+fn quoted(word: &str) -> String {
+    let is_plain =
+        !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "-_=.,:/+".contains(letter));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+}
+
+#[derive(Debug, Args)]
+pub struct IdentifyArgs {
+    /// The outputs that were seen or a tally of them, or a file that holds that, or - for standard input.
+    /// Model files may follow, to be ranked beside the library
+    #[arg(allow_negative_numbers = true, required = true)]
+    recording: Vec<String>,
+    #[command(flatten)]
+    reading: RecordingArgs,
+    /// Rank this model too, in each of its variants unless :VARIANT follows
+    #[arg(long)]
+    model: Vec<String>,
+    /// How many outputs there were, for percentages
+    #[arg(short = 'n', value_name = "OUTPUTS")]
+    outputs: Option<u64>,
+    /// The chance that an output is wrong, missing or extra
+    #[arg(long, value_name = "CHANCE", default_value_t = IdentifyOptions::default().slip_rate)]
+    slip_rate: f64,
+    /// The outputs are known to start mid-game [default: they may or may not]
+    #[arg(long)]
+    anywhere: bool,
+    /// Run the real generators in place of ideal dice
+    #[arg(long, help_heading = "Method")]
+    real: bool,
+    /// Where samples come from, if any are needed
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
+    sample_seed: u64,
+}
+
+impl IdentifyArgs {
+    pub fn question(&self) -> Result<(Text, IdentifyOptions), Error> {
+        let is_model = |word: &String| {
+            let mut names = [word.as_str()].into_iter().chain(word.rsplit_once(':').map(|(name, _)| name));
+            names.any(|name| Path::new(name).extension().is_some_and(|extension| extension == "luck"))
+        };
+        let (models, words): (Vec<_>, Vec<_>) = self.recording.iter().cloned().partition(is_model);
+        let mut options = IdentifyOptions::default();
+        options.games = self.model.iter().chain(&models).map(|model| Game::open(model)).collect::<Result<_, _>>()?;
+        (options.outputs, options.slip_rate, options.anywhere) = (self.outputs, self.slip_rate, self.anywhere);
+        (options.real, options.sample_seed) = (self.real, self.sample_seed);
+        Ok((self.reading.text(&words)?.unwrap_or(Text::new("the recording", "")), options))
+    }
+}
+
+fn value(quantity: Option<&Quantity>) -> String {
+    cell(quantity.map(|quantity| format!("{:?}", quantity.value)))
+}
+
+impl Answer for Audit {
+    fn status(&self) -> Status {
+        Status::of(&self.basis, self.possible != Some(false))
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::about(&self.basis);
+        page.outline(&self.outline());
+        page.close(&self.basis)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let named = [("count", &self.tails), ("pair", &self.pairs), ("drought", &self.droughts)];
+        let named = named
+            .into_iter()
+            .flat_map(|(kind, tails)| tails.iter().map(move |(name, tail)| (kind, name.as_str(), tail)));
+        let others = [("repeats", &self.repeats), ("total", &self.total)]
+            .into_iter()
+            .filter_map(|(kind, tail)| Some((kind, "", tail.as_ref()?)));
+        let row = |(kind, name, tail): (&str, &str, &Tail)| {
+            let figures =
+                [tail.expected.as_ref(), tail.z.as_ref(), Some(&tail.at_most), Some(&tail.at_least)].map(value);
+            [kind.to_owned(), name.to_owned(), tail.observed.to_string()].into_iter().chain(figures).collect()
+        };
+        let sheet = Sheet::new(
+            ["test", "output", "observed", "expected", "z", "at_most", "at_least"],
+            named.chain(others).map(row),
+        );
+        let sheet = sheet
+            .fact("verdict", &self.verdict)
+            .fact("p", value(self.p.as_ref()))
+            .fact("possible", cell(self.possible));
+        let ratios =
+            self.variants.iter().map(|(name, own)| (format!("variants.{name}.log10_ratio"), cell(own.log10_ratio)));
+        ratios
+            .fold(sheet.fact("min_errors", cell(self.min_errors)), |sheet, (key, ratio)| sheet.fact(&key, ratio))
+            .close(&self.basis)
+    }
+}
+
+impl Answer for Identify {
+    fn status(&self) -> Status {
+        match self.fits {
+            _ if self.method == Method::Partial => Status::Stopped,
+            Some(false) => Status::No,
+            _ => Status::Answered,
+        }
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::default();
+        page.outline(&self.outline());
+        page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let row = |own: &Ranked| {
+            vec![own.model.clone(), cell(own.variant.as_ref()), cell(own.log10_likelihood), cell(own.log10_ratio)]
+        };
+        Sheet::new(["model", "variant", "log10_likelihood", "log10_ratio"], self.ranking.iter().map(row))
+            .fact("verdict", &self.verdict)
+            .sureness(self.method, &self.over, &self.notes, &self.assumptions)
+    }
+}
