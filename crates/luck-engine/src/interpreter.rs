@@ -1,6 +1,7 @@
 //! The reference interpreter, which defines what a program means.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use luck_lang::ir::{Array, BlockId, Draw, Exit, FaultKind, Inst, Operand, Program, Reg, Rvalue};
 use luck_lang::{Diagnostic, Int, Interval, Model, Span};
@@ -63,7 +64,7 @@ pub struct Interpreter<'p> {
     /// A cell for each register, and then the banks.
     cells: Vec<Int>,
     /// For each register, the cells that it stands for.
-    places: Vec<Range<usize>>,
+    places: Arc<[Range<usize>]>,
     block: BlockId,
     next_inst: usize,
     output: Vec<Int>,

@@ -14,7 +14,7 @@ use crate::sums::{self, Sum};
 use crate::{Amount, Automaton, Output};
 
 /// The arithmetic for one statistic, and for its far tail.
-const ARITHMETIC: u64 = 60_000_000;
+const ARITHMETIC: u64 = 200_000_000;
 /// The most outputs for which fractions are tried, and the arithmetic for those.
 const FRACTIONS: (u64, u64) = (64, 400_000);
 /// The most steps in the chain that follows a drought.

@@ -15,7 +15,7 @@ use crate::luck::Luck;
 use crate::player::{Halt, Player, Supply};
 
 /// The instructions for a whole recording, which is about a second, and the most for one output.
-const WORK: u64 = 150_000_000;
+const WORK: u64 = 80_000_000;
 const WORK_AN_OUTPUT: u64 = 2_000_000;
 /// The most games that are kept, the fewest tries, and the most as a multiple of the usual.
 const KEPT: usize = 1024;

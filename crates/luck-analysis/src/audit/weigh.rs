@@ -13,7 +13,7 @@ use crate::chain::Chain;
 use crate::luck::Luck;
 
 /// The steps that following a recording with slips may take, and the arithmetic for counts.
-const STEPS: u64 = 200_000_000;
+const STEPS: u64 = 60_000_000;
 const ARITHMETIC: u64 = 60_000_000;
 /// The longest recording that is worth a particle filter, and the rate of slips at which one is taken as written.
 const FILTERED: usize = 20_000;
@@ -119,24 +119,28 @@ impl Law<'_> {
     ) -> Result<Likelihood, Setback> {
         let (counts, chain, budget) =
             (battery.counts(observed, n), self.classed(battery), &mut self.budget(ARITHMETIC));
-        if self
-            .solved
-            .as_ref()
-            .is_some_and(|solved| solved.lasting(n, budget).is_ok_and(|(chance, _)| chance.is_none()))
-        {
+        let lasting = self.solved.as_ref().and_then(|solved| solved.lasting(n, budget).ok());
+        let Some(lasting) = lasting.map_or(Some(1.0), |(chance, _)| chance) else {
             return Ok(Likelihood::Impossible(None));
-        }
+        };
         let shares = chain.as_ref().and_then(|chain| tally::independent(chain, counts.len()));
         let is_one_sum = battery.classes.len() <= 1 || battery.is_two_sided();
         let weigh = |judge: &mut Judge| match judge.games() {
             games @ [_, ..] if !is_one_sum => {
                 Ok(tally::normal(games, &counts[..counts.len() - usize::from(battery.is_whole)]))
             }
-            _ => Ok(judge
-                .examine(observed, &[], |_| true)?
-                .0
-                .first()
-                .map_or(Likelihood::Unknown, |test| test.likelihood)),
+            // A test takes the game to have lasted.
+            _ => Ok(
+                match judge
+                    .examine(observed, &[], |_| true)?
+                    .0
+                    .first()
+                    .map_or(Likelihood::Unknown, |test| test.likelihood)
+                {
+                    Likelihood::Exact(log) => Likelihood::Exact(log + lasting.ln()),
+                    other => other,
+                },
+            ),
         };
         match (chain, shares) {
             (_, Some(shares)) if !battery.classes.is_empty() => Ok(tally::multinomial(&shares, &counts)),

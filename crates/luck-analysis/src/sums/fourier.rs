@@ -91,6 +91,10 @@ pub(super) fn log_mean(
     budget: &mut Budget,
 ) -> Result<Complex64, Exhausted> {
     let factors: Vec<_> = rises.iter().map(|&rise| (z * f64::from(rise)).exp()).collect();
+    let tilted = |row: &Vec<Step<f64>>| {
+        Vec::from_iter(row.iter().map(|step| (step.to as usize, factors[kind(step)] * step.weight)))
+    };
+    let rows: Vec<_> = course.rows.iter().map(tilted).collect();
     let mut masses: Vec<_> = course.start().into_iter().map(Complex64::from).collect();
     let (mut next, mut settling) = (vec![Complex64::ZERO; masses.len()], Settling::default());
     // The masses are kept at a size of 1. `scale` is the logarithm of their true size, and `growth` is what it gained lately.
@@ -102,22 +106,22 @@ pub(super) fn log_mean(
     budget.spend(rises.len() as u64)?;
     while left > 0 {
         budget.spend(course.edges / 8 + 8)?;
-        for (mass, row) in
-            masses.iter_mut().map(std::mem::take).zip(&course.rows).filter(|(mass, _)| *mass != Complex64::ZERO)
+        for (mass, row) in masses.iter_mut().map(std::mem::take).zip(&rows).filter(|(mass, _)| *mass != Complex64::ZERO)
         {
-            row.iter().for_each(|step| next[step.to as usize] += mass * factors[kind(step)] * step.weight);
+            row.iter().for_each(|&(to, weight)| next[to] += mass * weight);
         }
         std::mem::swap(&mut masses, &mut next);
         let size: f64 = masses.iter().map(Complex64::l1_norm).sum();
+        let (least, shrink) = (size * 1e-250, size.recip());
         masses
             .iter_mut()
-            .for_each(|mass| *mass = if mass.l1_norm() > size * 1e-250 { *mass / size } else { Complex64::ZERO });
+            .for_each(|mass| *mass = if mass.l1_norm() > least { *mass * shrink } else { Complex64::ZERO });
         (left, growth) = (left - 1, growth + size.ln());
         let is_nil = match &mut shadow {
             Some(shadow) => {
                 for (mass, row) in std::mem::replace(shadow, vec![0.0; masses.len()]).into_iter().zip(&course.rows) {
                     row.iter()
-                        .for_each(|step| shadow[step.to as usize] += mass / size * sizes[kind(step)] * step.weight);
+                        .for_each(|step| shadow[step.to as usize] += mass * shrink * sizes[kind(step)] * step.weight);
                 }
                 masses.iter().zip(&*shadow).all(|(mass, shadow)| mass.l1_norm() <= shadow * NIL.exp())
             }

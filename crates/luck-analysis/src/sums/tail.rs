@@ -13,7 +13,7 @@ use crate::Amount;
 use crate::amount::TINY;
 use crate::chain::{Budget, Chain, Course, Exhausted};
 
-/// The work for which the whole distribution is carried along, and the memory.
+/// The work for which the whole distribution is carried along at once, and the memory.
 const CARRIED: u64 = 1 << 20;
 const CARRIED_BYTES: usize = 64 << 20;
 /// A tail below this is worked out again with a tilt.
@@ -45,15 +45,22 @@ impl Sum {
     /// The chain has to be able to last for `n` outputs.
     pub fn new(chain: &Chain<f64>, worths: &[Int], n: u64, budget: &mut Budget) -> Result<Self, Exhausted> {
         let (course, lattice) = (chain.course(|_| true, budget)?, Lattice::of(worths).ok_or(Exhausted)?);
-        let whole = budget.lend(CARRIED, |budget| carried(&course, &lattice.rises, n, CARRIED_BYTES, budget));
-        let total: f64 = whole.iter().flatten().map(|(_, chance)| chance.value).sum();
-        if let Some(mut bulk) = whole.ok().filter(|_| total > 1e-10) {
+        let whole = |budget: &mut Budget| {
+            let mut bulk = carried(&course, &lattice.rises, n, CARRIED_BYTES, budget)?;
+            let total = Some(bulk.iter().map(|(_, chance)| chance.value).sum::<f64>())
+                .filter(|&total| total > 1e-10)
+                .ok_or(Exhausted)?;
             bulk.iter_mut().for_each(|(_, chance)| chance.value /= total);
-            return Ok(Self { course, lattice, n, bulk, window: None });
-        }
-        let window = Window::new(&course, &lattice.rises, n, 0.0, budget)?;
-        let bulk = window.chances().map(|(rise, chance)| (rise, Amount::float(chance))).collect();
-        Ok(Self { course, lattice, n, bulk, window: Some([window.error, window.log_total]) })
+            Ok((bulk, None))
+        };
+        let windowed = |budget: &mut Budget| {
+            let window = Window::new(&course, &lattice.rises, n, 0.0, budget)?;
+            let bulk = window.chances().map(|(rise, chance)| (rise, Amount::float(chance))).collect();
+            Ok((bulk, Some([window.error, window.log_total])))
+        };
+        let quick = budget.lend(CARRIED, whole).or_else(|Exhausted| budget.lend(budget.left / 2, windowed));
+        let (bulk, window) = quick.or_else(|Exhausted| whole(budget))?;
+        Ok(Self { course, lattice, n, bulk, window })
     }
 
     /// Takes the same distribution in fractions.

@@ -2,6 +2,7 @@
 //!
 //! `LUCKSMITH_ROUNDS=100 cargo test --release --test twins` runs a hundred times as many.
 
+mod audit;
 mod cycle;
 mod find;
 mod goals;

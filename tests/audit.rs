@@ -1,0 +1,118 @@
+//! Audits of simulated runs: fair games seldom get a verdict, and cheats get one as often as `power` says.
+
+use lucksmith::report::{Audit, Finding};
+use lucksmith::{AuditOptions, Game, IdentifyOptions, RunOptions, Text, Work, identify};
+
+/// A die that avoids its last face, and a variant that does so less.
+const STICKY: &str = "output 0..2; param odds: 1..8 = 2; variant loose { odds = 4; } state last: 0..2 = 0;
+    random fn die() -> 0..2; random fn retry() -> u3;
+    event e { var face: 0..2 = die(); if face == last && retry() >= odds { face = die(); } last = face; emit face; }";
+/// Its 2^40 states have no chain.
+const WIDE: &str = "output u2; seed x: u40; event e { x = x * 0x5DEECE66D + 11; x ^= x >> 17; emit x >> 38; }";
+
+fn game(model: &str) -> Game {
+    if model.contains(';') { Game::parse(&Text::new("model.luck", model)) } else { Game::open(model) }.unwrap()
+}
+
+fn deal(game: &Game, outputs: usize, sample_seed: u64) -> Vec<String> {
+    let mut options = RunOptions::default();
+    (options.outputs, options.sample_seed) = (Some(outputs), Some(sample_seed));
+    game.run(&options, &Work::default()).unwrap().outputs.iter().map(ToString::to_string).collect()
+}
+
+fn audit(game: &Game, outputs: &[String], set: impl FnOnce(&mut AuditOptions)) -> Audit {
+    let mut options = AuditOptions::default();
+    options.recording = (!outputs.is_empty()).then(|| Text::new("seen", &outputs.join(" ")));
+    set(&mut options);
+    game.audit(&options, &Work::default()).unwrap()
+}
+
+/// The share of some runs that get a verdict at 5%.
+fn accused(runs: u64, audit: impl Fn(u64) -> Audit) -> f64 {
+    (0..runs).filter(|&run| audit(run).finding != Finding::Consistent).count() as f64 / runs as f64
+}
+
+#[test]
+fn fair_games_are_seldom_accused() {
+    for (model, outputs, runs) in
+        [("mspacman-fruit", 100, 200), (STICKY, 150, 300), ("tetris-dx", 70, 40), (WIDE, 100, 40)]
+    {
+        let game = game(model);
+        let share = accused(runs, |run| audit(&game, &deal(&game, outputs, run), |options| options.sample_seed = run));
+        assert!(share <= 0.05 + (0.05 / runs as f64).sqrt(), "{share} of the games of {model}");
+    }
+}
+
+#[test]
+fn the_corrections_make_up_for_picking() {
+    let game = game(STICKY);
+    let zeros = |outputs: &[String]| outputs.iter().filter(|output| *output == "0").count();
+    let best_stretch = |run, set: fn(&mut AuditOptions)| {
+        audit(&game, deal(&game, 3000, run).windows(70).max_by_key(|own| zeros(own)).unwrap(), set)
+    };
+    assert!(accused(40, |run| best_stretch(run, |options| options.anywhere = true)) > 0.1);
+    assert!(accused(40, |run| best_stretch(run, |options| options.picked_from = Some(3000))) <= 0.05);
+    let best_run = |run, out_of| {
+        let best = (0..100).map(|own| deal(&game, 70, run * 100 + own)).max_by_key(|own| zeros(own)).unwrap();
+        audit(&game, &best, |options| options.out_of = out_of)
+    };
+    assert!(accused(40, |run| best_run(run, Some(100))) <= 0.05);
+    assert!(best_run(0, None).p.unwrap().value <= best_run(0, Some(100)).p.unwrap().value);
+}
+
+#[test]
+fn cheats_are_caught_as_often_as_is_stated() {
+    let (fair, cheat) = (game(STICKY), game(STICKY).variant("loose"));
+    let power = audit(&fair, &[], |options| (options.power, options.outputs) = (Some("loose".into()), Some(500)))
+        .power
+        .unwrap();
+    let caught = |outputs| accused(200, |run| audit(&fair, &deal(&cheat, outputs, run), |_| ()));
+    let (stated, found) = (power.chance.unwrap().value, caught(500));
+    assert!(
+        (0.2..0.8).contains(&stated) && (stated - found).abs() < 0.1,
+        "{stated} was stated, and {found} were caught"
+    );
+    assert!((0.83..0.97).contains(&caught(power.outputs.unwrap() as usize)));
+}
+
+#[test]
+fn a_few_slips_are_allowed_for_and_many_are_not() {
+    let game = game("tetrio");
+    let mut seen = deal(&game, 300, 1);
+    seen.remove(100);
+    seen[200] = seen[199].clone();
+    let found = audit(&game, &seen, |_| ());
+    assert_eq!((found.possible, found.min_errors, found.finding), (Some(false), Some(2), Finding::Consistent));
+    let found = audit(&game, &deal(&self::game("tetris-dx"), 100, 1), |_| ());
+    assert!(found.finding == Finding::Impossible && !found.allows_slips && found.p.unwrap().is_zero());
+}
+
+#[test]
+fn a_cheat_is_named_and_a_page_keeps_text_as_text() {
+    let text = "game \"<script>\"; output u1; param bias: u2 = 1; variant loaded { bias = 3; } random fn die() -> u2;
+        assume \"</dd><img src=x>\"; event e { emit u1(die() < bias); }";
+    let found = audit(&game(text), &deal(&game(text).variant("loaded"), 200, 1), |_| ());
+    assert!(found.finding == Finding::VeryUnusual && found.verdict.contains("`loaded`"), "{}", found.verdict);
+    let page = found.html("lucksmith <b>");
+    assert!(page.contains("<svg") && page.contains("&lt;script&gt;"));
+    assert!(["<script", "<img", "<b>"].iter().all(|tag| !page.contains(tag)));
+}
+
+#[test]
+fn a_game_is_identified_mid_game_and_through_a_slip() {
+    let identified = |seen: &[String], games: Vec<Game>| {
+        let mut options = IdentifyOptions::default();
+        options.games = games;
+        identify(&Text::new("seen", &seen.join(" ")), &options, &Work::default()).unwrap()
+    };
+    let mut seen = deal(&game("tetris-ti"), 500, 1).split_off(100);
+    seen.remove(50);
+    let found = identified(&seen, Vec::new());
+    assert_eq!((found.ranking[0].model.as_str(), found.fits), ("tetris-ti", Some(true)));
+
+    let named = "enum Face { Ace, King, Queen } output Face; param twin: bool = false; variant other { twin = true; }
+        random fn die() -> Face; event e { emit die(); }";
+    let found = identified(&deal(&game(named), 100, 1), vec![game(named)]);
+    assert!(found.tied == 2 && found.verdict.contains("cannot tell"), "{}", found.verdict);
+    assert_eq!(identified(&vec!["Ace".to_owned(); 100], vec![game(named)]).fits, Some(false));
+}
