@@ -1,6 +1,6 @@
 //! Workbooks, as text with a line for each row and a tab between cells.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Seek, SeekFrom};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use luck_lang::Diagnostic;
@@ -13,20 +13,22 @@ use crate::sheets::{self, SHEETS};
 /// The sheets that are not hidden or empty. Cells are streamed, so the extent that a sheet claims costs nothing.
 pub(super) fn text(name: &str, bytes: &[u8]) -> Read<String> {
     check_archive(name, bytes)?;
-    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+    let mut book = Xlsx::new(Rationed { bytes: Cursor::new(bytes), left: 4 * bytes.len() + (1 << 20) })
+        .map_err(|error| damaged(name, error))?;
     let is_shown =
         |sheet: &&calamine::Sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
     let shown: Vec<_> = book.sheets_metadata().iter().filter(is_shown).map(|sheet| sheet.name.clone()).collect();
     if shown.len() > SHEETS {
         return Err(Diagnostic::new(format!("{name} has more than {SHEETS} sheets")));
     }
-    // Sheets may share their cells, so the empty ones need a limit too.
-    let (mut text, mut cells_left) = (String::new(), LIMIT / 8);
+    let mut text = String::new();
     for sheet in shown {
         let mut cells = book.worksheet_cells_reader(&sheet).map_err(|error| damaged(name, error))?;
         let mut last = None;
         while let Some(cell) = cells.next_cell_with_formula().map_err(|error| damaged(name, error))? {
-            cells_left = cells_left.checked_sub(1).filter(|_| text.len() <= LIMIT).ok_or_else(|| too_large(name))?;
+            if text.len() > LIMIT {
+                return Err(too_large(name));
+            }
             let value = match (&cell.value, &cell.formula) {
                 // Only a spreadsheet can work it out. As text, it is refused if it is needed.
                 (DataRef::Empty, Some(formula)) => format!("={formula}"),
@@ -50,6 +52,26 @@ pub(super) fn text(name: &str, bytes: &[u8]) -> Read<String> {
         text.extend(last.map(|_| '\n'));
     }
     Ok(text)
+}
+
+/// An archive that can be read only a few times over, since every sheet may name the same large part.
+struct Rationed<'a> {
+    bytes: Cursor<&'a [u8]>,
+    left: usize,
+}
+
+impl io::Read for Rationed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        self.left = self.left.checked_sub(length).ok_or_else(|| io::Error::other("its sheets share their cells"))?;
+        Ok(length)
+    }
+}
+
+impl Seek for Rationed<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.bytes.seek(to)
+    }
 }
 
 /// Refuses other archives, and those that unpack to too much.

@@ -42,7 +42,7 @@ pub(crate) fn read(whole: &Location, output: &Type, column: Option<&str>) -> Rea
     let found = match walk::check(text) {
         Ok(1) if has_quotes || is_list(text) => json.value(text, 0)?,
         Ok(2..) if has_quotes && text.starts_with('{') => json.objects(Items::Lines(text))?,
-        Ok(2..) if has_quotes && text.len() > 1 << 10 => json.list(Items::Lines(text))?,
+        Ok(2..) if has_quotes => json.list(Items::Lines(text))?,
         checked => return json.near_miss(text, checked.err().filter(|_| has_quotes)),
     };
     Ok(Some(found))

@@ -10,20 +10,24 @@ use crate::notes::{Lines, excerpt};
 /// Reads a list. Leading lines that are plainly something else are skipped.
 pub(crate) fn read(whole: &Location, output: &Type) -> Read<Recording> {
     let mut list = List { reader: Reader::new(whole, output), recording: Recording::new(whole), numbers: None };
-    let (mut titles, mut last_error) = (Lines::default(), None);
+    let (mut titles, mut last_error, mut is_headed) = (Lines::default(), None, false);
     while list.reader.has_more() {
         let line = list.line(list.reader.position());
         match list.read_to(line.span.end) {
             Ok(()) if list.recording.sights.is_empty() => continue,
             Ok(()) => {}
             Err(error) if list.reader.position() > line.span.end => return Err(error),
-            Err(error) if list.has_next_number(&line) => return Err(error),
+            Err(error) if is_headed || list.has_next_number(&line) => return Err(error),
             Err(_) if list.read_after_words(&line) => {}
             Err(error) if titles.count == TITLE_LINES || !layout::is_title(line.text(), output) => return Err(error),
             Err(error) => {
                 list.restart(line.span.end);
                 titles.add(line.span);
-                last_error = Some(error);
+                // Under the name of the outputs, an unknown word is a slip.
+                is_headed =
+                    line.text().trim_matches(['"', ',', ';', '\t', ' ']).eq_ignore_ascii_case(&output.to_string());
+                let has_cells = line.text().contains([',', ';', '\t']);
+                last_error = Some(if has_cells { error.note("no line reads as outputs") } else { error });
                 continue;
             }
         }

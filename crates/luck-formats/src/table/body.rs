@@ -5,7 +5,7 @@ use luck_lang::{Diagnostic, Location, Span, Type};
 use super::plan::{Plan, Table};
 use super::rows::Row;
 use super::survey::{Column, Kind, is_numeric};
-use crate::notes::{Lines, list};
+use crate::notes::{Lines, excerpt, list};
 use crate::recording::Reader;
 use crate::recording::layout::{self, is_one_of};
 use crate::seen::Found;
@@ -81,7 +81,11 @@ impl<'a> Body<'a> {
         if !is_record && self.columns.iter().all(|&column| self.reader.text(row.cell(column)).is_empty()) {
             return self.read_blank(row, is_placed);
         }
-        let is_labelled = position.is_some_and(|cell| cell.starts_with(char::is_alphabetic));
+        let is_labelled = position.is_some_and(|cell| {
+            let is_number =
+                cell.contains(char::is_numeric) || is_one_of(cell, &["nan", "inf", "infinity", "n/a", "na"]);
+            cell.starts_with(char::is_alphabetic) && (!is_number || is_summary(cell))
+        });
         let has_summary = |body: &Self| row.cells.iter().any(|&cell| is_summary(body.reader.text(cell)));
         // A sum of numbers would pass for an output.
         let may_be_sum = !is_placed && !self.table.is_named() && self.table.output.scalar().is_some();
@@ -165,11 +169,7 @@ impl<'a> Body<'a> {
                 format!("{noun}s {labels} of {name} were read as a tally.")
             }
             (_, &[at]) if !table.has_keys && !table.columns[at].heading.is_empty() => {
-                format!(
-                    "Column {}, `{}`, of {name} was read.",
-                    at + 1,
-                    crate::notes::excerpt(table.columns[at].heading)
-                )
+                format!("Column {}, `{}`, of {name} was read.", at + 1, excerpt(table.columns[at].heading))
             }
             (_, &[at]) => format!("{noun} {} of {name} was read.", table.labels([at])),
             (_, columns) => format!("{noun}s {} of {name} were read.", table.labels(columns.iter().copied())),

@@ -9,7 +9,7 @@ mod rows;
 mod survey;
 
 pub(crate) use body::Body;
-use luck_lang::{Location, Span, Type};
+use luck_lang::{Diagnostic, Location, Span, Type};
 use plan::Plan;
 pub(crate) use plan::Table;
 pub(crate) use rows::{COLUMNS, Row};
@@ -72,8 +72,11 @@ impl Cut {
         let named = |row: &Sampled| {
             plan::fields(record, &Vec::from_iter(row.row.cells.iter().map(|&cell| reader.text(cell)))).len()
         };
-        let is_listed = |row: &Sampled| reader.text(row.row.line).trim_start().starts_with(['{', '?']);
-        let rows = self.rows.windows(2).take(TITLE_LINES).take_while(|pair| !pair.iter().any(is_listed));
+        let is_listed = |row: &Sampled| reader.text(row.row.line).trim_start().starts_with('{');
+        if self.rows.iter().any(is_listed) {
+            return None;
+        }
+        let rows = self.rows.windows(2).take(TITLE_LINES);
         let named = rows.map(|pair| named(&pair[0])).enumerate().filter(|&(_, fields)| fields > 0);
         named.min_by_key(|&(_, fields)| std::cmp::Reverse(fields))
     }
@@ -114,7 +117,7 @@ pub(crate) fn read(whole: &Location, output: &Type, wanted: Option<&str>) -> Rea
         table.name_columns(cut.rows[heading].row.cells.iter().map(|&cell| reader.text(cell)));
     }
     let plan = table.plan(wanted);
-    let is_sure = wanted.is_some() || matches!(plan, Ok(Some(Plan::Fields(_))));
+    let is_sure = wanted.is_some() || cut.fields(&reader).is_some();
     if !is_sure && !is_table(&reader, &cut, &top, &table, matches!(plan, Ok(Some(Plan::Tally(..))))) {
         return Ok(None);
     }
@@ -153,7 +156,7 @@ fn is_short(reader: &Reader, row: &Row, table: &Table, plan: &Plan) -> bool {
 fn refuse(whole: &Location, table: &Table) -> Read<Option<Found>> {
     let likeliest = table.columns.iter().find(|column| column.is_full && !column.is_position());
     let Some(column) = likeliest else {
-        let error = luck_lang::Diagnostic::new(format!("no column of {} holds outputs", table.name));
+        let error = Diagnostic::new(format!("no column of {} holds outputs", table.name));
         return Err(error.help("if one does, pick it with --column"));
     };
     let place = |cell: &&str| whole.source.at(span_of(cell, &whole.source.text));
@@ -203,9 +206,8 @@ fn is_table(reader: &Reader, cut: &Cut, top: &Top, table: &Table, is_tally: bool
     }
     let has_numbers = table.columns.iter().any(|column| column.kind == Kind::Number && column.is_full);
     let is_remark = |cell: &&str| cell.len() > 1 && !cell.contains(['[', ']']) && layout::is_title(cell, table.output);
-    let mut others = filled.iter().filter(|at| !candidates.contains(at)).flat_map(|&at| &table.columns[at].cells);
-    let has_remarks =
-        is_marked && filled.len() > 1 && candidates.len() == 1 && others.by_ref().take(20).all(|cell| is_remark(cell));
+    let others = filled.iter().filter(|at| !candidates.contains(at)).flat_map(|&at| &table.columns[at].cells);
+    let has_remarks = is_marked && filled.len() > 1 && candidates.len() == 1 && others.take(20).all(is_remark);
     let least = if table.is_named() { 2 - usize::from(is_tally || top.heading.is_some()) } else { 3 };
     rows.len() >= least && (has_numbers && (is_tally || !candidates.is_empty()) || has_remarks)
 }

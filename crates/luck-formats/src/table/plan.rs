@@ -60,9 +60,11 @@ pub(super) fn scale(column: &Column) -> Option<Scale> {
     let is_whole = column.cells.iter().all(|cell| amount::count(cell).is_some());
     let adds_up_to = |whole: f64| (numbers.iter().sum::<f64>() / whole - 1.0).abs() < 0.03;
     let is_percent = column.heading.contains('%') || column.is_called(&["percent", "percentage", "pct"]);
+    // A spreadsheet shows 9.57%, and stores 0.0957.
+    let is_unformatted = numbers.iter().all(|&number| number <= 1.0) && column.cells.iter().any(|cell| cell.len() > 5);
     match () {
         () if column.cells.iter().any(|cell| cell.ends_with('%')) => Some(Scale::Percent),
-        () if !is_whole && adds_up_to(1.0) => Some(Scale::Fraction),
+        () if !is_whole && (adds_up_to(1.0) || is_percent && is_unformatted) => Some(Scale::Fraction),
         () if is_percent || !is_whole && adds_up_to(100.0) => Some(Scale::Percent),
         () if is_whole => Some(Scale::Count),
         () => column.is_called(&["share", "fraction", "proportion"]).then_some(Scale::Fraction),

@@ -78,10 +78,12 @@ impl<'a> Rows<'a> {
         Ok(false)
     }
 
-    /// Whether a line is empty, a comment or a rule. `#` alone in a cell is a heading.
+    /// Whether a line is empty, a comment or a rule. `#` alone in a cell is a heading, and `#REF!` is a spreadsheet's error.
     fn is_blank(&self, line: &str) -> bool {
         let is_heading = |rest: &str| matches!(self.separator, Separator::Mark(mark) if rest.trim_start_matches(' ').as_bytes().first() == Some(&mark));
-        line.strip_prefix('#').is_some_and(|rest| !is_heading(rest))
+        let is_error =
+            |rest: &str| ["REF!", "N/A", "VALUE!", "DIV/0!", "NAME?", "NUM!"].iter().any(|code| rest.starts_with(code));
+        line.strip_prefix('#').is_some_and(|rest| !is_heading(rest) && !is_error(rest))
             || line.starts_with("//")
             || line.chars().all(|next| "-=+|: \t─".contains(next))
     }

@@ -154,7 +154,7 @@ impl<'a> Column<'a> {
 
     /// Whether it says where a row is, and not what was seen there.
     pub fn is_position(&self) -> bool {
-        let is_numeric = self.cells.first().is_some_and(|cell| is_numeric(cell));
+        let is_numeric = self.cells.iter().take(3).any(|cell| is_numeric(cell));
         is_numeric && (self.is_called_position() || self.counts_rows() || self.rises(8))
     }
 }
@@ -195,9 +195,12 @@ impl Top {
         };
         let is_data = |row: &Sampled| matches!(compare(row), (1.., _)) || compare(row).1 == 1 && is_slip(row);
         let mut start = rows[..sound].iter().rposition(|row| !is_data(row)).map_or(0, |last| last + 1);
-        // A title may lie between the headings and the rows, and a row of groups above the headings.
+        // A title may lie between the headings and the rows, as may a row of units, and groups may be named above.
         let heading = (start.saturating_sub(3)..start).filter(|&at| !is_data(&rows[at]) && compare(&rows[at]).1 > 0);
-        let heading = heading.max_by_key(|&at| compare(&rows[at]).1);
+        let heading = heading.max_by_key(|&at| {
+            let has_units = rows[at].row.cells.iter().any(|&cell| reader.text(cell).starts_with(['-', '(', '[']));
+            (compare(&rows[at]).1, !has_units)
+        });
         let is_set_apart = |&at: &usize| {
             let gap = reader.text(Span::new(rows[at].row.line.end, rows[at + 1].row.line.start));
             gap.matches('\n').count() > 1 && !rows[at].has_outputs() && !is_slip(&rows[at])

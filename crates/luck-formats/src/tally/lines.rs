@@ -67,9 +67,9 @@ impl<'a> Cursor<'a> {
 
     /// Digits, with their points and commas and any `%`. In `3=10,4=12` a comma ends the number.
     fn number(&mut self) -> Option<&'a str> {
-        let (text, mut end) = (self.0, 0);
+        let text = self.0;
         let digits = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
-        end = Some(digits(end)).filter(|&end| end > 0)?;
+        let mut end = Some(digits(0)).filter(|&end| end > 0)?;
         while text[end..].starts_with(['.', ',', '\'']) && digits(end + 1) > end + 1 {
             if text[digits(end + 1)..].trim_start().starts_with(['=', ':', 'x', '×']) && text[end..].starts_with(',') {
                 break;
@@ -94,7 +94,7 @@ impl<'a> Cursor<'a> {
         let mut joint = match () {
             () if self.eat(&[":"]) => Joint::Colon,
             () if self.eat(&["=>", "=", "→"]) => Joint::Sign,
-            () if !is_numeric && self.eat(&["->", "-", "–", "—", "x", "×", "("]) => Joint::Sign,
+            () if !is_numeric && !is_cell && self.eat(&["->", "-", "–", "—", "x", "×", "("]) => Joint::Sign,
             () => Joint::Gap,
         };
         self.skip("\"");
@@ -152,7 +152,7 @@ pub(crate) fn is_tally(whole: &Location, output: &Type) -> Read<bool> {
         let is_named = matches!(output.scalar(), Some(Scalar::Enum(_)));
         return match first[0].joint {
             _ if matches!(rest.first(), Some(None)) && layout::is_title(line, output) => Ok(false),
-            Joint::Gap => Ok(is_named && first.len() > 1),
+            Joint::Gap => Ok(is_named && first.iter().filter(|entry| is_output(&mut reader, entry.name)).count() > 1),
             Joint::Colon if !is_named && output.scalar().is_some() => {
                 let all = rest.iter().map(Option::as_ref).collect::<Option<Vec<_>>>();
                 let all = all.map(|rest| Vec::from_iter(first.iter().chain(rest.into_iter().flatten())));

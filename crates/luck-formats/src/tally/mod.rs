@@ -192,7 +192,8 @@ impl Tally {
         let moved = |at: usize| (counts[at] as f64 - shares[at].0.value * total as f64) * missing.signum() as f64;
         let mut order: Vec<_> = (0..counts.len()).filter(|_| is_all).collect();
         order.sort_by(|&one, &other| moved(one).total_cmp(&moved(other)));
-        for (stride, at) in [1, whole].into_iter().flat_map(|stride| order.iter().map(move |&at| (stride, at))) {
+        let strides = [missing.abs() / counts.len() as i128, 1, whole];
+        for (stride, at) in strides.into_iter().flat_map(|stride| order.iter().map(move |&at| (stride, at))) {
             let (old, (least, most)) = (i128::from(counts[at]), bounds[at]);
             let new = (old + missing.clamp(-stride, stride)).clamp(least.into(), most.into());
             (counts[at], missing) = (new as u64, missing - (new - old));

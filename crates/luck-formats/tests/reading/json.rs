@@ -11,6 +11,7 @@ fn the_outputs_are_found_in_any_shape() {
         r#""TIJ""#,
         r#""TI\nJ""#,
         r#"[["T", "I"], ["J"]]"#,
+        "[\"T\", \"I\"]\n[\"J\"]",
         r#"['T', 'I', 'J']"#,
         r#"["T", "I", "J",]"#,
         r#"{"game": "lost", "frames": [1, 2, 3], "pieces": ["T", "I", "J"]}"#,

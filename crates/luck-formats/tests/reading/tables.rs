@@ -23,6 +23,8 @@ fn the_column_of_outputs_is_found() {
         "t,dealt,note\n0.5,T,lol\n1.5,I,\n2.5,J,",
         "Exported,2024-01-02\nPlayer,J\n\nNo,Piece\n1,T\n2,I\nNo,Piece\n3,J\n4,\n5,",
         "frame,piece\n1,\n2,T\n3,\n4,I\n5,\n6,\n7,J",
+        "No,Piece\n#REF!,T\n2,I\n3,J",
+        "T,-5\nI,3\nJ,-5",
         "Bag,Pieces\n1,TI\n2,J",
         "No,Piece\n1,T\n2,I\n3,J\nMost common,T",
     ];
@@ -30,6 +32,7 @@ fn the_column_of_outputs_is_found() {
     assert_reads(&[
         (PIECES, "No,Piece\n1,T\n2,\n3,J", "6 0..6 3"),
         (BYTE, "roll value\n1 5\n2 6\n3 7", "5 6 7"),
+        (BYTE, "frame,value\n-,-\nNaN,7\n20,9\n30,4", "7 9 4"),
         (BYTE, "frame,value\n1,7\n2,9", "7 9"),
         (BYTE, "frame,value\n\n10,0x07\n25,9.0\nTotal,16", "7 9"),
         (BYTE, "Rows,3\n\nn,roll\n1,5\n2,3\n3,9", "5 3 9"),
@@ -50,6 +53,7 @@ fn a_slip_in_a_table_gets_its_line() {
     assert_refused(&[
         (FRUIT, "No,Fruit\n1,Banan\n2,Apple\n3,Apple", "2: `Banan` is not an output of this game (did you mean"),
         (FRUIT, "Fruit,Note\nBanan,hm\nApple,\nApple,", "2: `Banan`"),
+        (FRUIT, "Fruit\nKiwi\nApple", "2: `Kiwi`"),
         (PIECES, "1,X\n2,T\n3,I", "1: `X`"),
         (PIECES, "No,Piece\n1,T\n2,lost\n3,I", "3: this cell reads as several"),
         (PIECES, "No,Piece\n1,T\n2,I\n3;J\n4,O", "4: this row is not cut"),

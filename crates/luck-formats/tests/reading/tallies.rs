@@ -22,6 +22,7 @@ fn a_tally_is_read_however_it_is_laid_out() {
         "Count,Piece\n61,I\n3,T",
         "Piece,Count,Percent\nI,61,95.3\nT,3,4.7\nTotal,64,100",
         "Piece\tSeen\tShare\nI\t61\t0.953125\nT\t3\t0.046875",
+        "Piece;Count;%\nI;61;95,3\nT;3;4,7",
         "I: 61 (95,3%)\nT: 3 (4,7%)",
         "I 61 95%\nT 3 5%",
         "I,T\n61,3",
@@ -72,6 +73,7 @@ fn percentages_come_out_to_whole_counts() {
     for (text, total, expected) in [
         ("Cherry 9.57%\nApple 17.38%\nBanana 73.05%", 282, "0=27 1=49 2=206 of 282"),
         ("Fruit;%\nCherry;9,57\nApple;17,38\nBanana;73,05", 282, "0=27 1=49 2=206 of 282"),
+        ("Fruit\tPercent\nCherry\t0.0957", 282, "0=27 of 282"),
         ("Banana 5,4 %", 56, "2=3 of 56"),
         ("Cherry 33%, Apple 33%, Banana 33%", 1000, "0=334 1=333 2=333 of 1000"),
         ("Cherry 9.57%\nApple 17.38%", 280, "1: no whole count in 280 gives this percentage (check it, and -n)"),
@@ -81,8 +83,7 @@ fn percentages_come_out_to_whole_counts() {
             "1: these percentages add up to 60.00%, and not to all 10 outputs ()",
         ),
     ] {
-        let got = answer(FRUIT, text, None, Some(total));
-        assert!(got == expected || total == 1000 && got.ends_with("of 1000"), "{text}: {got}");
+        assert_eq!(answer(FRUIT, text, None, Some(total)), expected, "{text}");
     }
     let notes = |text| read(FRUIT, &Source::new("seen", text), None, Some(1000)).unwrap().1;
     assert!(notes("Cherry 33%").contains("may be off by up to 10"));
