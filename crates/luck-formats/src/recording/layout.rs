@@ -36,11 +36,11 @@ pub(crate) fn is_title(line: &str, output: &Type) -> bool {
 
 /// Refuses a first line that reads as outputs run together, but is spelt like a word where the rest is not.
 pub(super) fn doubt_first_line(line: &Location, rest: &str, output: &Type) -> Result<(), Diagnostic> {
-    const TITLES: [&str; 8] = ["list", "lists", "loot", "lot", "lots", "slot", "slots", "tools"];
+    const TITLES: [&str; 9] = ["list", "lists", "loot", "lost", "lot", "lots", "slot", "slots", "tools"];
     let Some(Scalar::Enum(members)) = output.scalar() else { return Ok(()) };
     let (Some(first), Some(next)) = (words(line.text()).next(), words(rest).next()) else { return Ok(()) };
     let names = Names::of(members);
-    let stands_out = is_one_of(first, &TITLES) && words(rest).take(8).all(|word| names.find(word).is_some());
+    let stands_out = words(line.text()).all(|word| is_one_of(word, &TITLES)) && first.len() != next.len();
     if names.find(first).is_none() && (stands_out || is_capitalised(first) && !is_capitalised(next)) {
         let error = line.clone().error("this line may be a title, or outputs run together");
         return Err(error.help("put `#` before a title, or write outputs in one letter case, with spaces between"));

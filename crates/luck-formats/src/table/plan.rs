@@ -205,7 +205,11 @@ impl<'a> Table<'a> {
         if listed * 4 < rows * 3 {
             return Ok(None);
         }
-        let mut amounts = self.those(|column| column.is_full && !column.is_called_position() && !column.counts_rows());
+        // Counts may happen to go 1, 2, 3, but `n` may also head the numbers of the rows.
+        let is_counted = |column: &Column| self.is_named() && column.is_called(&COUNTS) && column.heading.len() > 1;
+        let mut amounts = self.those(|column| {
+            column.is_full && !column.is_called_position() && (!column.counts_rows() || is_counted(column))
+        });
         amounts.retain(|&at| at != names && (scale(at).is_some() || is_plain(at)));
         let is_numbered = self.columns.iter().any(|column| column.counts_rows() || column.is_called_position());
         let is_alone = if self.is_named() { !is_numbered && lists.len() == 1 } else { self.candidates().is_empty() };

@@ -73,6 +73,7 @@ fn the_numbers_of_lines_and_a_total_are_not_outputs() {
         (PIECES, "1. T\n2. X\n3. J", "2: `X` is not an output"),
         (PIECES, "1. X\n2. T\n3. J", "1: `X` is not an output"),
         (PIECES, "TIJ\nTotal: 4", "2: this total is wrong"),
+        (PIECES, "LOST LIST\nTIJOSZ", "may be a title"),
         (PIECES, "LIST\nT\nI\nJ", "may be a title"),
         (FRUIT, "Cherry\nApple\nBanan", "3: `Banan` is not an output of this game (did you mean `Banana`?)"),
         (BYTE, "1.000", "not a whole number"),

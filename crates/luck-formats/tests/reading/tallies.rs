@@ -35,6 +35,7 @@ fn a_tally_is_read_however_it_is_laid_out() {
     assert_reads(&tallies.map(|tally| (PIECES, tally, "0=61 6=3 of 64")));
     assert_reads(&[
         (PIECES, "I: 1,234\nT: 0", "0=1234 6=0 of 1234"),
+        (PIECES, "Piece,Count\nT,1\nI,2\nJ,3", "6=1 0=2 3=3 of 6"),
         (FRUIT, "Banana 3", "2=3 of 3"),
         (FRUIT, "Banana: 3\nTotal: 56", "2=3 of 56"),
         (DIE, "3=10,4=12", "3=10 4=12 of 22"),
