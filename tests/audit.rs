@@ -34,13 +34,15 @@ fn accused(runs: u64, audit: impl Fn(u64) -> Audit) -> f64 {
 
 #[test]
 fn fair_games_are_seldom_accused() {
-    for (model, outputs, runs) in
-        [("mspacman-fruit", 100, 200), (STICKY, 150, 300), ("tetris-dx", 70, 40), (WIDE, 100, 40)]
-    {
+    let games = [("mspacman-fruit", 100, 200), (STICKY, 150, 300), ("tetris-dx", 70, 40), (WIDE, 100, 40)];
+    let accused = games.map(|(model, outputs, runs)| {
         let game = game(model);
         let share = accused(runs, |run| audit(&game, &deal(&game, outputs, run), |options| options.sample_seed = run));
-        assert!(share <= 0.05 + (0.05 / runs as f64).sqrt(), "{share} of the games of {model}");
-    }
+        // Each game may pass 5% by two standard errors.
+        assert!(share <= 0.05 + 2.0 * (0.05 * 0.95 / runs as f64).sqrt(), "{share} of the games of {model}");
+        share * runs as f64
+    });
+    assert!(accused.iter().sum::<f64>() <= 0.05 * games.iter().map(|game| game.2 as f64).sum::<f64>(), "{accused:?}");
 }
 
 #[test]

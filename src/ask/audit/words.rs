@@ -36,7 +36,7 @@ pub(super) fn conclude(report: &mut Audit, question: Question, findings: &Findin
     (report.basis.over, report.sample_seed) = (over(question, findings), is_sampled.then_some(question.sample_seed));
     report.verdict = match &report.power {
         Some(power) if !has_evidence => power.words(report.n),
-        _ => verdict(report, question),
+        _ => verdict(report, question, findings),
     };
     if report.finding == Finding::Consistent {
         report.blind_spots = blind_spots(report);
@@ -81,13 +81,15 @@ fn over(Question { subject, evidence, .. }: Question, findings: &Findings) -> St
     format!("{stretch}{} in a fair game{conditions}.", steps.unwrap_or_default())
 }
 
-fn verdict(report: &Audit, question: Question) -> String {
+fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     let names = |holds: &dyn Fn(&crate::report::Rival) -> bool| {
         list(report.variants.iter().filter(|(_, own)| holds(own)).map(|(name, _)| format!("`{name}`")))
     };
     let mut sentences = Vec::new();
     if report.possible == Some(false) {
         sentences.push(impossibility(report, question));
+        sentences
+            .extend(findings.is_too_long.then(|| "Every game is over before it has dealt so many outputs.".to_owned()));
         let fitting = names(&|own| own.possible == Some(true));
         sentences.extend((!fitting.is_empty()).then(|| format!("It is possible in {fitting}.")));
     }

@@ -93,8 +93,8 @@ impl<'a> Exact<'a> {
         let (classes, flags) = (&self.battery.classes, vec![Int::ZERO, Int::ONE]);
         let mut follows = |wanted: &[usize], is_hit: &dyn Fn(u32, u32) -> bool| {
             let kind = |output: &Output| wanted.iter().position(|&class| classes[class].allows(output));
-            let chain = self.solved.showing(|output| kind(output).unwrap_or(wanted.len()) as u32, budget)?;
-            chain.read_by(&Automaton::neighbours(wanted.len() as u32 + 1, is_hit), usize::MAX, budget)
+            let reader = Automaton::neighbours(wanted.len() as u32 + 1, is_hit);
+            self.solved.showing(|output| kind(output).unwrap_or(wanted.len()) as u32, Some(&reader), budget)
         };
         Ok(match statistic {
             Statistic::Pair(first, second) => {
@@ -102,13 +102,13 @@ impl<'a> Exact<'a> {
             }
             Statistic::Repeats => (follows(&Vec::from_iter(0..classes.len()), &|a, b| a == b)?, flags),
             Statistic::Count(class) | Statistic::Drought(class) => {
-                (self.solved.showing(|output| classes[class].allows(output).into(), budget)?, flags)
+                (self.solved.showing(|output| classes[class].allows(output).into(), None, budget)?, flags)
             }
             Statistic::Total => {
                 let worth = |output: &Output| self.law.model.worth(output).unwrap_or_default();
                 let worths: IndexSet<_> = self.solved.outputs.iter().map(worth).collect();
                 let kind = |output: &Output| worths.get_index_of(&worth(output)).unwrap_or(0) as u32;
-                (self.solved.showing(kind, budget)?, worths.into_iter().collect())
+                (self.solved.showing(kind, None, budget)?, worths.into_iter().collect())
             }
         })
     }

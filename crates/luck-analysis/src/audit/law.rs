@@ -3,15 +3,15 @@
 use indexmap::IndexSet;
 use luck_lang::ir::{Exit, Program};
 use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Diagnostic, Model, Sight};
+use luck_lang::{Diagnostic, Int, Model, Sight};
 use rustc_hash::FxBuildHasher;
 
 use super::Subject;
-use crate::chain::{Budget, Chain, Exhausted, Explorer, Graph, Label, Limits, NoGraph, Number, lump};
+use crate::chain::{Budget, Chain, Exhausted, Explorer, Graph, Label, Limits, NoGraph, Number, Step, lump};
 use crate::odds::programs::{blame, with_seeds_drawn};
 use crate::seeds::Domains;
 use crate::space::{Space, live_masks};
-use crate::{Output, Resources};
+use crate::{Automaton, Output, Resources};
 
 /// The classes of seeds from which a game that they alone decide is not worth exploring.
 const MANY_SEEDS: u128 = 1 << 17;
@@ -127,16 +127,24 @@ impl Solved {
         Ok(())
     }
 
-    /// The chain that shows only a kind for each output. It is in fractions only from the start of a game.
+    /// The chain that shows only a kind for each output, or if there is a `reader` of those, 1 where it has a match and else 0.
+    /// It is in fractions only from the start of a game.
     pub fn showing<N: Number>(
         &self,
         kind: impl Fn(&Output) -> u32,
+        reader: Option<&Automaton>,
         budget: &mut Budget,
     ) -> Result<Chain<N>, Exhausted> {
-        let (graph, nodes) = lump(&self.graph, &Vec::from_iter(self.outputs.iter().map(kind)));
-        let chance = |chance| if self.opening.len() == 1 { Some(N::one()) } else { N::rounded(chance) };
+        let (mut graph, nodes) = lump(&self.graph, &Vec::from_iter(self.outputs.iter().map(kind)));
+        let mut firsts: Vec<_> = self.opening.iter().map(|&(node, _)| nodes[node as usize]).collect();
+        if let Some(reader) = reader {
+            let (read, nodes) = lump(&read_by(&graph, reader, &mut firsts, budget)?, &[0, 1]);
+            (graph, firsts) = (read, firsts.into_iter().map(|node| nodes[node as usize]).collect());
+        }
+        let chance =
+            |&(_, chance): &(u32, f64)| if self.opening.len() == 1 { Some(N::one()) } else { N::rounded(chance) };
         let opening: Option<Vec<_>> =
-            self.opening.iter().map(|&(node, own)| Some((nodes[node as usize], chance(own)?))).collect();
+            firsts.into_iter().zip(&self.opening).map(|(node, own)| Some((node, chance(own)?))).collect();
         Ok(Chain::new(&graph, &opening.ok_or(Exhausted)?, budget)?.map_err(|_| Exhausted)?.0)
     }
 
@@ -149,4 +157,25 @@ impl Solved {
         let can_end = self.chain.flow(&visits, |step| step.label == Label::End).is_some();
         Ok((last.into_iter().flatten().reduce(|a, b| a + b), can_end))
     }
+}
+
+/// A graph with an automaton reading its kinds from some nodes on, which become those of the new graph. Done
+/// before the silent steps are solved, this leaves whole weights, by which the result can be lumped again.
+fn read_by(graph: &Graph, reader: &Automaton, firsts: &mut [u32], budget: &mut Budget) -> Result<Graph, Exhausted> {
+    let (mut nodes, mut rows) = (IndexSet::<_, FxBuildHasher>::from_iter([(0, 0)]), Graph::new());
+    firsts.iter_mut().for_each(|node| *node = nodes.insert_full((*node, 0)).0 as u32);
+    while let Some(&(node, state)) = nodes.get_index(rows.len()) {
+        budget.spend(64 * graph[node as usize].len() as u64)?;
+        let step = |step: &Step<Int>| {
+            let (label, state) = match step.label {
+                Label::Output(kind) => {
+                    (Label::Output(reader.is_hit(reader.next(state, kind)).into()), reader.next(state, kind))
+                }
+                label => (label, if label == Label::End { 0 } else { state }),
+            };
+            Step { weight: step.weight, label, to: nodes.insert_full((step.to, state)).0 as u32 }
+        };
+        rows.push(graph[node as usize].iter().map(step).collect());
+    }
+    Ok(rows)
 }

@@ -142,6 +142,8 @@ pub struct Findings {
     pub totals: Vec<(f64, f64)>,
     /// The fair games that were played, if the tests are sampled.
     pub games: usize,
+    /// Whether every game is over before it has dealt as many outputs as there are.
+    pub is_too_long: bool,
     /// Whether the seeds alone decide the game.
     pub is_certain: bool,
     /// For each seed, whether it can affect the game.
@@ -190,7 +192,8 @@ struct Court<'a> {
 pub fn audit(question: Question, resources: &Resources) -> Result<Findings, Diagnostic> {
     let court = Court::new(question, resources)?;
     let seed_matters = live_masks(&court.law.game).iter().map(|masks| masks.iter().any(|&mask| mask != 0)).collect();
-    let mut findings = Findings { is_certain: court.law.is_certain, seed_matters, ..Findings::default() };
+    let mut findings =
+        Findings { is_too_long: !court.lasts, is_certain: court.law.is_certain, seed_matters, ..Findings::default() };
     attempt(court.hear(&mut findings))?;
     if let Some(cheat) = question.cheat {
         findings.power = attempt(court.power(&court.rivals[cheat], question.evidence.outputs()))?;

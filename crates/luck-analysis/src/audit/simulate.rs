@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::Setback;
 use super::battery::{Battery, Letter, Observed};
 use super::law::{Law, Solved, Start};
-use crate::chain::Label;
+use crate::chain::{Label, Step};
 use crate::dealer::{self, Deck};
 use crate::luck::{Luck, scramble};
 use crate::player::{Halt, Player, Supply};
@@ -75,11 +75,17 @@ impl<'a> Simulation<'a> {
         if let Some(solved) = &law.solved {
             let letter = |output: &Vec<_>| self.battery.letter(law.model, &Sight::exactly(output));
             let letters: Vec<_> = solved.outputs.iter().map(letter).collect();
+            let running = |sum: &mut f64, step: &Step<f64>| {
+                *sum += step.weight;
+                Some(*sum)
+            };
+            let bounds: Vec<Vec<_>> =
+                solved.chain.0.iter().map(|row| row.iter().scan(0.0, running).collect()).collect();
             return self.share(1, || {
-                let (mut read, mut outputs, letters) = (reader(), Vec::new(), &letters);
+                let (mut read, mut outputs, letters, chain) = (reader(), Vec::new(), &letters, (solved, &bounds[..]));
                 move |games: RangeInclusive<u64>| {
                     let play = |game| {
-                        self.walk(solved, self.luck(game), &mut outputs)?;
+                        self.walk(chain, self.luck(game), &mut outputs)?;
                         let observed = self.battery.observe(outputs.iter().map(|&output| &letters[output as usize]));
                         Some(read(Played { observed, outputs: &outputs }))
                     };
@@ -134,15 +140,12 @@ impl<'a> Simulation<'a> {
         if is_late { self.luck(!game).draw(Interval::new(WARM_UP, 2 * WARM_UP)).as_u64() } else { 0 }
     }
 
-    fn walk(&self, solved: &Solved, mut luck: Luck, outputs: &mut Vec<u32>) -> Option<()> {
+    /// `bounds` has, for each step of the chain, the chance of it or an earlier one in its row.
+    fn walk(&self, (solved, bounds): (&Solved, &[Vec<f64>]), mut luck: Luck, outputs: &mut Vec<u32>) -> Option<()> {
         outputs.clear();
         (0..self.outputs).try_fold(0, |state, _| {
-            let (row, mut left) = (&solved.chain.0[state as usize], luck.unit());
-            let is_it = |weight: f64| {
-                left -= weight;
-                left < 0.0
-            };
-            let step = &row[row.iter().map(|step| step.weight).position(is_it).unwrap_or(row.len() - 1)];
+            let (row, drawn) = (&solved.chain.0[state as usize], luck.unit());
+            let step = &row[bounds[state as usize].partition_point(|&bound| bound <= drawn).min(row.len() - 1)];
             let Label::Output(output) = step.label else { return None };
             outputs.push(output);
             Some(step.to)

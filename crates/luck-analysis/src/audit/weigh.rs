@@ -155,6 +155,6 @@ impl Law<'_> {
 
     /// The chain that shows the class of each output, with one more for the rest.
     pub fn classed(&self, battery: &Battery) -> Option<Chain<f64>> {
-        self.solved.as_ref()?.showing(|output| battery.class_of(output), &mut self.budget(ARITHMETIC)).ok()
+        self.solved.as_ref()?.showing(|output| battery.class_of(output), None, &mut self.budget(ARITHMETIC)).ok()
     }
 }

@@ -17,6 +17,12 @@ const NIL: f64 = -40.0;
 const ERROR: f64 = 1e-13;
 const STEPS: f64 = 1e4;
 
+/// The steps from which it pays to follow a wave that is nil for a while longer, and the waves that are then likely to be needed.
+const LONG: u64 = 2000;
+const WAVES: u64 = 2000;
+/// How much longer.
+const SETTLING: u64 = 160;
+
 /// The chances of the sums of rises that are not negligible.
 pub(super) struct Window {
     first: u64,
@@ -55,11 +61,13 @@ impl Window {
         let turn = |times: u128| Complex64::cis(TAU * (times % u128::from(width)) as f64 / width as f64);
 
         let (turns, mut sums) = (Vec::from_iter((0..width.into()).map(turn)), vec![0.5; width as usize]);
-        let before = budget.left;
-        for wave in 1..=width / 2 {
+        let (before, mut wave) = (budget.left, 1);
+        while wave <= width / 2 {
             let term = log_mean(Complex64::I * TAU * wave as f64 / width as f64, budget)?;
             // One that has not settled is as slow as the others will be.
-            if (wave == 1 || wave == 16) && (before - budget.left).saturating_mul(width / 2 / wave) > budget.left {
+            if (wave == 1 || wave == 16)
+                && (before - budget.left).saturating_mul((width / 2).min(WAVES) / wave) > budget.left
+            {
                 return Err(Exhausted);
             }
             budget.monitor.report(2.0 * wave as f64 / width as f64);
@@ -70,6 +78,10 @@ impl Window {
                     .zip(0..)
                     .for_each(|(sum, place)| *sum += (term * turns[(wave * place % width) as usize].conj()).re);
             }
+            // The root of how far a term is below 1 changes by about a third from one wave to the next, at most, since
+            // every peak is as wide as the first. A term that has settled far below nil so vouches for those after it.
+            let depth = if term.re.is_finite() { (-2.0 * term.re).max(0.0).sqrt() } else { 0.0 };
+            wave += 1 + if n > LONG { ((depth - (-2.0 * NIL).sqrt()) / 1.5) as u64 } else { 0 };
         }
         let chances = sums.into_iter().map(|half| (2.0 * half / width as f64).max(0.0)).collect();
         Ok(Self { first, chances, error: ERROR * (n as f64 / STEPS).max(1.0).sqrt(), log_total })
@@ -103,6 +115,7 @@ pub(super) fn log_mean(
     let is_kept = |row: &Vec<Step<f64>>| row.iter().map(|step| step.weight).sum::<f64>() > 1.0 - 1e-12;
     let mut shadow = (is_wave && (z.re != 0.0 || !course.rows.iter().all(is_kept))).then(|| course.start());
     let sizes: Vec<_> = factors.iter().map(|factor| factor.norm()).collect();
+    let mut nil_for = 0;
     budget.spend(rises.len() as u64)?;
     while left > 0 {
         budget.spend(course.edges / 8 + 8)?;
@@ -127,7 +140,8 @@ pub(super) fn log_mean(
             }
             None => is_wave && scale.re + growth < NIL,
         };
-        if size == 0.0 || is_nil {
+        nil_for = if is_nil { nil_for + 1 } else { 0 };
+        if size == 0.0 || nil_for > if n > LONG { SETTLING } else { 0 } {
             return Ok(f64::NEG_INFINITY.into());
         }
         if let Some((factor, period)) =
