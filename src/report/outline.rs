@@ -72,7 +72,7 @@ impl Audit {
                 Some([]) => " Every game that deals those before it is over by then.".to_owned(),
                 Some(outputs) => {
                     let outputs: Vec<_> = outputs.iter().map(ToString::to_string).collect();
-                    format!(" There the game can only deal one of: {}.", outputs.join(", "))
+                    format!(" There the game can only deal {}.", outputs.join(" or "))
                 }
                 None => String::new(),
             };

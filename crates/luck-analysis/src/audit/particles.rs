@@ -43,7 +43,7 @@ pub(super) fn estimate(law: &Law, tape: &Tape, rate: f64, mut luck: Luck) -> Res
     let (mut pools, mut fitting) = ([Vec::new(), Vec::new()], 1.0);
     while pools[0].len() < room && player.work < WORK / 8 {
         origins.push(player.start_at_random(&law.domains, luck.fork()));
-        let is_late = law.start == Start::Anywhere || law.start == Start::Either && origins.len() % 2 == 0;
+        let is_late = law.start == Start::Anywhere || law.start == Start::Either && origins.len().is_multiple_of(2);
         for _ in 0..if is_late { WARM_UP / 4 + luck.draw(Interval::new(0, WARM_UP / 4)).as_u64() } else { 0 } {
             match player.next() {
                 Ok(_) => {}

@@ -136,7 +136,7 @@ impl<'a> Simulation<'a> {
 
     /// The outputs of a game with no chain before the recording starts.
     fn skipped(&self, game: u64) -> u64 {
-        let is_late = self.law.start == Start::Anywhere || self.law.start == Start::Either && game % 2 == 0;
+        let is_late = self.law.start == Start::Anywhere || self.law.start == Start::Either && game.is_multiple_of(2);
         if is_late { self.luck(!game).draw(Interval::new(WARM_UP, 2 * WARM_UP)).as_u64() } else { 0 }
     }
 

@@ -41,20 +41,20 @@ impl Window {
             |z: Complex64, budget: &mut Budget| Ok(log_mean(course, rises, n, z + tilt, budget)? - log_total);
         let most = f64::from(rises.iter().copied().max().unwrap_or(0).max(1));
         let mut reach = |sign: f64, mut furthest: f64| {
-            // The bound falls and then rises again as the tilt is halved.
+            // The bound falls and then rises again as the tilt is doubled.
             let mut last = f64::INFINITY;
-            for tilt in std::iter::successors(Some(64.0 / most), |tilt| Some(tilt / 2.0)) {
-                let moment: Complex64 =
-                    budget.lend(budget.left / 256, |budget| log_mean((sign * tilt).into(), budget))?;
-                let bound = (moment.re - NIL) / tilt;
+            for tilt in tilts(most, n, 64.0) {
+                let moment: Result<Complex64, Exhausted> =
+                    budget.lend(budget.left / 128, |budget| log_mean((sign * tilt).into(), budget));
+                let bound = moment.map_or(f64::INFINITY, |moment| (moment.re - NIL) / tilt);
                 if bound >= std::mem::replace(&mut last, bound) {
                     break;
                 }
                 furthest = furthest.min(bound);
             }
-            Ok(sign * furthest)
+            sign * furthest
         };
-        let (first, last) = (reach(-1.0, 0.0)?.floor() as u64, reach(1.0, most * n as f64)?.ceil() as u64);
+        let (first, last) = (reach(-1.0, 0.0).floor() as u64, reach(1.0, most * n as f64).ceil() as u64);
         // An odd width has no wave that is its own mirror image.
         let width =
             Some((last.saturating_sub(first) + 1) | 1).filter(|&width| width <= LISTED as u64).ok_or(Exhausted)?;
@@ -91,6 +91,13 @@ impl Window {
     pub fn chances(&self) -> impl Iterator<Item = (u64, f64)> {
         (self.first..).zip(self.chances.iter().copied())
     }
+}
+
+/// Ever steeper tilts for rises of up to `most`, as far as `steepest` over that. The gentle ones come first, since a
+/// steeply tilted chain may take very long to settle.
+pub(super) fn tilts(most: f64, n: u64, steepest: f64) -> impl Iterator<Item = f64> {
+    let doublings = (steepest * (n as f64).sqrt()).log2() as i32;
+    (0..=doublings).rev().map(move |left| steepest / most / 2f64.powi(left))
 }
 
 /// The logarithm of the mean of e^(z × sum). For a complex z, it is minus infinity once it is sure to be nil beside

@@ -7,7 +7,7 @@
 use dashu::rational::RBig;
 use luck_lang::Int;
 
-use super::fourier::{Window, log_mean};
+use super::fourier::{Window, log_mean, tilts};
 use super::{Lattice, carried, kind};
 use crate::Amount;
 use crate::amount::TINY;
@@ -129,7 +129,7 @@ impl Sum {
         }
         // Chernoff's bound is convex in the tilt, and least where the edge is the mean.
         let mut bound = |tilt: f64| Ok(log_mean(&self.course, rises, self.n, tilt.into(), budget)?.re - tilt * edge);
-        let tilt = sign * least_at(STEEPEST / most.max(1.0), |size| bound(sign * size))?;
+        let tilt = sign * least_at(tilts(most.max(1.0), self.n, STEEPEST), |size| bound(sign * size))?;
         let window = Window::new(&self.course, rises, self.n, tilt, budget)?;
         let scale = window.log_total - tilt * edge - self.window.map_or(0.0, |[_, log_total]| log_total);
         let beyond = || window.chances().filter(|&(rise, _)| sign * (rise as f64 - edge) >= 0.0);
@@ -157,13 +157,24 @@ impl Sum {
     }
 }
 
-/// Where a convex function is least between 0 and `end`, by golden sections.
-fn least_at(end: f64, mut value: impl FnMut(f64) -> Result<f64, Exhausted>) -> Result<f64, Exhausted> {
+/// Where a convex function is least: between 0 and the first of some `ends` at which it has risen again, by golden sections.
+fn least_at(
+    ends: impl Iterator<Item = f64>,
+    mut value: impl FnMut(f64) -> Result<f64, Exhausted>,
+) -> Result<f64, Exhausted> {
     const SECTION: f64 = 0.381_966_011_250_105;
+    let (mut end, mut last) = (0.0, f64::INFINITY);
+    for next in ends {
+        end = next;
+        let own = value(end)?;
+        if own > std::mem::replace(&mut last, own) {
+            break;
+        }
+    }
     // The middle point lies nearer to `near` than to `far`.
     let (mut near, mut far, mut middle) = (0.0, end, SECTION * end);
     let mut least = value(middle)?;
-    for _ in 0..30 {
+    for _ in 0..22 {
         let probe = middle + SECTION * (far - middle);
         match value(probe)? {
             lower if lower < least => (near, middle, least) = (middle, probe, lower),

@@ -254,7 +254,7 @@ impl Curve {
             Curve::Base => None,
             Curve::Op(op, inner, by) if let (Some(scale), &Curve::Const(by)) = (inner.scale(base), &**by) => match op {
                 Op::And if by >= 0 => scale.checked_mul(Int::ONE << crate::numbers::bit_length(by).min(200)),
-                Op::Signed(bits) => scale.checked_mul(Int::ONE << u32::from(*bits)),
+                Op::Signed(bits) => scale.checked_mul(Int::ONE << *bits),
                 Op::Rem if by > 0 && !base.is_signed() => scale.checked_mul(by),
                 _ => None,
             },
