@@ -18,6 +18,9 @@ pub struct Game {
     pub(crate) document: Document,
     pub(crate) setup: Setup,
     pub(crate) play: PlayText,
+    /// The params and generators whose real values the user has supplied, and sentences that say from where.
+    pub(crate) known: Vec<String>,
+    pub(crate) sources: Vec<String>,
 }
 
 impl Game {
@@ -43,7 +46,8 @@ impl Game {
     /// A model from its text.
     pub fn parse(model: &Text) -> Result<Self, Error> {
         let document = Document::parse(Arc::clone(&model.source))?;
-        Ok(Self { name: model.source.name.clone(), document, setup: Setup::default(), play: PlayText::default() })
+        let (setup, play, known, sources) = Default::default();
+        Ok(Self { name: model.source.name.clone(), document, setup, play, known, sources })
     }
 
     /// Picks a variant.
@@ -122,8 +126,8 @@ impl Game {
             set: was_set.map(|param| (param.name.clone(), Value::from(param.value.clone()))).collect(),
             method,
             over,
-            assumptions: self.document.assumptions().to_vec(),
-            notes: Vec::new(),
+            assumptions: self.document.assumptions(&self.known),
+            notes: self.sources.clone(),
         }
     }
 }

@@ -22,6 +22,7 @@ mod game;
 mod library;
 mod plot;
 pub mod report;
+mod supplied;
 mod text;
 mod work;
 
@@ -32,5 +33,6 @@ pub use ask::{
 pub use error::Error;
 pub use game::Game;
 pub use library::games;
+pub use supplied::Draws;
 pub use text::Text;
 pub use work::{Estimate, Work};

@@ -80,7 +80,7 @@ impl Game {
         };
         let method = if survey.shortfall.is_some() { Method::Partial } else { Method::Exact };
         let mut basis = self.basis(&model, method, covered(&model, alone.as_ref().unwrap_or(&play), options, &survey));
-        basis.notes = notes(&survey, work);
+        basis.notes.extend(notes(&survey, work));
         basis.assumptions.extend(
             survey.may_fail.then(|| "No step meets a run-time error, which the algebra could not rule out.".to_owned()),
         );

@@ -177,7 +177,7 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
             Method::Exact
         },
         over,
-        assumptions: first.game.document.assumptions().to_vec(),
+        assumptions: first.game.document.assumptions(&first.game.known),
         notes: reading_notes(&readings[first.reading]).to_vec(),
         verdict: String::new(),
         n,

@@ -35,6 +35,14 @@ fn seeds(model: &Model, seeds: &luck_analysis::Seeds) -> Seeds {
     model.seeds.iter().zip(&seeds.0).map(named).collect()
 }
 
+fn variables(model: &Model, values: &Values) -> IndexMap<String, Value> {
+    let variables = model.variables();
+    let named = |(&number, cells): (&usize, &Vec<_>)| {
+        (variables[number].name.clone(), variables[number].ty.value(cells).into())
+    };
+    values.iter().map(named).collect()
+}
+
 /// Variables, as `--from` takes them.
 fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
     let variables = model.variables();

@@ -6,7 +6,7 @@ use luck_analysis::run::{Ending, STAND_IN_GAP, run};
 
 use super::{at_most, list};
 use crate::report::{Method, Run};
-use crate::{Error, Game, Work};
+use crate::{Draws, Error, Game, Work};
 
 /// The outputs of a run, if nothing says how long it is.
 const USUAL: usize = 20;
@@ -21,12 +21,17 @@ pub struct RunOptions {
     pub outputs: Option<usize>,
     /// Where open seeds, gaps and noise are drawn from. Without it, a new one is picked.
     pub sample_seed: Option<u64>,
+    /// A log that stands in for a generator.
+    pub draws: Option<Draws>,
+    /// Whether to report the variables at the end.
+    pub state: bool,
 }
 
 impl Game {
     /// What the game deals, bit for bit.
     pub fn run(&self, options: &RunOptions, work: &Work) -> Result<Run, Error> {
-        let (model, play) = self.prepare()?;
+        let (model, mut play) = self.prepare()?;
+        let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
         let most = (CELLS / model.output.cells().max(1)).max(USUAL);
         let (outputs, events) = match (options.outputs, play.length()) {
             (Some(outputs), _) => (at_most("-n", outputs, most)?, None),
@@ -44,7 +49,7 @@ impl Game {
             true => (Method::Exact, "One game, with nothing left to chance.".to_owned()),
             false => (Method::Sampled, format!("One game, with {drawn} drawn from --sample-seed {sample_seed}.")),
         };
-        let mut basis = self.basis(
+        let mut basis = game.basis(
             &model,
             if run.ending == Ending::Stopped || is_cut_short { Method::Partial } else { method },
             over,
@@ -65,6 +70,7 @@ impl Game {
             seed: super::seeds(&model, &run.seeds),
             sample_seed: (!drawn.is_empty()).then_some(sample_seed),
             outputs: run.outputs.iter().map(|cells| super::output(&model, cells)).collect(),
+            state: options.state.then(|| super::variables(&model, &run.state)),
         })
     }
 }

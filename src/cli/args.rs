@@ -5,12 +5,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
-use lucksmith::{Error, Game, Text, Work};
+use lucksmith::{Draws, Error, Game, Text, Work};
 
 use super::audit::{AuditArgs, IdentifyArgs};
 use super::cycle::CycleArgs;
 use super::find::SearchArgs;
 use super::odds::OddsArgs;
+use super::run::RunArgs;
 
 /// A workbench for video-game randomness.
 ///
@@ -72,12 +73,8 @@ Examples:
     Run {
         #[command(flatten)]
         game: GameArgs,
-        /// How many outputs [default: to the end of --gaps or --events, or else 20]
-        #[arg(short = 'n', value_name = "OUTPUTS")]
-        outputs: Option<usize>,
-        /// Where open seeds, gaps and noise are drawn from [default: a new one, which is printed]
-        #[arg(long, value_name = "N")]
-        sample_seed: Option<u64>,
+        #[command(flatten)]
+        run: RunArgs,
     },
 
     /// Work out the odds of outputs, patterns, droughts and totals
@@ -181,6 +178,9 @@ pub struct ModelArgs {
     /// Change a param. NAME=@FILE reads the value from a file
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
+    /// Fill the tables that the model places in a ROM, from your own copy of the game
+    #[arg(long, value_name = "FILE")]
+    rom: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -237,10 +237,12 @@ impl ModelArgs {
     }
 
     fn open_as(&self, model: &str) -> Result<Game, Error> {
-        self.set.iter().try_fold(Game::open(model)?, |game, (name, value)| match value.strip_prefix('@') {
-            Some(path) => Ok(game.set_from(name, &Text::open(path)?)),
-            None => Ok(game.set(name, value)),
-        })
+        let game =
+            self.set.iter().try_fold(Game::open(model)?, |game, (name, value)| match value.strip_prefix('@') {
+                Some(path) => Text::open(path).map(|text| game.set_from(name, &text)),
+                None => Ok(game.set(name, value)),
+            })?;
+        self.rom.iter().try_fold(game, Game::rom)
     }
 }
 
@@ -256,6 +258,29 @@ impl GameArgs {
         game = self.gaps.as_deref().into_iter().fold(game, Game::gaps);
         game = self.event.as_deref().into_iter().fold(game, Game::event);
         Ok(self.events.as_deref().into_iter().fold(game, Game::events))
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct DrawsArgs {
+    /// Take what a generator returns from a log of real draws. Name it if the model has several
+    #[arg(long, value_name = "[NAME=]FILE")]
+    draws: Option<String>,
+    /// The column of that log: its heading, number or letter
+    #[arg(long, value_name = "COLUMN", requires = "draws")]
+    column: Option<String>,
+}
+
+impl DrawsArgs {
+    pub fn open(&self) -> Result<Option<Draws>, Error> {
+        let Some(given) = &self.draws else { return Ok(None) };
+        let named = given.split_once('=').filter(|_| !Path::new(given).exists());
+        let log = match named.map_or(given.as_str(), |(_, path)| path) {
+            "-" => Text::read("standard input", std::io::stdin().lock())?,
+            path => Text::open(path)?,
+        };
+        let draws = Draws::new(self.column.as_deref().into_iter().fold(log, Text::column));
+        Ok(Some(named.map(|(name, _)| name).into_iter().fold(draws, Draws::of)))
     }
 }
 

@@ -16,8 +16,8 @@ use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
+use lucksmith::Error;
 use lucksmith::report::{Basis, Method};
-use lucksmith::{Error, RunOptions};
 use page::Page;
 use progress::watch;
 use sheet::Sheet;
@@ -64,9 +64,8 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             let game = model.open()?;
             print(cli, &watch(&work, || game.check(&work))?)
         }
-        Command::Run { game, outputs, sample_seed } => {
-            let (game, mut options) = (game.open()?, RunOptions::default());
-            (options.outputs, options.sample_seed) = (*outputs, *sample_seed);
+        Command::Run { game, run } => {
+            let (game, options) = (game.open()?, run.options()?);
             print(cli, &watch(&work, || game.run(&options, &work))?)
         }
         Command::Odds { game, odds } => match (&odds.games(game)?[..], odds.options()?) {

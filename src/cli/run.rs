@@ -1,10 +1,37 @@
-//! What `run` prints.
+//! The flags of `run`, and what it prints.
 
+use clap::Args;
 use lucksmith::report::{Run, Value};
+use lucksmith::{Error, RunOptions};
 
+use super::args::DrawsArgs;
 use super::page::{Column, PLAIN, QUIET};
 use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    /// How many outputs [default: to the end of --gaps or --events, or else 20]
+    #[arg(short = 'n', value_name = "OUTPUTS")]
+    outputs: Option<usize>,
+    /// Where open seeds, gaps and noise are drawn from [default: a new one, which is printed]
+    #[arg(long, value_name = "N")]
+    sample_seed: Option<u64>,
+    /// Show the variables at the end
+    #[arg(long)]
+    state: bool,
+    #[command(flatten)]
+    draws: DrawsArgs,
+}
+
+impl RunArgs {
+    pub fn options(&self) -> Result<RunOptions, Error> {
+        let mut options = RunOptions::default();
+        (options.outputs, options.sample_seed) = (self.outputs, self.sample_seed);
+        (options.state, options.draws) = (self.state, self.draws.open()?);
+        Ok(options)
+    }
+}
 
 /// The headings and the rows of the outputs: a column for the position, and one for each field.
 fn columns(outputs: &[Value]) -> (Vec<&str>, impl Iterator<Item = Vec<String>>) {
@@ -47,6 +74,9 @@ impl Answer for Run {
             let seeds: Vec<_> = self.seed.iter().map(|(name, value)| format!("{name}={value}")).collect();
             page.paragraph((QUIET, "Seed:    "), &seeds.join(" "));
         }
+        for (place, (name, value)) in self.state.iter().flatten().enumerate() {
+            page.paragraph((QUIET, if place == 0 { "State:   " } else { "         " }), &format!("{name} = {value}"));
+        }
         page.footer(&self.basis)
     }
 
@@ -56,6 +86,8 @@ impl Answer for Run {
             .seed
             .iter()
             .fold(Sheet::new(headings, rows), |sheet, (name, value)| sheet.fact(&format!("seed.{name}"), value));
+        let state = self.state.iter().flatten();
+        let sheet = state.fold(sheet, |sheet, (name, value)| sheet.fact(&format!("state.{name}"), value));
         sheet.fact("sample_seed", cell(self.sample_seed)).close(&self.basis)
     }
 }

@@ -8,6 +8,7 @@ mod html;
 mod identify;
 mod odds;
 mod outline;
+mod plan;
 mod value;
 #[doc(hidden)]
 pub mod wording;
@@ -22,6 +23,7 @@ use indexmap::IndexMap;
 pub use odds::{Comparison, Droughts, Entropy, Gaps, Never, Odds, Pattern, Total, Worth};
 #[doc(hidden)]
 pub use outline::Part;
+pub use plan::{Plan, Plans, Step};
 use serde::Serialize;
 pub use value::{Integer, Quantity, SeedValue, Value};
 
@@ -193,4 +195,7 @@ pub struct Run {
     pub sample_seed: Option<u64>,
     /// What it dealt.
     pub outputs: Vec<Value>,
+    /// The seeds and the state at its end, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<IndexMap<String, Value>>,
 }

@@ -1,9 +1,9 @@
 //! What a seed deals. This runs the model as it was written, with no pass in between.
 
-use luck_engine::Monitor;
+use luck_engine::{Interpreter, Monitor};
 use luck_lang::ir::Chance;
 use luck_lang::passes::LiveBits;
-use luck_lang::{Diagnostic, Dice, Model, Play, Sight, Test};
+use luck_lang::{Diagnostic, Dice, Interval, Model, Play, Sight, Test, Values};
 
 use crate::luck::Luck;
 pub use crate::player::{Drawn, STAND_IN_GAP};
@@ -33,6 +33,8 @@ pub struct Run {
     pub drawn: Drawn,
     /// How it ended.
     pub ending: Ending,
+    /// Its variables by then.
+    pub state: Values,
 }
 
 /// Plays up to `outputs` outputs and `events` events, drawing whatever is open from `sample_seed`.
@@ -65,7 +67,17 @@ pub fn run(
             monitor.report(dealt.len() as f64 / outputs as f64);
         }
     };
-    Ok(Run { seeds, outputs: dealt, drawn: player.drawn, ending })
+    Ok(Run { seeds, outputs: dealt, drawn: player.drawn, ending, state: variables(model, play, player.game()) })
+}
+
+/// The variables of a game that is played as it was lowered, but for those that a log of draws leaves unknown.
+pub(crate) fn variables(model: &Model, play: &Play, game: &Interpreter) -> Values {
+    let cells = |variable: luck_lang::Variable| {
+        let regs = variable.columns.into_iter().flat_map(|column| column.regs(Interval::ALL));
+        regs.flat_map(|reg| game.cells(reg)).copied().collect()
+    };
+    let all = model.variables().into_iter().map(cells).enumerate();
+    all.filter(|(number, _)| play.log.as_ref().is_none_or(|log| !log.generator.state.contains(number))).collect()
 }
 
 /// What came of a test.

@@ -7,6 +7,7 @@ mod json;
 mod notes;
 pub mod pattern;
 mod recording;
+mod rom;
 mod seen;
 mod sheets;
 mod table;
@@ -14,6 +15,7 @@ mod tally;
 pub mod text;
 
 pub use recording::Recording;
+pub use rom::Rom;
 pub use seen::Seen;
 pub use tally::Counts;
 

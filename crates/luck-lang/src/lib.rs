@@ -11,10 +11,12 @@
 
 mod check;
 mod diagnostic;
+mod generator;
 mod hir;
 pub mod ir;
 pub mod limits;
 mod lower;
+mod memory;
 mod model;
 mod number;
 pub mod passes;
@@ -25,11 +27,13 @@ mod syntax;
 mod types;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
-pub use lower::Dice;
+pub use generator::{Generator, Log};
+pub use lower::{Dice, Verdict};
+pub use memory::{Place, Placement, RomTable};
 pub use model::{Document, Entry, Model, Param, Seed, Setup, Test, Values, Variable};
 pub use number::{Float, FloatOp, Int, Interval, Op};
 pub use pattern::Pattern;
-pub use play::{Gap, Play, PlayText, SeedChoice, Step};
+pub use play::{Gap, Menu, Play, PlayText, SeedChoice, Step};
 pub use sight::Sight;
 pub use types::{Enum, Record, Scalar, Type, Value};
 

@@ -20,6 +20,10 @@ pub const INSTRUCTIONS: usize = 100_000;
 pub const BITS: u32 = 128;
 /// Ticks in one gap.
 pub const GAP: u64 = 1 << 24;
+/// Steps in a series, and moves that a player can choose among.
+pub const STEPS: usize = 1 << 20;
+/// Draws in a log.
+pub const DRAWS: usize = 1 << 20;
 /// Loop rounds, ticks and events that may pass between two outputs.
 pub const LAPS: u64 = 1 << 26;
 /// Errors reported in one run.

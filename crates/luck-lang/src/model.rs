@@ -7,7 +7,7 @@ use crate::check::{self, Scope};
 use crate::ir::{Array, Builder};
 use crate::syntax::{Parser, ast};
 use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
-use crate::{hir, with_deep_stack};
+use crate::{RomTable, hir, with_deep_stack};
 
 /// A model that has been parsed. It can be checked many times, with different params.
 #[derive(Clone, Debug)]
@@ -105,6 +105,10 @@ pub struct Model {
     pub params: Vec<Param>,
     /// The seeds, as declared.
     pub seeds: Vec<Seed>,
+    /// The ticks in a second.
+    pub rate: Option<f64>,
+    /// The params that a ROM can fill.
+    pub roms: Vec<RomTable>,
     pub(crate) document: Document,
     pub(crate) scope: Scope,
     pub(crate) gap: Gap,
@@ -146,9 +150,11 @@ impl Document {
         &self.file.doc
     }
 
-    /// What the model says that nobody has confirmed.
-    pub fn assumptions(&self) -> &[String] {
-        &self.file.assumptions
+    /// What the model says that nobody has confirmed, but for what only stands in for params and generators that are `known`.
+    pub fn assumptions(&self, known: &[String]) -> Vec<String> {
+        let is_open =
+            |own: &&ast::Assumption| own.about.is_empty() || own.about.iter().any(|name| !known.contains(&name.text));
+        self.file.assumptions.iter().filter(is_open).map(|own| own.text.clone()).collect()
     }
 
     /// The variants, as declared.

@@ -1,10 +1,11 @@
 //! How a game is played: its seeds, its gaps and its events.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::hir::{Expr, Function};
-use crate::{Int, Interval, Source};
+use crate::{Int, Interval, Log, Source};
 
 /// A [`Play`] as the user wrote it. Whatever is left out is as the model declares it.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,36 @@ pub struct PlayText {
     pub of: Option<Arc<Source>>,
     /// A condition on the state, to be judged between events.
     pub condition: Option<Arc<Source>>,
+    /// A number to be made as high as can be.
+    pub objective: Option<Arc<Source>>,
+    /// Whether a player chooses what happens, and if so, the actions that they go without.
+    pub without: Option<Vec<Arc<Source>>>,
+}
+
+/// What a player can choose among.
+#[derive(Clone, Debug, Default)]
+pub struct Menu {
+    /// Each once. Those of one function stand together.
+    pub moves: Vec<Step>,
+    /// Whether they are the model's actions. If not, they are the play's events and the tick.
+    pub is_of_actions: bool,
+    /// The move that only lets time pass: the tick, or the first action that has no arguments.
+    pub idle: Option<usize>,
+}
+
+impl Menu {
+    /// The moves of each function.
+    pub fn kinds(&self) -> Vec<Range<usize>> {
+        let kinds = self.moves.chunk_by(|a, b| a.function == b.function);
+        kinds.scan(0, |end, kind| Some(std::mem::replace(end, *end + kind.len())..*end)).collect()
+    }
+}
+
+/// An expression that a flag asks about the state.
+#[derive(Clone, Debug)]
+pub(crate) struct Reading {
+    pub function: Arc<Function>,
+    pub source: Arc<Source>,
 }
 
 /// What the user said of a seed.
@@ -71,6 +102,13 @@ pub struct Step {
     pub(crate) arguments: Vec<Expr>,
 }
 
+impl Step {
+    /// The name of its event or action.
+    pub fn name(&self) -> &str {
+        self.text.split('(').next().unwrap_or_default().trim()
+    }
+}
+
 /// One way to play a model.
 #[derive(Clone, Debug)]
 pub struct Play {
@@ -86,9 +124,15 @@ pub struct Play {
     pub is_series: bool,
     /// Whether the one step stands alone, with no `start` before it.
     pub is_alone: bool,
-    /// Before each rest, the game emits whether this holds. That *verdict* has one cell more than an output, and
-    /// the first is the truth. A condition that fails is false.
-    pub(crate) condition: Option<Arc<(Function, Arc<Source>)>>,
+    /// What stands in for a generator.
+    pub log: Option<Log>,
+    /// If a player chooses what happens, what they choose among. The game then draws a move after each rest.
+    pub menu: Option<Menu>,
+    /// With this or a menu, the game emits a [`Verdict`](crate::Verdict) before each rest.
+    pub(crate) condition: Option<Reading>,
+    /// Roughly, how far the condition is from holding.
+    pub(crate) shortfall: Option<Reading>,
+    pub(crate) objective: Option<Reading>,
 }
 
 impl Play {

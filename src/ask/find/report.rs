@@ -25,7 +25,7 @@ impl Asked {
         let method = if is_whole { Method::Exact } else { Method::Partial };
         let mut basis =
             self.game.basis(model, method, format!("{}{}", self.searched_over(&found.method), how(&found.method)));
-        basis.notes = self.notes(&found, work);
+        basis.notes.extend(self.notes(&found, work));
         let (outputs_to_settle, alike_for) = match found.outlook {
             Some(Outlook::Settled(outputs)) => (Some(outputs), None),
             Some(Outlook::Alike(outputs)) if found.distinct > 1 => (None, Some(outputs)),

@@ -100,7 +100,7 @@ impl Game {
         };
         let report = |question: Question, found: &odds::Odds| {
             let mut report = Odds::blank(self.basis(&model, Method::Partial, words::over(question, found)), question);
-            report.basis.notes = words::notes(question, found, work);
+            report.basis.notes.extend(words::notes(question, found, work));
             report.basis.notes.extend(reading.after.iter().flat_map(|recording| recording.notes.clone()));
             match &found.outcome {
                 Outcome::Found(findings, method) => {

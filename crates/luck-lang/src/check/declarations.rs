@@ -108,7 +108,10 @@ impl<'a> Checker<'a> {
         self.output = file.output.as_ref().map_or(Some(Type::Unit), |ty| self.output_type(ty));
         let worths = every(&file.enums, |of| every(&of.members, |(_, worth)| self.worth(worth.as_ref())));
         let gap = file.gap.as_ref().map_or(Some(Gap::Ticks(0, 0)), |gap| self.gap(gap));
-        let seeds = self.seeds();
+        let (seeds, params) = (self.seeds(), self.params());
+        let rate = every(&file.rate, |rate| self.rate(rate));
+        let roms = params.as_ref().filter(|_| self.errors.is_empty()).and_then(|params| self.roms(params));
+        self.check_assumptions();
 
         let heads: Vec<_> = file.functions.iter().map(|function| self.head(function)).collect();
         let signature = |head: &Function| Signature {
@@ -132,7 +135,9 @@ impl<'a> Checker<'a> {
         let is_output = |of: &Arc<Enum>| output == Scalar::Enum(Arc::clone(of)).into();
         let worths = self.scope.enums.iter().zip(worths?).find(|(of, _)| is_output(of)).map(|(_, worths)| worths);
         Some(Model {
-            params: self.params()?,
+            params: params?,
+            rate: rate?.pop(),
+            roms: roms?,
             seeds: seeds?,
             gap: gap?,
             worths: worths.unwrap_or_default(),

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::menu::gap_menu;
 use super::{Checker, Frame, Scope, Want, every};
-use crate::hir::{Expr, Function};
+use crate::hir::Expr;
 use crate::syntax::Parser;
-use crate::syntax::ast::{self, Choice, ExprKind, FunctionKind, Name};
+use crate::syntax::ast::{self, Binary, Choice, ExprKind, FunctionKind, Name};
 use crate::{Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice};
 use crate::{Source, Span, Step, Test, Type, Values, limits};
 
@@ -29,7 +30,7 @@ pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> 
         play.steps.extend(checker.flag(source, Parser::expression, |checker, event| checker.step(&event)));
     }
     if let Some(source) = &text.events {
-        let steps = |checker: &mut Checker, steps: Vec<_>| every(&steps, |step| checker.step(step));
+        let steps = |checker: &mut Checker, steps: Vec<_>| checker.series(&steps);
         play.steps = checker.flag(source, |parser| parser.series(Parser::expression), steps).unwrap_or_default();
         play.is_series = true;
     }
@@ -37,11 +38,15 @@ pub(crate) fn play(model: &Model, text: &PlayText) -> Result<Play, Diagnostics> 
         play.steps = Vec::from_iter(checker.flag(source, Parser::expression, |checker, call| checker.lone_step(&call)));
         (play.gaps, play.gap, play.is_series, play.is_alone) = (Vec::new(), Gap::Ticks(0, 0), false, true);
     }
-    if let Some(source) = &text.condition {
-        let condition = checker.flag(source, Parser::expression, |checker, written| checker.state_condition(&written));
-        play.condition = condition.map(|function| Arc::new((function, Arc::clone(source))));
+    checker.goals(text, &mut play);
+    let Some(without) = &text.without else { return checker.finish_play(play) };
+    let chooses_gaps = [&text.gap, &text.gaps, &text.event, &text.events].iter().any(|flag| flag.is_some());
+    play.menu = checker.action_menu(without, chooses_gaps);
+    if play.menu.is_some() {
+        return Diagnostics::or(checker.errors, Some(play));
     }
-    checker.finish_play(play)
+    let play = checker.finish_play(play)?;
+    Ok(Play { menu: Some(gap_menu(model, &play)?), ..play })
 }
 
 /// Reads values for some variables. A value needs no name if it is for `only`.
@@ -88,7 +93,7 @@ pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagno
     play.gap = test.gap.as_ref().and_then(|gap| checker.gap(gap)).unwrap_or(play.gap);
     play.gaps = every(&test.gaps, |gap| checker.gap(gap)).unwrap_or_default();
     play.is_series = !test.events.is_empty();
-    play.steps = every(test.events.iter().chain(&test.event), |step| checker.step(step)).unwrap_or_default();
+    play.steps = checker.series(test.events.iter().chain(&test.event)).unwrap_or_default();
     if let (Some(event), true) = (&test.event, play.is_series) {
         checker.report(checker.error(event.span, "a test has `event` or `events`, not both"));
     }
@@ -100,7 +105,7 @@ pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagno
 
 impl Checker<'_> {
     /// Parses the value of a flag with `rule`, and hands the result to `check`.
-    fn flag<'s, T, U>(
+    pub(super) fn flag<'s, T, U>(
         &mut self,
         source: &'s Arc<Source>,
         rule: impl FnOnce(&mut Parser<'s>) -> Option<T>,
@@ -108,16 +113,6 @@ impl Checker<'_> {
     ) -> Option<U> {
         let written = Parser::parse(source, rule).map_err(|errors| self.errors.extend(errors.0)).ok()?;
         self.apart(source, Frame::default(), |checker| check(checker, written))
-    }
-
-    fn state_condition(&mut self, written: &ast::Expr) -> Option<Function> {
-        let kind = FunctionKind::Plain;
-        self.frame.kind = Some(kind);
-        let body = Some(self.expr(written, Want::Exactly(&Type::BOOL))?);
-        let (locals, span) = (self.frame.locals.clone(), Span::default());
-        let function = Function { kind, span, arity: 0, locals, returns: Type::BOOL, bounds: None, body };
-        self.check_widths(&function);
-        Some(function)
     }
 
     fn default_play(&self, model: &Model) -> Play {
@@ -129,7 +124,11 @@ impl Checker<'_> {
             steps: Vec::new(),
             is_series: false,
             is_alone: false,
+            log: None,
+            menu: None,
             condition: None,
+            shortfall: None,
+            objective: None,
         }
     }
 
@@ -234,6 +233,26 @@ impl Checker<'_> {
             return self.fail(self.unknown(error, name, names.map(|function| function.name.text.as_str())));
         };
         self.call_of(function, arguments, written.span, true)
+    }
+
+    /// Steps, each of which may be repeated, as in `wait * 20`.
+    fn series<'e>(&mut self, written: impl IntoIterator<Item = &'e ast::Expr>) -> Option<Vec<Step>> {
+        let mut steps = Vec::new();
+        every(written, |whole| {
+            let (step, times) = match &whole.kind {
+                ExprKind::Binary(Binary::Mul, step, times) => {
+                    let count = Type::exact(Interval::new(1, limits::STEPS as u64));
+                    (self.step(step)?, self.constant(times, Want::Exactly(&count))?.number()?.as_usize())
+                }
+                _ => (self.step(whole)?, 1),
+            };
+            if steps.len() + times > limits::STEPS {
+                return self.fail(self.error(whole.span, format!("a series has at most {} steps", limits::STEPS)));
+            }
+            steps.extend(std::iter::repeat_n(step, times));
+            Some(())
+        })?;
+        Some(steps)
     }
 
     fn step(&mut self, written: &ast::Expr) -> Option<Step> {

@@ -33,6 +33,10 @@ pub enum FaultKind {
     NotFinite,
     /// The condition of a `require` is false.
     Unmet,
+    /// A log of draws has been used up.
+    OutOfDraws,
+    /// This variable belongs to the generator for which a log stands in.
+    OffTheLog(String),
     /// A loop goes round for ever. If it is not proved, the limit on laps was reached.
     NeverEnds {
         /// Whether the whole state came round again.
@@ -61,6 +65,10 @@ impl FaultKind {
             FaultKind::NegativeShift => format!("a shift by a negative count, {value}"),
             FaultKind::NotFinite => "a NaN or an infinity cannot become an integer".to_owned(),
             FaultKind::Unmet => "this requirement is not met".to_owned(),
+            FaultKind::OutOfDraws => format!("the draws run out here: the log has only {value}"),
+            FaultKind::OffTheLog(name) => {
+                format!("`{name}` is the state of the generator, which a log of draws cannot follow")
+            }
             FaultKind::NeverEnds { proved: true } => "this loop never ends".to_owned(),
             FaultKind::NeverEnds { proved: false } => {
                 format!("this loop may never end: it was stopped at the limit of {laps} rounds with no output")

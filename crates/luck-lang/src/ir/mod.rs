@@ -118,6 +118,8 @@ pub enum Chance {
     Gap,
     /// A seed is unknown.
     Seed,
+    /// A player chooses a move of the menu.
+    Move,
 }
 
 /// A uniform draw, which whoever runs the program must supply.

@@ -1,7 +1,7 @@
 //! Statements, branches, loops and calls.
 
 use super::storage::{Part, Parts};
-use super::{Dice, Frame, Lowered, Lowering};
+use super::{Dice, Frame, Lowered, Lowering, Verdict};
 use crate::hir::{Expr, Function, Kind};
 use crate::ir::{BlockId, Chance, Exit, FaultKind, Inst, Lap, Operand, SMALL_ARRAY};
 use crate::syntax::ast::FunctionKind;
@@ -60,8 +60,14 @@ impl<'a> Lowering<'a> {
                 let holds = self.number(condition)?;
                 self.ensure(holds, &FaultKind::Unmet, Operand::int(0), condition.span);
             }
-            // Playing a game keeps no account of costs, but working one out may have effects.
-            Kind::Spend(cost) => drop(self.number(cost)?),
+            Kind::Spend(cost) => {
+                let cost = self.number(cost)?;
+                if let Some(spent) = self.spent {
+                    let sum = self.code.op(Op::Add, spent.into(), cost);
+                    let sum = self.code.by(Op::Min, sum, Verdict::COSTS.hi);
+                    self.code.set(spent, sum);
+                }
+            }
             _ => unreachable!("the other kinds give values"),
         }
         Ok(Vec::new())
@@ -166,21 +172,19 @@ impl<'a> Lowering<'a> {
             self.ensure(has_values, &FaultKind::EmptyReturn, Operand::int(0), call);
             bounds = Some([lo, hi]);
         }
-        match &function.body {
-            None => self.roll(function, &result, bounds, Chance::Noise(function.span)),
-            Some(_) if function.kind == FunctionKind::Random && self.dice == Dice::Ideal => {
+        match (self.logged(function, call), &function.body) {
+            (Some(draw), _) => {
+                result[0].set(&mut self.code, Operand::int(0), draw);
+                self.ensure_return(&result, bounds, call);
+            }
+            (_, None) => self.roll(function, &result, bounds, Chance::Noise(function.span)),
+            _ if function.kind == FunctionKind::Random && self.dice == Dice::Ideal => {
                 self.roll(function, &result, bounds, Chance::Die(function.span));
             }
-            Some(body) => {
+            (_, Some(body)) => {
                 self.give(body)?;
                 self.code.enter(after);
-                if let Some([lo, hi]) = bounds {
-                    let value = result[0].get(&mut self.code, Operand::int(0));
-                    for (lower, upper) in [(lo, value), (value, hi)] {
-                        let ordered = self.code.op(Op::Le, lower, upper);
-                        self.ensure(ordered, &FaultKind::MissesReturn, value, call);
-                    }
-                }
+                self.ensure_return(&result, bounds, call);
                 if function.kind == FunctionKind::Random
                     && self.dice == Dice::Told
                     && function.returns.integer().is_some()
@@ -192,6 +196,15 @@ impl<'a> Lowering<'a> {
         }
         self.frames.pop();
         Ok(result)
+    }
+
+    fn ensure_return(&mut self, result: &Parts, bounds: Option<[Operand; 2]>, call: Span) {
+        let Some([lo, hi]) = bounds else { return };
+        let value = result[0].get(&mut self.code, Operand::int(0));
+        for (lower, upper) in [(lo, value), (value, hi)] {
+            let ordered = self.code.op(Op::Le, lower, upper);
+            self.ensure(ordered, &FaultKind::MissesReturn, value, call);
+        }
     }
 
     /// Draws each cell of a function's result.

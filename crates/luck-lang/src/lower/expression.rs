@@ -41,7 +41,10 @@ impl<'a> Lowering<'a> {
             }
             Kind::Table(columns) => return Ok(columns.iter().map(|cells| self.table(cells)).collect()),
             Kind::Local(local) => return Ok(self.frame().locals[*local].clone()),
-            Kind::Global(variable) => return Ok(self.globals[*variable].clone()),
+            Kind::Global(variable) => {
+                self.touch(*variable, value.span);
+                return Ok(self.globals[*variable].clone());
+            }
             Kind::Index(sides) => return self.index(sides),
             Kind::Field(record, field) => {
                 let Type::Record(fields) = &record.ty else { unreachable!("only records have fields") };

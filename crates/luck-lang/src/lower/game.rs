@@ -1,10 +1,10 @@
 //! The game's own loop: first values, `start`, then a gap and an event, again and again.
 
 use super::storage::Part;
-use super::{Lowered, Lowering};
+use super::{Lowered, Lowering, Verdict};
 use crate::ir::{Array, BlockId, Chance, Exit, Input, Inst, Lap, Operand};
 use crate::syntax::ast::FunctionKind;
-use crate::{Gap, Int, Interval, Op, Play, Step};
+use crate::{Gap, Int, Interval, Menu, Op, Play, Step};
 
 /// In a table of gaps, the number of ticks that stands for `any`.
 const ANY: i64 = -1;
@@ -31,41 +31,44 @@ impl<'a> Lowering<'a> {
             };
             self.code.program.inputs.push(Input { cells: array.clone(), range: seed.domain });
         }
+        self.spent = play.menu.as_ref().map(|_| self.code.reg(Verdict::COSTS));
+        self.spent.into_iter().for_each(|spent| self.code.set(spent, Operand::int(0)));
+        self.stream = play.log.as_ref().map(|log| self.open_log(log));
+        self.lasting = self.code.program.regs.len();
         for initialiser in &model.initialisers {
             self.inline(initialiser, Vec::new(), initialiser.span)?;
         }
         if !play.is_alone {
             self.call_first(FunctionKind::Start)?;
         }
-        if play.steps.is_empty() { self.judge(play) } else { self.steps(play) }
+        self.stream.iter_mut().for_each(|stream| stream.is_under_way = true);
+        match &play.menu {
+            Some(menu) => self.choices(play, menu),
+            None if play.steps.is_empty() => self.judge(play, Operand::int(0)),
+            None => self.steps(play),
+        }
     }
 
-    /// Emits the verdict on the play's condition, if it has one.
-    fn judge(&mut self, play: &'a Play) -> Lowered {
-        let Some((function, source)) = play.condition.as_deref() else { return Ok(()) };
-        let (holds, [judged, first]) = (self.code.reg(Interval::BOOL), [(); 2].map(|()| self.code.block()));
-        self.code.set(holds, Operand::int(0));
-        self.code.enter(first);
-        let value = self.inline(function, Vec::new(), function.span)?[0].get(&mut self.code, Operand::int(0));
-        self.code.set(holds, value);
-        self.code.enter(judged);
-        let columns = self.model.variables().into_iter().flat_map(|variable| variable.columns);
-        let variables = columns.flat_map(|column| column.regs(Interval::ALL)).count();
-        let is_deed = |inst: &Inst| {
-            matches!(inst, Inst::Emit(_) | Inst::Lap(Lap::Loop(_))) || inst.writes().any(|reg| reg.0 < variables)
-        };
-        for block in &mut self.code.program.blocks[first.0..] {
-            if block.insts.iter().any(is_deed) || matches!(block.exit, Exit::Draw(_)) {
-                return Err(source
-                    .whole()
-                    .error("a condition may only read the state")
-                    .note("it cannot change a variable, draw, emit or loop"));
-            } else if let Exit::Fault(_) = block.exit {
-                block.exit = Exit::Jump(judged);
-            }
+    /// After each rest, the player's move is drawn. A game that ends gets a last verdict.
+    fn choices(&mut self, play: &'a Play, menu: &'a Menu) -> Lowered {
+        let (is_over, [rest, head]) = (self.code.reg(Interval::BOOL), [(); 2].map(|()| self.code.block()));
+        self.code.set(is_over, Operand::int(0));
+        self.code.exit(Exit::Jump(rest), head);
+        [is_over].into_iter().chain(self.spent).for_each(|reg| self.code.set(reg, Operand::int(0)));
+        if !menu.moves.is_empty() {
+            let row = self.code.draw([0, menu.moves.len() - 1].map(Operand::size), Chance::Move);
+            self.dispatch(&menu.moves, row, rest)?;
         }
-        let blanks = std::iter::repeat_n(Operand::int(0), self.model.output.cells());
-        self.code.push(Inst::Emit([holds.into()].into_iter().chain(blanks).collect()));
+        let over = self.code.block();
+        for block in self.code.program.blocks[..over.0].iter_mut().filter(|block| block.exit == Exit::Stop) {
+            block.exit = Exit::Jump(over);
+        }
+        self.code.current = over;
+
+        self.code.set(is_over, Operand::int(1));
+        self.code.enter(rest);
+        self.judge(play, is_over.into())?;
+        self.code.leave(Exit::Rest(head));
         Ok(())
     }
 
@@ -84,7 +87,7 @@ impl<'a> Lowering<'a> {
         self.code.set(played, Operand::int(0));
         let [rest, gap, dispatch, next] = [(); 4].map(|()| self.code.block());
         self.code.enter(rest);
-        self.judge(play)?;
+        self.judge(play, Operand::int(0))?;
         self.code.exit(Exit::Rest(gap), gap);
         let row = if play.steps.len() > 1 { step.into() } else { Operand::int(0) };
 
@@ -98,20 +101,11 @@ impl<'a> Lowering<'a> {
             let more = self.code.op(Op::Min, more, Operand::size(opening.len()));
             self.code.set(played, more);
         }
-        let is_event = self.by_step(play, row, |step| (!step.is_action).into());
+        let is_event = self.by_step(&play.steps, row, |step| (!step.is_action).into());
         self.code.guard(is_event, dispatch);
         self.pass(&[opening, vec![play.gap]].concat(), ticks, dispatch)?;
 
-        let mut functions: Vec<_> = play.steps.iter().map(|step| step.function).collect();
-        functions.sort_unstable();
-        functions.dedup();
-        let chosen = self.by_step(play, row, |step| (step.function as u64).into());
-        for function in functions {
-            let (is_this, other) = (self.code.op(Op::Eq, chosen, Operand::size(function)), self.code.block());
-            self.code.guard(is_this, other);
-            self.play_step(play, row, function)?;
-            self.code.exit(Exit::Jump(next), other);
-        }
+        self.dispatch(&play.steps, row, next)?;
         self.code.current = next;
         if play.steps.len() > 1 {
             let following = self.code.op(Op::Add, row, Operand::int(1));
@@ -122,8 +116,23 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn by_step(&mut self, play: &Play, row: Operand, cell: impl Fn(&Step) -> Int) -> Operand {
-        self.code.load(&Array::table(play.steps.iter().map(cell).collect::<Vec<_>>()), row)
+    /// Plays the step in `row`, and goes on in `next`.
+    fn dispatch(&mut self, steps: &[Step], row: Operand, next: BlockId) -> Lowered {
+        let mut functions: Vec<_> = steps.iter().map(|step| step.function).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        let chosen = self.by_step(steps, row, |step| (step.function as u64).into());
+        for function in functions {
+            let (is_this, other) = (self.code.op(Op::Eq, chosen, Operand::size(function)), self.code.block());
+            self.code.guard(is_this, other);
+            self.play_step(steps, row, function)?;
+            self.code.exit(Exit::Jump(next), other);
+        }
+        Ok(())
+    }
+
+    fn by_step(&mut self, steps: &[Step], row: Operand, cell: impl Fn(&Step) -> Int) -> Operand {
+        self.code.load(&Array::table(steps.iter().map(cell).collect::<Vec<_>>()), row)
     }
 
     /// Lets one of `gaps` pass, the one between `least` and `most` ticks, and goes on in `then`.
@@ -159,9 +168,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Plays the step in `row`, which is known to be one of `function`.
-    fn play_step(&mut self, play: &Play, row: Operand, function: usize) -> Lowered {
-        let own = || play.steps.iter().filter(|step| step.function == function);
-        let earlier = play.steps.iter().scan(0u64, |count, step| {
+    fn play_step(&mut self, steps: &[Step], row: Operand, function: usize) -> Lowered {
+        let own = || steps.iter().filter(|step| step.function == function);
+        let earlier = steps.iter().scan(0u64, |count, step| {
             Some(std::mem::replace(count, *count + u64::from(step.function == function)).into())
         });
         let turn = self.code.load(&Array::table(earlier.collect::<Vec<Int>>()), row);

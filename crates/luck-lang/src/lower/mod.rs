@@ -3,13 +3,16 @@
 mod control;
 mod expression;
 mod game;
+mod log;
 mod storage;
+mod verdict;
 
 use rustc_hash::FxHashMap;
 use storage::Parts;
+pub use verdict::Verdict;
 
 use crate::hir::Function;
-use crate::ir::{Array, BlockId, Builder, Exit, Fault, FaultKind, Operand, Program};
+use crate::ir::{Array, BlockId, Builder, Exit, Fault, FaultKind, Operand, Program, Reg};
 use crate::{Diagnostic, Location, Model, Play, Span, limits, with_deep_stack};
 
 /// What a `random fn` with a body does.
@@ -35,6 +38,9 @@ impl Model {
                 tables: FxHashMap::default(),
                 frames: Vec::new(),
                 current: None,
+                lasting: 0,
+                spent: None,
+                stream: None,
                 cells: 0,
                 depth: 0,
             };
@@ -71,6 +77,11 @@ struct Lowering<'a> {
     frames: Vec<Frame<'a>>,
     /// The old value of the target of a compound assignment.
     current: Option<Operand>,
+    /// The first registers, which last from event to event.
+    lasting: usize,
+    /// What the move at hand has cost, if a player chooses moves.
+    spent: Option<Reg>,
+    stream: Option<log::Stream<'a>>,
     cells: usize,
     depth: usize,
 }

@@ -20,8 +20,33 @@ pub(crate) struct File {
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
     pub variants: Vec<Variant>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     pub tests: Vec<Test>,
+    pub rate: Option<Expr>,
+    pub roms: Vec<Rom>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Assumption {
+    pub text: String,
+    /// The params and generators that it makes up for.
+    pub about: Vec<Name>,
+}
+
+/// `at ADDRESS [every STRIDE] [big]`.
+#[derive(Debug)]
+pub(crate) struct Placement {
+    pub address: Expr,
+    pub stride: Option<Expr>,
+    pub is_big: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rom {
+    pub param: Name,
+    pub placement: Placement,
+    /// The `where`.
+    pub condition: Option<Expr>,
 }
 
 #[derive(Debug)]

@@ -1,13 +1,14 @@
 //! The declarations that make up a model.
 
 use super::Parser;
-use super::ast::{Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name, Test, Variant};
+use super::ast::{Assumption, Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name};
+use super::ast::{Placement, Rom, Test, Variant};
 use super::lexer::{Kind, Token};
 use crate::{Span, did_you_mean};
 
-const DECLARATIONS: [&str; 18] = [
+const DECLARATIONS: [&str; 20] = [
     "game", "enum", "output", "const", "struct", "param", "variant", "seed", "state", "fn", "random", "tick", "gap",
-    "start", "event", "action", "assume", "test",
+    "start", "event", "action", "assume", "test", "rate", "rom",
 ];
 const TEST_LINES: [&str; 9] = ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "expect"];
 
@@ -61,7 +62,16 @@ impl Parser<'_> {
                 let gap = self.choice()?;
                 self.once(&mut file.gap, gap, "gap", span);
             }
-            "assume" => file.assumptions.push(self.string()?.0),
+            "rate" => {
+                let rate = self.expression()?;
+                self.once(&mut file.rate, rate, "rate", span);
+            }
+            "rom" => {
+                let (param, placement) = (self.name()?, self.placement()?);
+                let condition = if self.eat("where") { Some(self.expression()?) } else { None };
+                file.roms.push(Rom { param, placement, condition });
+            }
+            "assume" => file.assumptions.push(self.assumption()?),
             "const" => file.globals.push(self.global(GlobalKind::Const, doc)?),
             "param" => file.globals.push(self.global(GlobalKind::Param, doc)?),
             "seed" => file.globals.push(self.global(GlobalKind::Seed, doc)?),
@@ -86,6 +96,21 @@ impl Parser<'_> {
             _ => file.functions.push(self.function(keyword, doc)?),
         }
         Some(())
+    }
+
+    fn assumption(&mut self) -> Option<Assumption> {
+        let mut assumption = Assumption { text: self.string()?.0, about: Vec::new() };
+        while self.eat(if assumption.about.is_empty() { "for" } else { "," }) {
+            assumption.about.push(self.name()?);
+        }
+        Some(assumption)
+    }
+
+    pub(super) fn placement(&mut self) -> Option<Placement> {
+        self.expect("at")?;
+        let address = self.expression()?;
+        let stride = if self.eat("every") { Some(self.expression()?) } else { None };
+        Some(Placement { address, stride, is_big: self.eat("big") })
     }
 
     fn enumeration(&mut self) -> Option<Enum> {

@@ -7,7 +7,7 @@ mod reader;
 mod recording;
 
 use luck_lang::ir::{Builder, Exit, Operand, Program};
-use luck_lang::{Diagnostic, Interval, Type, limits, passes};
+use luck_lang::{Diagnostic, Interval, Type, Verdict, limits, passes};
 pub(super) use reader::Reader;
 
 use super::Goal;
@@ -43,15 +43,15 @@ pub(crate) fn program(game: &Program, output: &Type, space: Option<&Space>, goal
         _ => {
             let [met, unmet, on] = [(); 3].map(|()| code.block());
             code.branch(is_met.into(), [met, unmet]);
-            let is_verdict = cells.len() > output.cells();
-            if is_verdict {
-                code.branch(cells[0], [accept, reject]);
+            let verdict = Verdict::read(cells, output.cells());
+            if let Some(verdict) = verdict {
+                code.branch(verdict.holds, [accept, reject]);
             } else {
                 code.set(is_met, Operand::int(1));
                 code.exit(Exit::Jump(on), unmet);
             }
             code.current = unmet;
-            reader.iter().filter(|_| !is_verdict).for_each(|reader| reader.look(code, cells, [met, reject]));
+            reader.iter().filter(|_| verdict.is_none()).for_each(|reader| reader.look(code, cells, [met, reject]));
             code.enter(on);
         }
     };

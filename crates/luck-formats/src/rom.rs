@@ -1,0 +1,84 @@
+//! Tables from a user's ROM.
+
+use std::io::{self, Cursor};
+use std::path::Path;
+
+use luck_lang::{Diagnostic, Int, Op, Place, Placement, Scalar, Type};
+
+use crate::{Read, text};
+
+const LIMIT: usize = 256 << 20;
+
+/// The bytes of a game.
+#[derive(Debug)]
+pub struct Rom {
+    /// What messages call it.
+    pub name: String,
+    /// The whole file, unzipped.
+    pub bytes: Vec<u8>,
+}
+
+impl Rom {
+    /// Reads a file of up to 256 MiB. Of a zip, it is the largest file within.
+    pub fn open(path: &Path) -> Read<Self> {
+        let name = path.display().to_string();
+        let all =
+            |stream: &mut dyn io::Read| text::bytes(&name, stream, LIMIT)?.ok_or_else(|| text::too_large(&name, LIMIT));
+        let mut bytes = all(&mut text::file(path)?)?;
+        if bytes.starts_with(b"PK\x03\x04") {
+            let damaged = |cause| Diagnostic::new(format!("{name} is a damaged zip: {cause}"));
+            let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+            let largest = (0..zip.len()).max_by_key(|&file| zip.by_index_raw(file).map_or(0, |file| file.size()));
+            bytes = all(&mut zip.by_index(largest.unwrap_or(0)).map_err(damaged)?)?;
+        }
+        Ok(Self { name, bytes })
+    }
+
+    /// The value of a param, as it would be written in a model. Each number has to be one that its type allows.
+    pub fn value(&self, param: &str, ty: &Type, placement: &Placement) -> Read<String> {
+        let places = placement.places(param, ty);
+        let end = places.last().map_or(0, |last| last.address + last.scalar.bytes());
+        if end > self.bytes.len() as u64 {
+            let error = Diagnostic::new(format!("{} is too short to hold `{param}`", self.name));
+            return Err(error.note(format!("it has {:#X} bytes, and the table ends at {end:#X}", self.bytes.len())));
+        }
+        let numbers = places.iter().map(|place| self.number(place, placement.is_big));
+        Ok(written(ty, &mut numbers.collect::<Read<Vec<_>>>()?.into_iter()))
+    }
+
+    /// The error for a ROM whose tables cannot be right.
+    pub fn wrong(&self) -> Diagnostic {
+        let error = Diagnostic::new(format!("{} does not look like the ROM that this model expects", self.name));
+        error.help("another region or version may keep its tables elsewhere: the model's `rom` lines have the offsets")
+    }
+
+    fn number(&self, Place { path, address, scalar }: &Place, is_big: bool) -> Read<String> {
+        let (bytes, range) = (&self.bytes[*address as usize..][..scalar.bytes() as usize], scalar.range());
+        let append = |number: Int, &byte: &u8| number << 8 | Int::from(byte);
+        let bits = if is_big { bytes.iter().fold(Int::ZERO, append) } else { bytes.iter().rfold(Int::ZERO, append) };
+        let number = if range.is_signed() { Op::Signed(8 * bytes.len() as u32).apply(bits, Int::ZERO) } else { bits };
+        if !range.contains(number) {
+            return Err(self
+                .wrong()
+                .note(format!("`{path}`, at {address:#X}, would be {number}, and has to be in {range}")));
+        }
+        Ok(match scalar {
+            Scalar::Float(float) => format!("f{}_from_bits({number})", float.bits()),
+            Scalar::Enum(of) => format!("{}({number})", of.name),
+            _ => scalar.value(number).to_string(),
+        })
+    }
+}
+
+fn written(ty: &Type, numbers: &mut impl Iterator<Item = String>) -> String {
+    match ty {
+        Type::Array(element, length) => {
+            format!("[{}]", Vec::from_iter((0..*length).map(|_| written(element, numbers))).join(","))
+        }
+        Type::Record(record) => {
+            let fields = record.fields.iter().map(|(name, field)| format!("{name}:{}", written(field, numbers)));
+            format!("{{{}}}", Vec::from_iter(fields).join(","))
+        }
+        _ => numbers.next().unwrap_or_default(),
+    }
+}

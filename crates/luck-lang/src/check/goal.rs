@@ -1,0 +1,70 @@
+//! What flags ask about the state: a condition, how far it is from holding, and a number to raise.
+
+use std::sync::Arc;
+
+use super::{Checker, Want};
+use crate::hir::{Expr, Function, Kind};
+use crate::play::Reading;
+use crate::syntax::Parser;
+use crate::syntax::ast::FunctionKind;
+use crate::{Interval, Op, Play, PlayText, Source, Span, Type, Verdict};
+
+impl Checker<'_> {
+    pub(super) fn goals(&mut self, text: &PlayText, play: &mut Play) {
+        play.condition = text.condition.as_ref().and_then(|source| self.reading(source, &Type::BOOL));
+        play.objective = text.objective.as_ref().and_then(|source| self.reading(source, &Type::exact(Verdict::VALUES)));
+        play.shortfall = play.condition.as_ref().and_then(|Reading { function, source }| {
+            let (body, locals) = (shortfall(function.body.clone()?, true), function.locals.clone());
+            let function = Function { returns: body.ty.clone(), body: Some(body), locals, bounds: None, ..**function };
+            Some(Reading { function: Arc::new(function), source: Arc::clone(source) })
+        });
+    }
+
+    fn reading(&mut self, source: &Arc<Source>, ty: &Type) -> Option<Reading> {
+        self.flag(source, Parser::expression, |checker, written| {
+            let kind = FunctionKind::Plain;
+            checker.frame.kind = Some(kind);
+            let body = Some(checker.expr(&written, Want::Exactly(ty))?);
+            let (locals, span) = (checker.frame.locals.clone(), Span::default());
+            let function = Function { kind, span, arity: 0, locals, returns: ty.clone(), bounds: None, body };
+            checker.check_widths(&function);
+            Some(Reading { function: Arc::new(function), source: Arc::clone(source) })
+        })
+    }
+}
+
+/// By how much the numbers in a condition would have to change for it to be as `wanted`. This is the branch
+/// distance of Korel (1990), and only ever guides a search.
+fn shortfall(condition: Expr, wanted: bool) -> Expr {
+    let span = condition.span;
+    let (op, int) = (|op, a, b| Expr::arithmetic(op, a, b, span), |number: i32| Expr::int(number, span));
+    let is_plain = |sides: &[Expr; 2]| sides.iter().all(|side| side.ty.integer().is_some_and(|range| range.fits(64)));
+    let both = |is_all: bool, sides: [Expr; 2]| {
+        let [a, b] = sides.map(|side| shortfall(side, wanted));
+        op(if is_all { Op::Add } else { Op::Min }, a, b)
+    };
+    match condition.kind {
+        Kind::Not(inner) => shortfall(*inner, !wanted),
+        Kind::And(sides) => both(wanted, *sides),
+        Kind::Or(sides) => both(!wanted, *sides),
+        Kind::Block(mut steps) => {
+            let last = shortfall(steps.pop().expect("it has a value"), wanted);
+            let ty = last.ty.clone();
+            steps.push(last);
+            Expr::new(Kind::Block(steps), ty, span)
+        }
+        Kind::Op(order @ (Op::Lt | Op::Le), sides) if is_plain(&sides) => {
+            let [a, b] = *sides;
+            let excess = if wanted { op(Op::Sub, a, b) } else { op(Op::Sub, b, a) };
+            op(Op::Max, op(Op::Add, excess, int(((order == Op::Lt) == wanted).into())), int(0))
+        }
+        Kind::Op(Op::Eq, sides) if wanted && is_plain(&sides) => {
+            let [a, b] = *sides;
+            op(Op::Max, op(Op::Sub, a.clone(), b.clone()), op(Op::Sub, b, a))
+        }
+        kind => {
+            let flag = Expr::new(kind, Type::BOOL, span);
+            Expr::operation(Op::Xor, flag, int(wanted.into()), Type::exact(Interval::BOOL), span)
+        }
+    }
+}

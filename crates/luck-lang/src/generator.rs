@@ -1,0 +1,80 @@
+//! A generator, and a log of draws that stands in for it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::hir::{Expr, Kind};
+use crate::syntax::ast;
+use crate::{Diagnostic, Int, Model, Type};
+
+/// A `random fn` that returns one number.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    /// Its name.
+    pub name: String,
+    /// Its return type.
+    pub returns: Type,
+    /// The variables that its body changes, by their place in [`Model::variables`]. A log does not say what they hold.
+    pub state: BTreeSet<usize>,
+    pub(crate) function: usize,
+}
+
+/// What a generator returned in a real game, call by call.
+#[derive(Clone, Debug)]
+pub struct Log {
+    /// The generator that it stands in for.
+    pub generator: Generator,
+    /// At least one.
+    pub draws: Arc<[Int]>,
+}
+
+impl Model {
+    /// The `random fn` for which a log of draws is to stand in. A model's only one needs no name.
+    pub fn generator(&self, name: Option<&str>) -> Result<Generator, Diagnostic> {
+        let functions = self.document.file.functions.iter().enumerate();
+        let all: Vec<_> = functions.filter(|(_, function)| function.kind == ast::FunctionKind::Random).collect();
+        let names = || all.iter().map(|(_, function)| function.name.text.as_str());
+        let choices = format!("the choices are {}", Vec::from_iter(names()).join(", "));
+        let (function, written) = match (name, &all[..]) {
+            (_, []) => return Err(Diagnostic::new("this model has no `random fn` for a log of draws to stand in for")),
+            (None, [only]) => *only,
+            (None, _) => {
+                let error = Diagnostic::new("this model has several generators").note(choices);
+                return Err(error.help("say whose draws these are, as in `--draws NAME=FILE`"));
+            }
+            (Some(name), _) => names()
+                .position(|known| known == name)
+                .map(|place| all[place])
+                .ok_or_else(|| Diagnostic::new(format!("there is no `random fn` `{name}`")).help(choices))?,
+        };
+        let returns = self.functions[function].returns.clone();
+        if returns.scalar().is_none() || returns.float().is_some() {
+            let error =
+                self.document.source.at(written.name.span).error(format!("this generator returns a `{returns}`"));
+            return Err(error.note("a log of draws holds integers, bools or the members of an enum"));
+        }
+        Ok(Generator { name: written.name.text.clone(), returns, state: self.changed_by(function), function })
+    }
+
+    fn changed_by(&self, function: usize) -> BTreeSet<usize> {
+        let (mut changed, mut waiting) = (BTreeSet::new(), Vec::from_iter(&self.functions[function].body));
+        while let Some(value) = waiting.pop() {
+            match &value.kind {
+                Kind::Call(callee, _) => waiting.extend(&self.functions[*callee].body),
+                Kind::Assign { sides, .. } => changed.extend(variable_of(&sides[0])),
+                _ => {}
+            }
+            waiting.extend(value.children());
+        }
+        changed
+    }
+}
+
+fn variable_of(place: &Expr) -> Option<usize> {
+    match &place.kind {
+        Kind::Global(variable) => Some(*variable),
+        Kind::Index(sides) => variable_of(&sides[0]),
+        Kind::Field(record, _) => variable_of(record),
+        _ => None,
+    }
+}

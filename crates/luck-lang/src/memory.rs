@@ -1,0 +1,78 @@
+//! Where values lie in a machine's memory.
+
+use crate::{Location, Scalar, Type};
+
+/// Where a value lies. Its fields and elements follow one another as declared, with no padding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placement {
+    /// Its first byte.
+    pub address: u64,
+    /// For an array whose elements have room between them, the bytes from one to the next.
+    pub stride: Option<u64>,
+    /// Whether a number has its high byte first.
+    pub is_big: bool,
+}
+
+/// One number in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The way to it, such as `slots[2].timer`.
+    pub path: String,
+    /// Its first byte.
+    pub address: u64,
+    /// Its type.
+    pub scalar: Scalar,
+}
+
+/// A param that a user's ROM can fill.
+#[derive(Clone, Debug)]
+pub struct RomTable {
+    /// Its place in [`Model::params`](crate::Model::params).
+    pub param: usize,
+    /// Where it lies in the file.
+    pub placement: Placement,
+    /// Its `where`, if the param as it is now set does not meet that.
+    pub unmet: Option<Location>,
+}
+
+impl Scalar {
+    /// The bytes that it takes in memory: as few as hold it.
+    pub fn bytes(&self) -> u64 {
+        self.range().width().div_ceil(8).max(1).into()
+    }
+}
+
+impl Type {
+    /// The bytes that it takes in memory.
+    pub fn bytes(&self) -> u64 {
+        self.columns().iter().map(|(scalar, cells)| scalar.bytes() * *cells as u64).sum()
+    }
+}
+
+impl Placement {
+    /// Each number of a value that has a name and a type, in the order of their addresses.
+    pub fn places(&self, name: &str, ty: &Type) -> Vec<Place> {
+        let mut places = Vec::new();
+        lay_out(name.to_owned(), ty, self.address, self.stride, &mut places);
+        places
+    }
+}
+
+fn lay_out(path: String, ty: &Type, mut address: u64, stride: Option<u64>, places: &mut Vec<Place>) {
+    match ty {
+        Type::Scalar(scalar) => places.push(Place { path, address, scalar: scalar.clone() }),
+        Type::Array(element, length) => {
+            let stride = stride.unwrap_or_else(|| element.bytes());
+            for index in 0..*length as u64 {
+                lay_out(format!("{path}[{index}]"), element, address + index * stride, None, places);
+            }
+        }
+        Type::Record(record) => {
+            for (name, field) in &record.fields {
+                lay_out(format!("{path}.{name}"), field, address, None, places);
+                address += field.bytes();
+            }
+        }
+        Type::Unit | Type::Never => {}
+    }
+}

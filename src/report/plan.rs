@@ -1,0 +1,77 @@
+//! The answers of `plan`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Basis, Method, Seeds, Value};
+
+/// The best route that was found to a goal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// What it is about.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// What the game starts from.
+    pub seed: Seeds,
+    /// What the route costs, if there is one. With none, an exact report is a proof.
+    pub cost: Option<u64>,
+    /// That cost in seconds, if the model has a `rate`.
+    pub seconds: Option<f64>,
+    /// What was to be maximized, at the end of the route.
+    pub value: Option<i64>,
+    /// Whether it is proved that no route is better.
+    pub optimal: bool,
+    /// If the search was cut short: every route that costs less than this was tried.
+    pub lower_bound: Option<u64>,
+    /// Whether the work was stopped from outside.
+    pub interrupted: bool,
+    /// The route.
+    pub steps: Vec<Step>,
+    /// What it deals.
+    pub outputs: Vec<Value>,
+    /// The seeds and the state at its end.
+    pub state: IndexMap<String, Value>,
+    /// The states that the search went through.
+    pub states: u64,
+}
+
+/// One event after its gap, or one action, taken some times in a row.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The ticks or the cost before the event happens or the action begins, from the start of the route.
+    pub frame: u64,
+    /// The same in seconds, if the model has a `rate`.
+    pub seconds: Option<f64>,
+    /// The event or the action, as `--events` takes it.
+    pub action: String,
+    /// For an event, the ticks before it.
+    pub gap: Option<u64>,
+    /// How often it is taken in a row. Events are never folded, so theirs is 1.
+    pub times: u64,
+    /// What it costs each time.
+    pub cost: u64,
+    /// What it deals, in all.
+    pub outputs: Vec<Value>,
+}
+
+/// The plans for each value of some params.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plans {
+    /// That of the least sure plan.
+    pub method: Method,
+    /// In words, what was searched.
+    pub over: String,
+    /// What the model says that nobody has confirmed.
+    pub assumptions: Vec<String>,
+    /// Whatever else a reader should know.
+    pub notes: Vec<String>,
+    /// The params that have several values.
+    pub swept: Vec<String>,
+    /// A name for each plan.
+    pub labels: Vec<String>,
+    /// The plans.
+    pub plans: Vec<Plan>,
+}

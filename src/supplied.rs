@@ -1,0 +1,77 @@
+//! What a user who has the game supplies in place of a model's stand-ins: tables from a ROM, and a log of draws.
+
+use std::path::Path;
+
+use luck_formats::Rom;
+use luck_lang::{Diagnostic, Log, Model, Play, Source, limits};
+
+use crate::report::wording::counted;
+use crate::{Error, Game, Text};
+
+/// What a generator returned in a real game, call by call. It stands in for that generator.
+#[derive(Clone, Debug)]
+pub struct Draws {
+    log: Text,
+    generator: Option<String>,
+}
+
+impl Draws {
+    /// The draws of a model's only `random fn`, in any form that a recording may have.
+    pub fn new(log: Text) -> Self {
+        Self { log, generator: None }
+    }
+
+    /// Says which `random fn` made them.
+    pub fn of(self, generator: &str) -> Self {
+        Self { generator: Some(generator.to_owned()), ..self }
+    }
+}
+
+impl Game {
+    /// Fills the params that the model places in a ROM, from a file or from a zip of one. Params are set first.
+    pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let model = self.document.check(&self.setup)?;
+        if model.roms.is_empty() {
+            let error = Diagnostic::new("this model takes nothing from a ROM");
+            return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
+        }
+        let rom = Rom::open(path.as_ref())?;
+        for table in &model.roms {
+            let param = &model.params[table.param];
+            if self.setup.params.iter().any(|(name, _)| *name == param.name) {
+                return Err(Diagnostic::new(format!("`{}` is both set and read from the ROM", param.name)).into());
+            }
+            let value = rom.value(&param.name, &param.ty, &table.placement)?;
+            self.setup.params.push((param.name.clone(), Source::new(&rom.name, value)));
+            self.known.push(param.name.clone());
+        }
+        if let Some(unmet) = self.document.check(&self.setup)?.roms.into_iter().find_map(|table| table.unmet) {
+            return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
+        }
+        let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
+        self.sources.push(format!("{tables} came from {}, whose CRC-32 is {sum:08X}.", rom.name));
+        Ok(self)
+    }
+
+    /// Puts a log in the place of its generator.
+    pub(crate) fn with_draws(&self, draws: Option<&Draws>, model: &Model, play: &mut Play) -> Result<Self, Diagnostic> {
+        let mut game = self.clone();
+        let Some(Draws { log, generator }) = draws else { return Ok(game) };
+        let generator = model.generator(generator.as_deref())?;
+        let recording = log.recording(&generator.returns)?;
+        let draw = |(position, sight): (usize, &luck_lang::Sight)| match sight.single() {
+            _ if position == limits::DRAWS => {
+                Err(recording.location(position).error(format!("a log has at most {} draws", limits::DRAWS)))
+            }
+            Some(cells) => Ok(cells[0]),
+            None => Err(recording.location(position).error("a log has to give each draw exactly")),
+        };
+        let draws = recording.sights.iter().enumerate().map(draw).collect::<Result<_, _>>()?;
+        let count = counted(recording.sights.len(), "draw");
+        game.sources.push(format!("The {count} of {} stood in for `{}`.", log.source.name, generator.name));
+        game.sources.extend(recording.notes);
+        game.known.push(generator.name.clone());
+        play.log = Some(Log { generator, draws });
+        Ok(game)
+    }
+}
