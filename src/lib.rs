@@ -27,8 +27,8 @@ mod text;
 mod work;
 
 pub use ask::{
-    AuditOptions, CycleOptions, FindOptions, Follower, IdentifyOptions, OddsOptions, RunOptions, Shard, compare,
-    identify, merge,
+    AuditOptions, CycleOptions, FindOptions, Follower, IdentifyOptions, OddsOptions, PlanOptions, RunOptions, Shard,
+    compare, identify, merge,
 };
 pub use error::Error;
 pub use game::Game;

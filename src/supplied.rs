@@ -30,7 +30,7 @@ impl Draws {
 impl Game {
     /// Fills the params that the model places in a ROM, from a file or from a zip of one. Params are set first.
     pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let model = self.document.check(&self.setup)?;
+        let model = self.document.check(&self.first_of_sweep()?.setup)?;
         if model.roms.is_empty() {
             let error = Diagnostic::new("this model takes nothing from a ROM");
             return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
@@ -45,7 +45,9 @@ impl Game {
             self.setup.params.push((param.name.clone(), Source::new(&rom.name, value)));
             self.known.push(param.name.clone());
         }
-        if let Some(unmet) = self.document.check(&self.setup)?.roms.into_iter().find_map(|table| table.unmet) {
+        if let Some(unmet) =
+            self.document.check(&self.first_of_sweep()?.setup)?.roms.into_iter().find_map(|table| table.unmet)
+        {
             return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
         }
         let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));

@@ -6,7 +6,9 @@ mod cycle;
 mod find;
 mod identify;
 mod odds;
+mod plan;
 mod run;
+mod sweep;
 
 use std::collections::HashSet;
 
@@ -21,6 +23,7 @@ use luck_analysis::find::{self as found, SlipKind};
 use luck_formats::Recording;
 use luck_lang::{Diagnostic, Gap, Int, Model, Pattern, Play, Scalar, Seed, SeedChoice, Source, Type, Values};
 pub use odds::{OddsOptions, compare};
+pub use plan::PlanOptions;
 pub use run::RunOptions;
 
 use crate::Text;

@@ -11,6 +11,7 @@ use super::audit::{AuditArgs, IdentifyArgs};
 use super::cycle::CycleArgs;
 use super::find::SearchArgs;
 use super::odds::OddsArgs;
+use super::plan::PlanArgs;
 use super::run::RunArgs;
 
 /// A workbench for video-game randomness.
@@ -120,6 +121,20 @@ Examples:
         game: GameArgs,
         #[command(flatten)]
         cycle: CycleArgs,
+    },
+
+    /// Find the cheapest way to force the luck that you want
+    #[command(after_help = "\
+Examples:
+  lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..170 --pattern ^..OOOOOO
+  lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..900 --pattern ^..I --window 1
+  lucksmith plan fire-modern:hard --until \"score >= 100\"
+  lucksmith plan fire-modern:star --maximize score --budget 600")]
+    Plan {
+        #[command(flatten)]
+        game: GameArgs,
+        #[command(flatten)]
+        plan: PlanArgs,
     },
 
     /// Tell whether a run could be fair, and how unusual it would be

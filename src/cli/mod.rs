@@ -7,6 +7,7 @@ mod find;
 mod model;
 mod odds;
 mod page;
+mod plan;
 mod progress;
 mod run;
 mod sheet;
@@ -91,6 +92,10 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             let game = game.open()?;
             print(cli, &watch(&work, || game.cycle(&cycle.options(), &work))?)
         }
+        Command::Plan { game, plan } => match (game.open()?, plan.options()?) {
+            (game, options) if game.is_sweep() => print(cli, &watch(&work, || game.plans(&options, &work))?),
+            (game, options) => print(cli, &watch(&work, || game.plan(&options, &work))?),
+        },
         Command::Audit { game, audit } => {
             let (game, options) = (game.open()?, audit.options()?);
             let report = watch(&work, || game.audit(&options, &work))?;

@@ -85,7 +85,13 @@ impl Page {
         self.words((style, label), PLAIN, text.split_whitespace());
     }
 
-    fn words(&mut self, (style, label): (Style, &str), ink: Style, words: impl IntoIterator<Item = impl AsRef<str>>) {
+    /// The same for words in some ink.
+    pub fn words(
+        &mut self,
+        (style, label): (Style, &str),
+        ink: Style,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) {
         self.put(style, label);
         let mut used = label.width();
         for (index, word) in words.into_iter().enumerate() {

@@ -28,6 +28,8 @@ pub struct Plan {
     pub interrupted: bool,
     /// The route.
     pub steps: Vec<Step>,
+    /// The flag that makes `run` play it, and its value.
+    pub replay: Option<[String; 2]>,
     /// What it deals.
     pub outputs: Vec<Value>,
     /// The seeds and the state at its end.

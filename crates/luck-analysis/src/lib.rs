@@ -15,6 +15,7 @@ mod numbers;
 pub mod odds;
 mod orbit;
 mod packing;
+pub mod plan;
 mod player;
 pub mod run;
 mod seeds;

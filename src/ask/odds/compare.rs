@@ -3,73 +3,20 @@
 use std::num::NonZero;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use indexmap::IndexSet;
 use luck_engine::in_chunks;
-use luck_lang::{Diagnostic, Source};
 
 use super::OddsOptions;
-use crate::report::{Comparison, Method, Odds};
+use crate::ask::sweep::{Common, Sweep};
+use crate::report::{Comparison, Odds};
 use crate::{Error, Game, Work};
 
-/// The most games, and the most of which each keeps its long lists.
-const GAMES: usize = 1024;
+/// The most games of which each keeps its long lists.
 const DETAILED: usize = 16;
-
-/// The values of `A..B` or `A..<B`, each of which is a decimal or hex number.
-fn range(text: &str) -> Option<RangeInclusive<i128>> {
-    let number = |text: &str| {
-        let text = text.trim().to_ascii_lowercase().replace('_', "");
-        text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| i128::from_str_radix(digits, 16).ok())
-    };
-    let (first, last) = text.split_once("..")?;
-    Some(number(first)?..=last.strip_prefix('<').map_or_else(|| number(last), |end| number(end)?.checked_sub(1))?)
-}
-
-impl Game {
-    /// Whether a param is set to a range, as in `1..100`. Only [`compare`] takes such a game.
-    pub fn is_sweep(&self) -> bool {
-        self.setup.params.iter().any(|(_, value)| range(&value.text).is_some())
-    }
-
-    /// A game for each value of the ranges, with those values in words.
-    fn sweep(&self) -> Result<Vec<(Game, Vec<String>)>, Diagnostic> {
-        let mut games = vec![(self.clone(), Vec::new())];
-        for (place, (name, source)) in self.setup.params.iter().enumerate() {
-            let Some(values) = range(&source.text) else { continue };
-            let with = |(game, settings): &(Game, Vec<String>), value: i128| {
-                let mut game = game.clone();
-                game.setup.params[place].1 = Source::new(&source.name, value.to_string());
-                (game, [&settings[..], &[format!("{name}={value}")]].concat())
-            };
-            games = games
-                .iter()
-                .flat_map(|game| values.clone().map(move |value| with(game, value)))
-                .take(GAMES + 1)
-                .collect();
-            if games.is_empty() {
-                return Err(source.whole().error("this range is empty"));
-            }
-        }
-        Ok(games)
-    }
-}
 
 /// The odds of some games side by side. One whose param is set to a range stands for a game with each value.
 pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Comparison, Error> {
-    let (mut all, mut labels) = (Vec::new(), Vec::new());
-    for game in games {
-        for (own, settings) in game.sweep()? {
-            let name = (games.len() > 1 || settings.is_empty()).then(|| game.label());
-            labels.push(name.into_iter().chain(settings).collect::<Vec<_>>().join(" "));
-            all.push(own);
-        }
-        if all.len() > GAMES {
-            return Err(Diagnostic::new(format!(
-                "these are more than {GAMES} games, which is the limit for one table"
-            ))
-            .into());
-        }
-    }
+    let sweep = Sweep::of(games)?;
+    let (all, labels) = (&sweep.games, &sweep.labels);
 
     // With many games, each has a thread of its own.
     let threads = if all.len() > DETAILED { work.0.threads } else { 1 };
@@ -90,36 +37,7 @@ pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Com
         error = part.map(|part| reports.extend(part)).err();
         if error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let swept = games.iter().flat_map(|game| &game.setup.params).filter(|(_, value)| range(&value.text).is_some());
-    let swept: IndexSet<_> = swept.map(|(name, _)| name.clone()).collect();
-    error.map_or_else(|| Ok(Comparison::of(reports, labels, swept.into_iter().collect())), Err)
-}
-
-impl Comparison {
-    fn of(games: Vec<Odds>, labels: Vec<String>, swept: Vec<String>) -> Self {
-        // What does not hold for all the games names those that it holds for.
-        let gather = |sentences: fn(&Odds) -> &[String]| -> Vec<String> {
-            let attribute = |sentence: &String| {
-                let own = labels.iter().zip(&games).filter(|(_, odds)| sentences(odds).contains(sentence));
-                match own.map(|(label, _)| label.as_str()).collect::<Vec<_>>() {
-                    own if own.len() == games.len() => sentence.clone(),
-                    own if own.len() > 4 => format!("{} and {} more: {sentence}", own[0], own.len() - 1),
-                    own => format!("{}: {sentence}", own.join(", ")),
-                }
-            };
-            games.iter().flat_map(sentences).collect::<IndexSet<_>>().into_iter().map(attribute).collect()
-        };
-        let least_sure = [Method::Partial, Method::Sampled]
-            .into_iter()
-            .find(|&method| games.iter().any(|odds| odds.basis.method == method));
-        Self {
-            method: least_sure.unwrap_or(Method::Exact),
-            over: gather(|odds| std::slice::from_ref(&odds.basis.over)).join(" "),
-            assumptions: gather(|odds| &odds.basis.assumptions),
-            notes: gather(|odds| &odds.basis.notes),
-            swept,
-            labels,
-            games,
-        }
-    }
+    error.map_or(Ok(()), Err)?;
+    let Common { method, over, assumptions, notes } = sweep.common(reports.iter().map(|odds| &odds.basis));
+    Ok(Comparison { method, over, assumptions, notes, swept: sweep.swept, labels: sweep.labels, games: reports })
 }

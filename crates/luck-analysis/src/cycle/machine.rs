@@ -224,7 +224,7 @@ fn refuse_chance(model: &Model, exit: &Exit) -> Result<(), Diagnostic> {
         Exit::Draw(draw) if let Chance::Noise(span) = draw.chance => {
             Err(model.document().source().at(span).error("the game depends on this hardware noise").note(why))
         }
-        Exit::Draw(_) => gap("uncertain"),
+        Exit::Draw(draw) if draw.chance != Chance::Move => gap("uncertain"),
         Exit::Wait { .. } => gap("unknown"),
         _ => Ok(()),
     }

@@ -8,11 +8,7 @@ use super::too_intricate;
 use crate::Automaton;
 use crate::find::Goal;
 use crate::numbers::low_bits;
-use crate::sights::mask;
-
-/// The values of an output for which its kind is looked up, and the most sights of a pattern otherwise.
-const LOOKED_UP: i128 = 1024;
-const SIGHTS: usize = 120;
+use crate::sights::{can_sort, kind, table};
 
 pub(in crate::find) struct Reader<'a> {
     /// The outputs so far, and the number that the goal is about.
@@ -36,10 +32,6 @@ enum Task<'a> {
     },
 }
 
-fn table(cells: impl IntoIterator<Item = u32>) -> Array {
-    Array::table(Vec::from_iter(cells.into_iter().map(Int::from)))
-}
-
 impl<'a> Reader<'a> {
     /// Writes the code that sets it up. There is none if the goal is met before any output.
     pub fn new(code: &mut Builder, output: &Type, goal: Goal<'a>) -> Result<Option<Self>, Diagnostic> {
@@ -52,7 +44,7 @@ impl<'a> Reader<'a> {
             Goal { pattern: Some(automaton), .. } if automaton.is_hit(0) => return Ok(None),
             Goal { pattern: Some(automaton), .. } => {
                 let (whole, distances) = (Vec::from_iter(output.ranges()), automaton.distances());
-                if automaton.sights.len() > SIGHTS && !matches!(whole[..], [range] if range.count() <= LOOKED_UP) {
+                if !can_sort(automaton, &whole) {
                     return Err(too_intricate());
                 }
                 let (state, next) =
@@ -148,23 +140,4 @@ impl<'a> Reader<'a> {
         let past = code.op(Op::Shr, diagonals[used].into(), last);
         code.op(Op::Eq, past, Operand::int(0))
     }
-}
-
-fn kind(code: &mut Builder, automaton: &Automaton, whole: &[Interval], output: &[Operand]) -> Operand {
-    if let [range] = *whole
-        && range.count() <= LOOKED_UP
-    {
-        let place = code.by(Op::Sub, output[0], range.lo);
-        return code.load(&table(range.values().map(|value| automaton.kind(&[value]))), place);
-    }
-    let fitting = mask(code, output, whole, &automaton.sights);
-    automaton.kinds.iter().zip(0u32..).skip(1).fold(Operand::int(0), |kind, (allowed, number)| {
-        let is_this = code.by(
-            Op::Eq,
-            fitting,
-            allowed.iter().zip(0u32..).map(|(&fits, place)| Int::from(fits) << place).sum::<Int>(),
-        );
-        let own = code.by(Op::Mul, is_this, number);
-        code.op(Op::Add, kind, own)
-    })
 }

@@ -1,0 +1,166 @@
+//! Which moves may follow one another: any action at any time, or else a gap and then an event.
+
+use std::collections::BTreeMap;
+
+use luck_lang::{Diagnostic, Gap, Menu};
+
+use super::search::FREE_ROUNDS;
+use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
+
+/// The games that are played at once. They fit the second-level cache.
+const GAMES: usize = 1 << 13;
+/// Among gaps, the choice to let one tick of `gap any` pass. Every other is the ticks before an event.
+const TICK: u32 = u32::MAX;
+
+/// Takes the edges of a batch a part at a time, with the bytes that the mover holds. It gives the most that a further edge may cost.
+pub(super) type Sink<'s> = dyn FnMut(&Edges, usize) -> Result<u32, Halt> + 's;
+
+/// An event of the play, in its place.
+#[derive(Clone, Copy, Debug)]
+struct Turn {
+    gap: Gap,
+    event: usize,
+    /// The turn that follows, unless the play ends.
+    next: Option<u32>,
+}
+
+pub(super) struct Choices<'c> {
+    menu: &'c Menu,
+    mover: &'c mut dyn Mover,
+    /// Among gaps, a state has one more word than the mover's, for its turn.
+    turns: Vec<Turn>,
+    /// The words of one of the mover's states.
+    inner: usize,
+    scratch: [Edges; 2],
+}
+
+impl<'c> Choices<'c> {
+    pub fn new(question: &'c Question, mover: &'c mut dyn Mover) -> Self {
+        let (play, menu) = (question.play, question.menu());
+        let events: BTreeMap<_, _> = menu.moves.iter().map(|step| (&step.text, step.is_action)).zip(0..).collect();
+        let (given, all) = (play.gaps.len(), play.gaps.len() + play.steps.len());
+        let turn = |turn: usize| Turn {
+            gap: play.gaps.get(turn).copied().unwrap_or(play.gap),
+            event: events[&(&play.steps[turn % play.steps.len()].text, false)],
+            next: (turn + 1 != given || question.outputs.is_some()).then_some(if turn + 1 < all {
+                turn + 1
+            } else {
+                given
+            } as u32),
+        };
+        let turns = if menu.is_of_actions || play.steps.is_empty() { Vec::new() } else { (0..all).map(turn).collect() };
+        Self { menu, inner: mover.start().0.len(), mover, turns, scratch: Default::default() }
+    }
+
+    pub fn start(&self) -> (Vec<u32>, Landing) {
+        let (mut state, landing) = self.mover.start();
+        state.extend((!self.menu.is_of_actions).then_some(0));
+        (state, landing)
+    }
+
+    /// The states that are best expanded at once.
+    pub fn batch(&self) -> usize {
+        (GAMES / 2 / self.inner.div_ceil(8)).max(16)
+    }
+
+    /// Every edge from some states, but for those that the sink has no use for.
+    pub fn expand(&mut self, states: &[u32], sink: &mut Sink) -> Result<(), Halt> {
+        if self.menu.is_of_actions {
+            let together = (2 * self.batch() * self.inner / states.len()).max(1);
+            for kind in self.menu.kinds() {
+                for first in kind.clone().step_by(together) {
+                    self.mover.apply(first..kind.end.min(first + together), states, &mut self.scratch[0])?;
+                    sink(&self.scratch[0], self.mover.bytes())?;
+                }
+            }
+            return Ok(());
+        }
+        let mut groups = BTreeMap::<u32, (Vec<u32>, Vec<u32>)>::new();
+        for (state, place) in states.chunks_exact(self.inner + 1).zip(0..) {
+            let (places, states) = groups.entry(state[self.inner]).or_default();
+            places.push(place);
+            states.extend(&state[..self.inner]);
+        }
+        groups.retain(|&turn, _| (turn as usize) < self.turns.len());
+        groups.into_iter().try_for_each(|(turn, (places, states))| self.fan_out(turn, places, states, sink))
+    }
+
+    /// Plays the event of a turn after each of its gaps. A gap with no end goes a tick at a time.
+    fn fan_out(&mut self, turn: u32, mut places: Vec<u32>, mut states: Vec<u32>, sink: &mut Sink) -> Result<(), Halt> {
+        let (Turn { gap, event, next }, [moved, out]) = (self.turns[turn as usize], &mut self.scratch);
+        let (least, most) = if let Gap::Ticks(least, most) = gap { (least as u32, most as u32) } else { (0, 0) };
+        let pass = |out: &mut Edges, edge: Edge, state: &[u32], turn: u32| {
+            out.push(edge, state);
+            out.states.push(turn);
+        };
+        for ticks in 0..=most {
+            out.clear();
+            if ticks >= least {
+                self.mover.apply(event..event + 1, &states, moved)?;
+                for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
+                    let fate =
+                        if edge.landing.fate == Fate::Open && next.is_none() { Fate::Over } else { edge.landing.fate };
+                    let landing = Landing { cost: ticks, fate, ..edge.landing };
+                    pass(
+                        out,
+                        Edge { from: places[edge.from as usize], choice: ticks, landing },
+                        state,
+                        next.unwrap_or(0),
+                    );
+                }
+            }
+            if let Some(tick) = self.menu.idle.filter(|_| ticks < most || gap == Gap::Any) {
+                self.mover.apply(tick..tick + 1, &states, moved)?;
+                let before = std::mem::take(&mut places);
+                states.clear();
+                for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
+                    // The goal is judged only after an event.
+                    let landing = Landing { cost: ticks + 1, distance: edge.landing.distance.max(1), ..edge.landing };
+                    let from = before[edge.from as usize];
+                    match landing.fate {
+                        Fate::Open if gap != Gap::Any => {
+                            places.push(from);
+                            states.extend(state);
+                        }
+                        _ => pass(out, Edge { from, choice: TICK, landing }, state, turn),
+                    }
+                }
+            }
+            if sink(out, self.mover.bytes())? <= ticks || places.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The moves that some choices stand for, each with how often it is made in a row.
+    pub fn spell(&self, choices: &[u32]) -> Vec<(usize, u64)> {
+        let (mut moves, mut turn) = (Vec::<(usize, u64)>::new(), 0);
+        let mut add = |next: Option<usize>, times: u32| match (next.filter(|_| times > 0), moves.last_mut()) {
+            (Some(next), Some((last, before))) if *last == next => *before += u64::from(times),
+            (Some(next), _) => moves.push((next, times.into())),
+            (None, _) => {}
+        };
+        for &choice in choices {
+            match choice {
+                _ if self.menu.is_of_actions => add(Some(choice as usize), 1),
+                TICK => add(self.menu.idle, 1),
+                ticks => {
+                    add(self.menu.idle, ticks);
+                    add(Some(self.turns[turn].event), 1);
+                    turn = self.turns[turn].next.unwrap_or(0) as usize;
+                }
+            }
+        }
+        moves
+    }
+
+    /// The error for a move that can be made without end at no cost.
+    pub fn free_loop(&self, free: usize) -> Diagnostic {
+        let (name, is_action) = (self.menu.moves[free].name(), self.menu.is_of_actions);
+        let error =
+            Diagnostic::new(format!("`{name}` is in a loop of free {}", if is_action { "actions" } else { "events" }));
+        let error = error.note(format!("{FREE_ROUNDS} in a row cost nothing, and each led to a new state"));
+        error.help(if is_action { "give it a `cost`" } else { "let some time pass before it, as in `--gap 1..60`" })
+    }
+}

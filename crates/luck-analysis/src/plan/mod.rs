@@ -1,0 +1,227 @@
+//! The cheapest way to force some luck: a shortest path through the live states of a game.
+//!
+//! `goal` writes the question into the game, and a `stepper` makes each move on many states at once. A `window`
+//! stands between those and the rest if a player may be early or late. `choices` says which moves may follow one
+//! another, and `search` finds the way. Whatever it finds goes through `replay`.
+
+mod choices;
+mod goal;
+mod replay;
+mod search;
+mod stepper;
+mod table;
+mod window;
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use choices::Choices;
+use luck_engine::{Failure, Spoilt};
+use luck_lang::ir::{Chance, Exit, FaultKind, Program};
+use luck_lang::passes::{self, LiveBits};
+use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play};
+pub use replay::{Leg, Route};
+pub use search::Limit;
+use search::{Aim, Search};
+use stepper::Stepper;
+use window::Window;
+
+use crate::seeds::Domains;
+use crate::{Automaton, Resources, Seeds};
+
+/// What a route has to do. The play has its condition and its objective.
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'q> {
+    /// The model.
+    pub model: &'q Model,
+    /// How it is played, with a menu.
+    pub play: &'q Play,
+    /// A pattern that the outputs have to match.
+    pub pattern: Option<&'q Automaton>,
+    /// The outputs within which the pattern has to match. With no pattern, the most that may be dealt.
+    pub outputs: Option<u32>,
+    /// Whether the objective is to be highest. If not, the cost is to be least.
+    pub maximizes: bool,
+    /// The most that a route may cost.
+    pub budget: Option<u32>,
+    /// The ticks by which each step may come early or late.
+    pub window: u32,
+    /// The first half goes to the search that proves its answer, and the rest to beams.
+    pub time: Duration,
+}
+
+/// What a search came to.
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// What the game starts from.
+    pub seeds: Seeds,
+    /// The best route that was found.
+    pub route: Option<Route>,
+    /// Unless the search was complete: what ended it, and the cost below which it tried every route.
+    pub limit: Option<(Limit, u32)>,
+    /// The states that were expanded.
+    pub states: u64,
+    /// The widest beam that ran to its end.
+    pub beam: Option<usize>,
+    /// Each run-time error that ruled a move out, and how often.
+    pub failures: Vec<(Failure, u64)>,
+    /// Whether the objective failed to run somewhere.
+    pub lacks_values: bool,
+    /// A move that cost nothing and was part of a loop, or of a long chain of such moves.
+    pub free: Option<usize>,
+    /// The variables of the state, those with the most bits first.
+    pub variables: Vec<(String, u32)>,
+}
+
+/// What comes of a move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Landing {
+    cost: u32,
+    /// Roughly, how far off the goal is. It is 0 just if the goal is met.
+    distance: u32,
+    /// The objective, or else the value at fault.
+    value: i64,
+    fate: Fate,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Fate {
+    /// The move is not allowed, or leads where the goal can no longer be met.
+    #[default]
+    RuledOut,
+    Open,
+    /// The game has ended, with the goal met.
+    Over,
+    /// A run-time error, by its place in [`Stepper::faults`].
+    Failed(u32),
+}
+
+/// A way on from one of a batch of states.
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    /// The state's place in the batch.
+    from: u32,
+    /// The move. [`Choices`] may number them in its own way.
+    choice: u32,
+    landing: Landing,
+}
+
+/// Edges, none of them ruled out, and the words of the state that each leads to.
+#[derive(Debug, Default)]
+struct Edges {
+    list: Vec<Edge>,
+    states: Vec<u32>,
+}
+
+/// Makes moves on states, each of which is the same number of words.
+trait Mover {
+    /// The state at the start, and how the game stands there.
+    fn start(&self) -> (Vec<u32>, Landing);
+    /// Makes each of some moves of one function on each of some states.
+    fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt>;
+    /// The memory that it has come to hold.
+    fn bytes(&self) -> usize;
+}
+
+/// Why a search has to end.
+#[derive(Debug)]
+enum Halt {
+    At(Limit),
+    Fault(Box<Failure>),
+    Refused(Box<Diagnostic>),
+}
+
+impl From<Spoilt> for Halt {
+    fn from(spoilt: Spoilt) -> Self {
+        match spoilt {
+            Spoilt::Stopped => Halt::At(Limit::Stopped),
+            Spoilt::Fault(_, failure) => Halt::Fault(failure),
+        }
+    }
+}
+
+impl Edges {
+    fn clear(&mut self) {
+        self.list.clear();
+        self.states.clear();
+    }
+
+    #[inline]
+    fn push(&mut self, edge: Edge, state: &[u32]) {
+        self.list.push(edge);
+        self.states.extend(state.iter().copied());
+    }
+}
+
+impl Question<'_> {
+    fn menu(&self) -> &Menu {
+        self.play.menu.as_ref().expect("a play in which a player chooses")
+    }
+
+    /// The seeds, once it is sure that nothing but the player decides what happens.
+    fn settle_chance(&self, lowered: &Program) -> Result<Seeds, Diagnostic> {
+        let (model, mut game) = (self.model, lowered.clone());
+        passes::simplify(&mut game);
+        for exit in game.exits() {
+            if let Exit::Draw(draw) = exit
+                && let Chance::Noise(span) = draw.chance
+            {
+                let error = model.document().source().at(span).error("the game depends on this hardware noise");
+                let error = error.note("a plan can force only what the state and the player's moves decide");
+                return Err(error.help("model it as state that `tick` changes, or give a log of it with `--draws`"));
+            }
+        }
+        let (domains, live) = (Domains::from_power_on(model, self.play), LiveBits::of(&game, None));
+        for ((seed, cells), input) in model.seeds.iter().zip(&domains.0).zip(&game.inputs) {
+            let matters = input.cells.regs(Interval::ALL).any(|reg| live.mask(game.entry, reg) != 0);
+            if matters && cells.iter().any(|range| range.single().is_none()) {
+                let error = Diagnostic::new(format!("a plan starts from one known value of the seed `{}`", seed.name));
+                return Err(error.help(format!("give it, as in `--seed {}=VALUE`; `find` can work it out", seed.name)));
+            }
+        }
+        Ok(domains.least())
+    }
+}
+
+/// Finds the best route, or as good a one as the time and the memory allow.
+pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnostic> {
+    let (began, model) = (Instant::now(), question.model);
+    let lowered = model.lower(question.play, Dice::Real)?;
+    let seeds = question.settle_chance(&lowered)?;
+    let replay = |moves: &[(usize, u64)]| replay::replay(question, &lowered, &seeds, moves);
+    // An error in `start` belongs to every route.
+    replay(&[])?;
+
+    let stepper = Stepper::new(question, goal::woven(question, &lowered, &seeds)?, &seeds, resources)?;
+    let (mut plain, mut widened) = (stepper.mover(&resources.monitor), None);
+    let mover: &mut dyn Mover = match question.window {
+        0 => &mut plain,
+        _ => widened.insert(Window::new(question, &mut plain)?),
+    };
+    let mut choices = Choices::new(question, mover);
+    let aim = Aim { maximizes: question.maximizes, budget: question.budget, out_of_draws: stepper.out_of_draws() };
+    let mut search = Search::new(&mut choices, aim, resources, began, question.time);
+    let limit = search.run().map_err(|halt| match halt {
+        Halt::Fault(failure) => seeds.blame(model, &failure),
+        Halt::Refused(error) => *error,
+        Halt::At(_) => unreachable!("a limit is an answer"),
+    })?;
+    let search::Findings { best, states, beam, failures, lacks_values, free } = search.findings;
+
+    let failure = |(&fault, &(value, count)): (&u32, &(i64, u64))| {
+        let fault = &stepper.faults[fault as usize];
+        (Failure { kind: fault.kind.clone(), span: fault.span, value: value.into() }, count)
+    };
+    let (dry, failures): (Vec<_>, _) =
+        failures.iter().map(failure).partition(|(failure, _)| failure.kind == FaultKind::OutOfDraws);
+    let free = free.map(|choice| choices.spell(&[choice]).last().map_or(0, |&(last, _)| last));
+    let route = match (best, limit) {
+        (Some(best), _) => Some(replay(&choices.spell(&best.choices))?.confirmed(question, best.cost, best.value)?),
+        (None, Some((Limit::Draws, _))) => {
+            return Err(dry[0].0.diagnostic(model).note("no route meets the goal before then").help("log more draws"));
+        }
+        (None, Some((Limit::Free, _))) => return Err(choices.free_loop(free.unwrap_or(0))),
+        (None, _) => None,
+    };
+    Ok(Found { seeds, route, limit, states, beam, failures, lacks_values, free, variables: stepper.variables() })
+}

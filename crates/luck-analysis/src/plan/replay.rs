@@ -1,0 +1,111 @@
+//! Plays a route on the interpreter, in the game as it was lowered. All that a report says of a route comes from here.
+
+use luck_engine::{Interpreter, Pause};
+use luck_lang::ir::{Chance, Program};
+use luck_lang::{Diagnostic, Int, Values, Verdict};
+
+use super::Question;
+use crate::{Output, Seeds, run};
+
+/// A route, as it was played.
+#[derive(Clone, Debug)]
+pub struct Route {
+    /// What `start` deals.
+    pub opening: Vec<Output>,
+    /// The moves after that.
+    pub legs: Vec<Leg>,
+    /// What they cost in all.
+    pub cost: u64,
+    /// The objective at the end. With a window, it is the least that may come.
+    pub value: i64,
+    /// The variables at the end.
+    pub state: Values,
+    holds: bool,
+}
+
+/// One move, made some times in a row at the same cost.
+#[derive(Clone, Debug)]
+pub struct Leg {
+    /// Its place in the menu.
+    pub choice: usize,
+    /// How often.
+    pub times: u64,
+    /// What it costs each time.
+    pub cost: u64,
+    /// What it deals in all.
+    pub outputs: Vec<Output>,
+}
+
+pub(super) fn replay(
+    question: &Question,
+    lowered: &Program,
+    seeds: &Seeds,
+    moves: &[(usize, u64)],
+) -> Result<Route, Diagnostic> {
+    let (model, menu, mut game) = (question.model, question.menu(), Interpreter::new(lowered));
+    let width = model.output.cells();
+    game.start(seeds.cells());
+    let mut play = |choice: usize| {
+        let (mut outputs, mut verdict) = (Vec::new(), None);
+        loop {
+            match game.resume() {
+                Pause::Output => match Verdict::read(game.output(), width) {
+                    None => outputs.push(game.output().to_vec()),
+                    own => verdict = own,
+                },
+                Pause::Draw(draw) if draw.chance == Chance::Move => game.supply(draw, Int::from(choice as u64)),
+                // Nothing depends on any other draw.
+                Pause::Draw(draw) => game.supply(draw, game.faces(draw).lo),
+                Pause::Busy => {}
+                Pause::Fault(failure) => return Err(seeds.blame(model, &failure)),
+                _ => return verdict.map(|verdict| (outputs, verdict)).ok_or_else(mismatch),
+            }
+        }
+    };
+    let ((opening, mut last), mut legs) = (play(0)?, Vec::<Leg>::new());
+    for choice in moves.iter().flat_map(|&(choice, times)| std::iter::repeat_n(choice, times as usize)) {
+        if last.is_over == 1 {
+            return Err(mismatch());
+        }
+        let outputs;
+        (outputs, last) = play(choice)?;
+        let cost = if menu.is_of_actions { last.spent.as_u64() } else { (Some(choice) == menu.idle).into() };
+        match legs.last_mut().filter(|leg| (leg.choice, leg.cost) == (choice, cost) && menu.moves[choice].is_action) {
+            Some(leg) => {
+                leg.times += 1;
+                leg.outputs.extend(outputs);
+            }
+            None => legs.push(Leg { choice, times: 1, cost, outputs }),
+        }
+    }
+    let (cost, state) =
+        (legs.iter().map(|leg| leg.times * leg.cost).sum(), run::variables(model, question.play, &game));
+    Ok(Route { opening, legs, cost, value: last.value.as_i64(), state, holds: last.holds == 1 })
+}
+
+impl Route {
+    /// All that it deals.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.opening.iter().chain(self.legs.iter().flat_map(|leg| &leg.outputs))
+    }
+
+    /// The route, if it does all that the search has claimed for it.
+    pub(super) fn confirmed(self, question: &Question, cost: u32, value: i64) -> Result<Self, Diagnostic> {
+        let most = question.outputs.map_or(usize::MAX, |outputs| outputs as usize);
+        let deals_well = question.pattern.map_or(self.outputs().count() <= most, |automaton| {
+            let mut outputs = self.outputs().take(most);
+            let mut states =
+                std::iter::successors(Some(0), |&state| Some(automaton.next(state, automaton.kind(outputs.next()?))));
+            states.any(|state| automaton.is_hit(state))
+        });
+        let has_value = self.value == value || question.window > 0 && self.value > value;
+        let is_right = deals_well && has_value && self.holds && self.cost == u64::from(cost);
+        if is_right { Ok(Self { value, ..self }) } else { Err(mismatch()) }
+    }
+}
+
+fn mismatch() -> Diagnostic {
+    Diagnostic::new("the route that was found does not hold when it is replayed")
+        .note("this is a fault in Lucksmith, and not in the model")
+        .help("please report it; `--engine interpreter` may get round it")
+}

@@ -1,0 +1,289 @@
+//! Makes a move on many states at once. Each function of the menu is compiled by itself.
+
+use std::ops::Range;
+
+use luck_engine::{Crop, Field, Harvest, Harvester, Interpreter, Monitor, Pause};
+use luck_lang::ir::{BlockId, Builder, Exit, Fault, FaultKind, Inst, Operand, Program};
+use luck_lang::{Diagnostic, Int, Interval, Op, Verdict, passes};
+use rustc_hash::FxHashSet;
+
+use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
+use crate::cycle::Machine;
+use crate::luck::Luck;
+use crate::{Resources, Seeds};
+
+/// The moves that are tried to learn which way branches go.
+const SAMPLES: usize = 256;
+/// A move emits its cost, a code and the two halves of a value, and then the state.
+const HEAD: usize = 4;
+/// The flags of that code. The rest is a distance, or the number of a fault.
+const IS_OVER: u32 = 1 << 30;
+const HAS_FAILED: u32 = 1 << 31;
+
+#[derive(Debug)]
+pub(super) struct Stepper {
+    machine: Machine,
+    start: (Vec<u32>, Landing),
+    kinds: Vec<Kind>,
+    /// The run-time errors that a move may meet.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug)]
+struct Kind {
+    moves: Range<usize>,
+    harvest: Harvest,
+    /// Emits unless a `require` rules out all the moves at once.
+    gate: Option<Harvest>,
+}
+
+impl Stepper {
+    pub fn new(question: &Question, game: Program, seeds: &Seeds, resources: &Resources) -> Result<Self, Diagnostic> {
+        let machine = Machine::new(question.model, game)?;
+        let faults =
+            machine.game.exits().filter_map(|exit| if let Exit::Fault(fault) = exit { Some(fault) } else { None });
+        let mut faults: Vec<_> = faults.map(|fault| Fault { value: Operand::int(0), ..fault.clone() }).collect();
+        faults.sort_by_key(|fault| (fault.span.start, fault.span.end));
+        faults.dedup();
+
+        let mut game = Interpreter::new(&machine.game);
+        game.start(seeds.cells());
+        let landing = play_on(&mut game, 0, usize::MAX).expect("the start has been replayed");
+        let state = |game: &Interpreter| machine.packing.encode(&machine.read(game));
+        let (start, kinds) = ((state(&game), landing), question.menu().kinds());
+        let (mut samples, mut luck) = (vec![start.0.clone()], Luck(0));
+        for kind in kinds.iter().cycle().take(SAMPLES) {
+            let (mut next, choice) = (game.clone(), luck.draw(span(kind)).as_usize());
+            if play_on(&mut next, choice, 0).is_some_and(|landing| landing.fate == Fate::Open) {
+                samples.push(state(&next));
+                game = next;
+            }
+        }
+        let compile = |moves: Range<usize>| {
+            let choices = moves.clone().cycle();
+            let samples = samples.iter().zip(choices).map(|(state, choice)| [state, &[choice as u32][..]].concat());
+            let harvest = |program| Harvest::new(program, samples.clone(), resources.engine);
+            let program = one_move(&machine, &faults, &moves);
+            let gate = (moves.len() > 1).then(|| gate(&program)).flatten().map(harvest);
+            Kind { harvest: harvest(without_requirements(program)), gate, moves }
+        };
+        Ok(Self { kinds: kinds.into_iter().map(compile).collect(), machine, start, faults })
+    }
+
+    pub fn mover<'s>(&'s self, monitor: &'s Monitor) -> impl Mover + use<'s> {
+        let hands =
+            |kind: &'s Kind| (kind.harvest.harvester(monitor), kind.gate.as_ref().map(|gate| gate.harvester(monitor)));
+        Hands { stepper: self, harvesters: self.kinds.iter().map(hands).collect(), crop: Default::default() }
+    }
+
+    /// Which of the faults say that a log of draws has run out.
+    pub fn out_of_draws(&self) -> Vec<bool> {
+        self.faults.iter().map(|fault| fault.kind == FaultKind::OutOfDraws).collect()
+    }
+
+    pub fn variables(&self) -> Vec<(String, u32)> {
+        self.machine.variables()
+    }
+}
+
+fn span(moves: &Range<usize>) -> Interval {
+    Interval::new(moves.start as u64, moves.end as u64 - 1)
+}
+
+/// Makes a move on the interpreter, unless it fails or is busy more than so many times.
+fn play_on(game: &mut Interpreter, choice: usize, mut patience: usize) -> Option<Landing> {
+    let mut landing = None;
+    loop {
+        match game.resume() {
+            Pause::Output => {
+                let Verdict { holds, shortfall, value, is_over, .. } = Verdict::read(game.output(), 0)?;
+                let fate = [[Fate::Open; 2], [Fate::RuledOut, Fate::Over]][is_over.as_usize()][holds.as_usize()];
+                let distance = if holds == 1 { 0 } else { shortfall.as_u32().max(1) };
+                landing = Some(Landing { cost: 0, distance, value: value.as_i64(), fate });
+            }
+            Pause::Draw(draw) => game.supply(draw, Int::from(choice as u64)),
+            Pause::Busy => patience = patience.checked_sub(1)?,
+            Pause::Rest => return landing,
+            _ => return None,
+        }
+    }
+}
+
+/// The program whose inputs are a state and one of some moves. An unmet `require` is its only fault.
+fn one_move(machine: &Machine, faults: &[Fault], moves: &Range<usize>) -> Program {
+    let mut code = machine.resumed();
+    let choice = code.input(span(moves));
+    let [cost, flags] = [(); 2].map(|()| code.reg(Interval::unsigned(32)));
+    let (value, [rest, lost]) = (code.reg(Interval::signed(64)), [(); 2].map(|()| code.block()));
+    let emit = |code: &mut Builder, [cost, flags, value]: [Operand; 3], state: Vec<Operand>| {
+        let high = code.by(Op::Shr, value, 32);
+        let halves = [value, high].map(|half| code.by(Op::And, half, u32::MAX));
+        code.push(Inst::Emit([cost, flags].into_iter().chain(halves).chain(state).collect()));
+    };
+    code.exit(Exit::Jump(machine.head), rest);
+    let state = machine.pack(&mut code);
+    emit(&mut code, [cost, flags, value].map(Operand::Reg), state);
+
+    let on_verdict = |code: &mut Builder, cells: &[Operand]| {
+        let verdict = Verdict::read(cells, 0).expect("the game emits only verdicts");
+        let can_go_on = code.op(Op::Le, verdict.is_over, verdict.holds);
+        code.guard(can_go_on, lost);
+        let (is_short, shortfall) = (code.by(Op::Xor, verdict.holds, 1), code.by(Op::Max, verdict.shortfall, 1));
+        let (distance, over) = (code.op(Op::Mul, is_short, shortfall), code.by(Op::Mul, verdict.is_over, IS_OVER));
+        let both = code.op(Op::Or, distance, over);
+        [(cost, verdict.spent), (flags, both), (value, verdict.value)]
+            .into_iter()
+            .for_each(|(reg, new)| code.set(reg, new));
+    };
+    code.weave(&machine.game, on_verdict, |code, exit| match exit {
+        Exit::Rest(_) => Exit::Jump(rest),
+        Exit::Draw(draw) => {
+            code.set(draw.into, choice.into());
+            Exit::Jump(draw.next)
+        }
+        Exit::Fault(fault) if fault.kind != FaultKind::Unmet => {
+            let number = faults.iter().position(|own| own.span == fault.span && own.kind == fault.kind).unwrap_or(0);
+            let head = [Operand::int(0), Operand::int(HAS_FAILED | number as u32), fault.value];
+            emit(code, head, vec![Operand::int(0); machine.packing.words()]);
+            Exit::Stop
+        }
+        _ => exit.clone(),
+    });
+    passes::simplify(&mut code.program);
+    code.program
+}
+
+/// A move that is ruled out emits nothing.
+fn without_requirements(mut program: Program) -> Program {
+    let unmet = program.blocks.iter_mut().filter(|block| matches!(block.exit, Exit::Fault(_)));
+    unmet.for_each(|block| block.exit = Exit::Stop);
+    passes::pack_arrays(&mut program);
+    program
+}
+
+/// The part of a move that may rule it out before its arguments matter, if there is one.
+fn gate(program: &Program) -> Option<Program> {
+    let (order, mut doubtful) = (program.order(), FxHashSet::<BlockId>::default());
+    let mut chosen = FxHashSet::from_iter(program.inputs.last()?.cells.regs(Interval::ALL));
+    // The blocks from which a `require` may yet fail, and the registers there that the choice of move may reach.
+    let mut known = usize::MAX;
+    while std::mem::replace(&mut known, doubtful.len() + chosen.len()) != known {
+        for &id in order.iter().rev() {
+            if matches!(program[id].exit, Exit::Fault(_)) || program[id].exit.targets().any(|to| doubtful.contains(&to))
+            {
+                doubtful.insert(id);
+            }
+        }
+        for inst in order.iter().filter(|id| doubtful.contains(id)).flat_map(|&id| &program[id].insts) {
+            if inst.reads().iter().any(|reg| chosen.contains(reg)) {
+                chosen.extend(inst.writes());
+            }
+        }
+    }
+    let mut code = Builder::resume(program.clone());
+    for id in order {
+        let is_chosen = |operand: &Operand| matches!(operand, Operand::Reg(reg) if chosen.contains(reg));
+        if !doubtful.contains(&id) || program[id].exit.operands().iter().any(is_chosen) {
+            code.rewrite(id);
+            code.push(Inst::Emit(vec![Operand::int(0)]));
+            code.leave(Exit::Stop);
+        }
+    }
+    passes::simplify(&mut code.program);
+    let can_refuse = code.program.exits().any(|exit| matches!(exit, Exit::Fault(_)));
+    can_refuse.then(|| without_requirements(code.program))
+}
+
+/// The working memory of a stepper.
+struct Hands<'s> {
+    stepper: &'s Stepper,
+    harvesters: Vec<(Harvester<'s>, Option<Harvester<'s>>)>,
+    /// For each game, what came of it and the state that it left.
+    crop: (Vec<Landing>, Vec<u32>),
+}
+
+/// A game for each of some moves on each of some states. Those of one move stand together.
+struct Games<'g, F> {
+    states: &'g [u32],
+    words: usize,
+    /// The states that are played, by their places.
+    played: &'g [u32],
+    first_move: usize,
+    reap: F,
+}
+
+impl<F: FnMut(Crop)> Field for Games<'_, F> {
+    fn sow(&self, input: usize, mut game: usize, mut words: &mut [u32]) {
+        while !words.is_empty() {
+            let (choice, played) = (game / self.played.len(), &self.played[game % self.played.len()..]);
+            let run = words.split_off_mut(..played.len().min(words.len())).unwrap_or_default();
+            if input == self.words {
+                run.fill((self.first_move + choice) as u32);
+            } else {
+                run.iter_mut()
+                    .zip(played)
+                    .for_each(|(word, &at)| *word = self.states[at as usize * self.words + input]);
+            }
+            game += run.len();
+        }
+    }
+
+    fn reap(&mut self, crop: Crop) {
+        (self.reap)(crop);
+    }
+}
+
+impl Mover for Hands<'_> {
+    fn start(&self) -> (Vec<u32>, Landing) {
+        self.stepper.start.clone()
+    }
+
+    fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt> {
+        edges.clear();
+        let (words, first_move) = (self.stepper.machine.packing.words(), moves.start);
+        let kind = self.stepper.kinds.partition_point(|kind| kind.moves.end <= first_move);
+        let ((harvester, gate), (landings, after)) = (&mut self.harvesters[kind], &mut self.crop);
+        let mut played = Vec::from_iter(0..(states.len() / words) as u32);
+        if let Some(gate) = gate {
+            let mut is_open = vec![false; played.len()];
+            let reap = |crop: Crop| crop.games.iter().for_each(|&game| is_open[game as usize] = true);
+            gate.play(played.len(), &mut Games { states, words, played: &played, first_move, reap })?;
+            played.retain(|&state| is_open[state as usize]);
+        }
+
+        let games = played.len() * moves.len();
+        landings.clear();
+        landings.resize(games, Landing::default());
+        after.resize(after.len().max(games * words), 0);
+        let reap = |crop: Crop| {
+            let [costs, codes, lows, highs] = std::array::from_fn(|cell| crop.cell(cell));
+            for (lane, &game) in crop.games.iter().enumerate() {
+                let (code, value) = (codes[lane], i64::from(highs[lane] as i32) << 32 | i64::from(lows[lane]));
+                let fate = match code {
+                    HAS_FAILED.. => Fate::Failed(code - HAS_FAILED),
+                    IS_OVER.. => Fate::Over,
+                    _ => Fate::Open,
+                };
+                landings[game as usize] = Landing { cost: costs[lane], distance: code % IS_OVER, value, fate };
+            }
+            for word in 0..words {
+                let column = crop.games.iter().zip(crop.cell(HEAD + word));
+                column.for_each(|(&game, &bits)| after[game as usize * words + word] = bits);
+            }
+        };
+        harvester.play(games, &mut Games { states, words, played: &played, first_move, reap })?;
+        let mut results = landings.iter().zip(after.chunks_exact(words));
+        for choice in moves {
+            for (&from, (&landing, state)) in played.iter().zip(&mut results) {
+                if landing.fate != Fate::RuledOut {
+                    edges.push(Edge { from, choice: choice as u32, landing }, state);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn bytes(&self) -> usize {
+        0
+    }
+}

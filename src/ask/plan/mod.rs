@@ -1,0 +1,165 @@
+//! `plan`.
+
+mod words;
+
+use std::time::Duration;
+
+use luck_analysis::plan::{Found, Limit, Question, Route, plan};
+use luck_lang::{Diagnostic, Menu, Model, Play, PlayText, Source};
+
+use super::sweep::{Common, Sweep};
+use super::{at_most, output, read_pattern};
+use crate::report::{Method, Plan, Plans, Step};
+use crate::{Draws, Error, Game, Work};
+
+const USUAL_TIME: Duration = Duration::from_secs(20);
+/// The most that a route may cost, and the widest window.
+const BUDGET: usize = 4_000_000_000;
+const WINDOW: usize = 1000;
+
+/// What a route has to do. It needs a pattern, a condition or something to maximize, and may have all three.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PlanOptions {
+    /// A pattern that the outputs have to match.
+    pub pattern: Option<String>,
+    /// The outputs within which it has to match. With no pattern, the most that the route may deal.
+    pub outputs: Option<usize>,
+    /// A condition that the state has to meet at the end, such as `score >= 100`.
+    pub until: Option<String>,
+    /// An integer that is to be highest at the end. Of routes that do as well, the cheapest is given.
+    pub maximize: Option<String>,
+    /// The most that the route may cost.
+    pub budget: Option<u64>,
+    /// The ticks by which each step may come early or late.
+    pub window: usize,
+    /// Actions that may not be taken.
+    pub without: Vec<String>,
+    /// A log that stands in for a generator.
+    pub draws: Option<Draws>,
+    /// How long to search, if not 20 seconds. Halfway, the search for a proof gives way to a beam.
+    pub time: Option<Duration>,
+}
+
+impl Game {
+    /// The cheapest route to a goal, or the best within a budget: by the model's actions, or else by its gaps.
+    pub fn plan(&self, options: &PlanOptions, work: &Work) -> Result<Plan, Error> {
+        let (model, mut play) = self.prepare_to_plan(options)?;
+        let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
+        let pattern = options.pattern.as_ref().map(|text| read_pattern(text, &model)).transpose()?;
+        let within =
+            |flag, value: Option<usize>| value.map(|value| at_most(flag, value, BUDGET).map(|value| value as u32));
+        let question = Question {
+            model: &model,
+            play: &play,
+            pattern: pattern.as_ref().map(|(_, automaton)| automaton),
+            outputs: within("-n", options.outputs).transpose()?,
+            maximizes: options.maximize.is_some(),
+            budget: within("--budget", options.budget.map(|cost| cost.try_into().unwrap_or(usize::MAX))).transpose()?,
+            window: at_most("--window", options.window, WINDOW)? as u32,
+            time: options.time.unwrap_or(USUAL_TIME),
+        };
+        let found = plan(&question, &work.0)?;
+
+        let method = if found.limit.is_some() { Method::Partial } else { Method::Exact };
+        let mut basis = game.basis(&model, method, words::over(&question, options, &found));
+        basis.notes.extend(words::notes(&question, &found, work));
+        let (Found { seeds, route, limit, states, .. }, menu) = (found, play.menu.clone().unwrap_or_default());
+        let steps = route.as_ref().map(|route| steps(&model, &menu, route)).unwrap_or_default();
+        Ok(Plan {
+            basis,
+            seed: super::seeds(&model, &seeds),
+            cost: route.as_ref().map(|route| route.cost),
+            seconds: route.as_ref().and_then(|route| seconds(&model, route.cost)),
+            value: route.as_ref().filter(|_| question.maximizes).map(|route| route.value),
+            optimal: route.is_some() && limit.is_none(),
+            lower_bound: limit.map(|(_, cost)| cost.into()),
+            interrupted: matches!(limit, Some((Limit::Stopped, _))),
+            replay: replay(&steps),
+            steps,
+            outputs: route.iter().flat_map(Route::outputs).map(|cells| output(&model, cells)).collect(),
+            state: route.map(|route| super::variables(&model, &route.state)).unwrap_or_default(),
+            states,
+        })
+    }
+
+    /// A plan for each value of the params that are set to ranges. Each has the whole time.
+    pub fn plans(&self, options: &PlanOptions, work: &Work) -> Result<Plans, Error> {
+        let (mut sweep, mut plans) = (Sweep::of(std::slice::from_ref(self))?, Vec::<Plan>::new());
+        for (game, label) in sweep.games.iter().zip(&sweep.labels) {
+            if plans.last().is_none_or(|last| !last.interrupted) {
+                plans.push(game.plan(options, work).map_err(|error| error.about(label))?);
+            }
+        }
+        sweep.labels.truncate(plans.len());
+        let Common { method, over, assumptions, notes } = sweep.common(plans.iter().map(|plan| &plan.basis));
+        Ok(Plans { method, over, assumptions, notes, swept: sweep.swept, labels: sweep.labels, plans })
+    }
+
+    fn prepare_to_plan(&self, options: &PlanOptions) -> Result<(Model, Play), Error> {
+        if options.pattern.is_none() && options.until.is_none() && options.maximize.is_none() {
+            return Err(Diagnostic::new("a plan needs a goal").help("give --pattern, --until or --maximize").into());
+        }
+        let model = self.document.check(&self.setup)?;
+        if options.pattern.is_some() {
+            model.require_output()?;
+        }
+        let play = model.play(&PlayText {
+            condition: options.until.as_ref().map(|text| Source::new("--until", text)),
+            objective: options.maximize.as_ref().map(|text| Source::new("--maximize", text)),
+            without: Some(options.without.iter().map(|name| Source::new("--without", name.trim())).collect()),
+            ..self.play.clone()
+        })?;
+        let is_given = self.play.gap.is_some() || self.play.gaps.is_some();
+        let error = Diagnostic::new("this model leaves a player nothing to choose");
+        match play.menu.as_ref().filter(|menu| !menu.is_of_actions) {
+            Some(Menu { idle: None, .. }) => Err(error
+                .note("it has no `action`, and no `tick` that could pass between its events")
+                .help("`lucksmith find --pattern` looks for seeds that deal what you want")
+                .into()),
+            Some(_) if !is_given && play.gap.is_known() => Err(error
+                .note(format!("it has no `action` to take, and its gap is always {}", play.gap))
+                .help("let the gap vary, as in `--gap 0..60`")
+                .into()),
+            _ => Ok((model, play)),
+        }
+    }
+}
+
+fn seconds(model: &Model, ticks: u64) -> Option<f64> {
+    model.rate.map(|rate| ticks as f64 / rate)
+}
+
+/// The ticks before an event become its gap.
+fn steps(model: &Model, menu: &Menu, route: &Route) -> Vec<Step> {
+    let (mut steps, mut frame, mut gap, mut outputs) = (Vec::new(), 0, 0, Vec::new());
+    for leg in &route.legs {
+        outputs.extend(leg.outputs.iter().map(|cells| output(model, cells)));
+        if menu.is_of_actions || menu.idle != Some(leg.choice) {
+            let gap = (!menu.is_of_actions).then(|| std::mem::take(&mut gap));
+            steps.push(Step {
+                frame,
+                seconds: seconds(model, frame),
+                action: menu.moves[leg.choice].text.clone(),
+                gap,
+                times: leg.times,
+                cost: gap.unwrap_or(leg.cost),
+                outputs: std::mem::take(&mut outputs),
+            });
+        } else {
+            gap += leg.times;
+        }
+        frame += leg.times * leg.cost;
+    }
+    steps
+}
+
+fn replay(steps: &[Step]) -> Option<[String; 2]> {
+    let written = |step: &Step| match (step.gap, step.times) {
+        (Some(gap), _) => gap.to_string(),
+        (None, 1) => step.action.clone(),
+        (None, times) => format!("{} * {times}", step.action),
+    };
+    let (flag, comma) = if steps.first()?.gap.is_some() { ("--gaps", ",") } else { ("--events", ", ") };
+    Some([flag.to_owned(), Vec::from_iter(steps.iter().map(written)).join(comma)])
+}

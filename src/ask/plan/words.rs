@@ -1,0 +1,81 @@
+//! What a plan searched, and what else its reader should know.
+
+use luck_analysis::plan::{Found, Limit, Question};
+use luck_lang::ir::FaultKind;
+use luck_lang::{Gap, Menu};
+
+use super::PlanOptions;
+use crate::Work;
+use crate::ask::{describe_seed, describe_steps, list};
+use crate::report::wording::{counted, grouped};
+
+/// The most run-time errors that get a note each.
+const FAILURES: usize = 3;
+
+pub(super) fn over(question: &Question, options: &PlanOptions, found: &Found) -> String {
+    let (Question { model, play, .. }, menu) = (question, question.play.menu.as_ref());
+    let mut clauses = vec![match menu.filter(|menu| menu.is_of_actions) {
+        Some(menu) => list(menu.kinds().iter().map(|kind| format!("`{}`", menu.moves[kind.start].name()))),
+        None => {
+            let gap = match (play.gap, &play.gaps[..]) {
+                (Gap::Any, []) => "any number of ticks, even none,".to_owned(),
+                (gap, []) => format!("{gap} ticks"),
+                _ if options.outputs.is_none() => "one of the given gaps".to_owned(),
+                (gap, _) => format!("the given gaps, and then {gap} ticks,"),
+            };
+            format!("{} with {gap} before each", describe_steps(play))
+        }
+    }];
+    let seeds =
+        model.seeds.iter().zip(&play.seeds).filter(|(seed, choice)| choice.is_some() || seed.power_on.is_some());
+    let seeds = list(seeds.map(|(seed, choice)| describe_seed(seed, choice.as_ref(), seed.power_on.as_deref())));
+    clauses.extend((!seeds.is_empty() && play.log.is_none()).then(|| format!("from {seeds}")));
+    clauses.extend(options.outputs.map(|outputs| format!("within {}", counted(outputs, "output"))));
+    clauses.extend(options.budget.map(|budget| format!("at a cost of up to {}", grouped(budget))));
+    clauses.extend(
+        (options.window > 0).then(|| format!("with each step up to {} early or late", counted(options.window, "tick"))),
+    );
+    format!("{} of {}.", if found.limit.is_some() { "Some routes" } else { "Every route" }, clauses.join(", "))
+}
+
+pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<String> {
+    let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| match limit {
+        Limit::Time => {
+            format!("The search for a proof had {} s. `--time` sets twice that.", question.time.as_secs_f64() / 2.0)
+        }
+        Limit::Memory => {
+            let widest =
+                found.variables.iter().take(3).map(|(name, bits)| format!("`{name}` ({})", counted(bits, "bit")));
+            work.out_of_memory("search for a proof", &list(widest))
+        }
+        Limit::Stopped => "The search was stopped.".to_owned(),
+        Limit::Draws => "The draws ran out on some routes, which a longer log might show to be better.".to_owned(),
+        Limit::Free => "The search ended in a loop of moves that cost nothing.".to_owned(),
+        Limit::Cost => "Routes that cost 2^32 or more were not followed.".to_owned(),
+    }));
+    let beam = found.beam.filter(|_| found.limit.is_some());
+    notes.extend(
+        beam.map(|width| format!("A beam then kept the {} most promising states of each cost.", grouped(width))),
+    );
+    let actions = question.play.menu.as_ref().filter(|menu| menu.is_of_actions);
+    notes.extend(found.free.zip(actions).map(|(free, Menu { moves, .. })| {
+        format!(
+            "`{}` can be taken over and over for nothing. Give it a `cost` if that is not meant.",
+            moves[free].name()
+        )
+    }));
+    for (failure, count) in found.failures.iter().take(FAILURES) {
+        let line = question.model.document().source().at(failure.span).line();
+        let what =
+            if let FaultKind::OffTheLog(_) = failure.kind { "left out" } else { "ruled out by a run-time error" };
+        let moves = if *count == 1 { "1 move was".to_owned() } else { format!("{} moves were", grouped(count)) };
+        notes.push(format!("{moves} {what} on line {line}: {}.", failure.kind.message(failure.value)));
+    }
+    let others = found.failures.len().saturating_sub(FAILURES);
+    notes.extend((others > 0).then(|| format!("Moves were also ruled out by {}.", counted(others, "other error"))));
+    notes.extend(found.lacks_values.then(|| {
+        "What was to be maximized failed to run, or passed 64 bits, at the end of some routes. Those were left out."
+            .to_owned()
+    }));
+    notes
+}

@@ -1,0 +1,121 @@
+//! A game for each value of a param that is set to a range.
+
+use indexmap::IndexSet;
+use luck_lang::{Diagnostic, Source};
+
+use crate::Game;
+use crate::report::{Basis, Method};
+
+/// The most games in one table.
+const GAMES: usize = 1024;
+
+/// The values of `A..B` or `A..<B`, which `:STEP` may follow. Each number is decimal or hex.
+fn range(text: &str) -> Option<impl Iterator<Item = i128> + Clone + use<>> {
+    let number = |text: &str| {
+        let text = text.trim().to_ascii_lowercase().replace('_', "");
+        text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| i128::from_str_radix(digits, 16).ok())
+    };
+    let (ends, step) = text.split_once(':').unwrap_or((text, "1"));
+    let (first, last) = ends.split_once("..")?;
+    let last = last.strip_prefix('<').map_or_else(|| number(last), |end| number(end)?.checked_sub(1))?;
+    Some((number(first)?..=last).step_by(number(step)?.try_into().ok().filter(|&step| step > 0)?))
+}
+
+impl Game {
+    /// Whether a param is set to a range, as in `1..100` or `0..600:50`. Only [`compare`](crate::compare) and
+    /// [`Game::plans`] take such a game.
+    pub fn is_sweep(&self) -> bool {
+        self.setup.params.iter().any(|(_, value)| range(&value.text).is_some())
+    }
+
+    /// A game for each value of the ranges, with those values in words.
+    fn sweep(&self) -> Result<Vec<(Game, Vec<String>)>, Diagnostic> {
+        let mut games = vec![(self.clone(), Vec::new())];
+        for (place, (name, source)) in self.setup.params.iter().enumerate() {
+            let Some(values) = range(&source.text) else { continue };
+            let with = |(game, settings): &(Game, Vec<String>), value: i128| {
+                let mut game = game.clone();
+                game.setup.params[place].1 = Source::new(&source.name, value.to_string());
+                (game, [&settings[..], &[format!("{name}={value}")]].concat())
+            };
+            let each = games.iter().flat_map(|game| values.clone().map(move |value| with(game, value)));
+            games = each.take(GAMES + 1).collect();
+            if games.is_empty() {
+                return Err(source.whole().error("this range is empty"));
+            }
+        }
+        Ok(games)
+    }
+
+    /// The game with the first value of each range.
+    pub(crate) fn first_of_sweep(&self) -> Result<Game, Diagnostic> {
+        Ok(self.sweep()?.swap_remove(0).0)
+    }
+}
+
+/// The rows of a table.
+pub(super) struct Sweep {
+    pub games: Vec<Game>,
+    pub labels: Vec<String>,
+    /// The params that have several values.
+    pub swept: Vec<String>,
+}
+
+/// What the answers for those rows rest on.
+pub(super) struct Common {
+    /// That of the least sure.
+    pub method: Method,
+    pub over: String,
+    pub assumptions: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Sweep {
+    pub fn of(asked: &[Game]) -> Result<Self, Diagnostic> {
+        let (mut games, mut labels) = (Vec::new(), Vec::new());
+        for game in asked {
+            for (own, settings) in game.sweep()? {
+                let name = (asked.len() > 1 || settings.is_empty()).then(|| game.label());
+                labels.push(name.into_iter().chain(settings).collect::<Vec<_>>().join(" "));
+                games.push(own);
+            }
+            if games.len() > GAMES {
+                return Err(Diagnostic::new(format!(
+                    "these are more than {GAMES} games, which is the limit for one table"
+                )));
+            }
+        }
+        let swept = asked.iter().flat_map(|game| &game.setup.params).filter(|(_, value)| range(&value.text).is_some());
+        let swept: IndexSet<_> = swept.map(|(name, _)| name.clone()).collect();
+        Ok(Self { games, labels, swept: swept.into_iter().collect() })
+    }
+
+    /// What does not hold for all the rows names those that it holds for.
+    pub fn common<'b>(&self, bases: impl Iterator<Item = &'b Basis>) -> Common {
+        let bases: Vec<_> = bases.collect();
+        let gather = |sentences: fn(&Basis) -> &[String]| -> Vec<String> {
+            let attribute = |sentence: &String| {
+                let own = self.labels.iter().zip(&bases).filter(|(_, basis)| sentences(basis).contains(sentence));
+                match own.map(|(label, _)| label.as_str()).collect::<Vec<_>>() {
+                    own if own.len() == bases.len() => sentence.clone(),
+                    own if own.len() > 4 => format!("{} and {} more: {sentence}", own[0], own.len() - 1),
+                    own => format!("{}: {sentence}", own.join(", ")),
+                }
+            };
+            bases
+                .iter()
+                .flat_map(|basis| sentences(basis))
+                .collect::<IndexSet<_>>()
+                .into_iter()
+                .map(attribute)
+                .collect()
+        };
+        let is_used = |method: &Method| bases.iter().any(|basis| basis.method == *method);
+        Common {
+            method: [Method::Partial, Method::Sampled].into_iter().find(is_used).unwrap_or(Method::Exact),
+            over: gather(|basis| std::slice::from_ref(&basis.over)).join(" "),
+            assumptions: gather(|basis| &basis.assumptions),
+            notes: gather(|basis| &basis.notes),
+        }
+    }
+}

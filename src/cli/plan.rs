@@ -1,0 +1,224 @@
+//! The flags of `plan`, and what it prints.
+
+use std::time::Duration;
+
+use clap::Args;
+use indexmap::IndexSet;
+use lucksmith::report::{Method, Plan, Plans, Step, Value};
+use lucksmith::{Error, PlanOptions};
+
+use super::args::DrawsArgs;
+use super::page::{Column, MARK, PLAIN, QUIET, STRONG, counted, grouped};
+use super::run::show_outputs;
+use super::sheet::cell;
+use super::{Answer, Page, Sheet, Status};
+
+/// The most letters of what one step deals, and of the flag that replays a route.
+const DEALT: usize = 40;
+const REPLAY: usize = 200;
+
+#[derive(Debug, Args)]
+pub struct PlanArgs {
+    /// Make the outputs match this, as in "^..O{6}"
+    #[arg(long, value_name = "PATTERN", help_heading = "Goal", allow_hyphen_values = true)]
+    pattern: Option<String>,
+    /// Match it within so many outputs. With no pattern, deal no more than these
+    #[arg(short = 'n', value_name = "OUTPUTS", help_heading = "Goal")]
+    outputs: Option<usize>,
+    /// End in a state where this holds, as in "score >= 100"
+    #[arg(long, value_name = "EXPR", help_heading = "Goal", allow_hyphen_values = true)]
+    until: Option<String>,
+    /// End where this integer is highest
+    #[arg(long, value_name = "EXPR", help_heading = "Goal", allow_hyphen_values = true)]
+    maximize: Option<String>,
+    /// Spend no more than this
+    #[arg(long, value_name = "COST", help_heading = "Goal")]
+    budget: Option<u64>,
+    /// Meet the goal even if each step is up to N ticks early or late
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Goal")]
+    window: usize,
+    /// Never take this action
+    #[arg(long, value_name = "ACTION", value_delimiter = ',', help_heading = "Goal")]
+    without: Vec<String>,
+    /// Search for this long. Halfway, the search for a proof gives way to a beam [default: 20]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Speed")]
+    time: Option<Duration>,
+    #[command(flatten)]
+    draws: DrawsArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().trim_end_matches('s').parse().ok().filter(|seconds| (0.01..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, such as 60")
+}
+
+impl PlanArgs {
+    pub fn options(&self) -> Result<PlanOptions, Error> {
+        let mut options = PlanOptions::default();
+        (options.pattern, options.outputs) = (self.pattern.clone(), self.outputs);
+        (options.until, options.maximize) = (self.until.clone(), self.maximize.clone());
+        (options.budget, options.window, options.without) = (self.budget, self.window, self.without.clone());
+        (options.draws, options.time) = (self.draws.open()?, self.time);
+        Ok(options)
+    }
+}
+
+fn clock(seconds: Option<f64>) -> String {
+    cell(seconds.map(|seconds| format!("{seconds:.3}")))
+}
+
+fn dealt(outputs: &[Value]) -> String {
+    Vec::from_iter(outputs.iter().map(Value::to_string)).join(" ")
+}
+
+fn verdict(plan: &Plan) -> String {
+    let (Some(cost), bound) = (plan.cost, plan.lower_bound.map(grouped)) else {
+        return match plan.lower_bound {
+            None => "No route meets the goal.".to_owned(),
+            Some(0) => "No route was found, but there may be one.".to_owned(),
+            Some(bound) => format!("No route was found. If there is one, it costs {} or more.", grouped(bound)),
+        };
+    };
+    let is_gaps = plan.steps.first().is_some_and(|step| step.gap.is_some());
+    let cost = if is_gaps { counted(cost, "tick") } else { grouped(cost) };
+    let cost = plan.seconds.map_or(cost.clone(), |seconds| format!("{cost} ({seconds:.2} s)"));
+    match (plan.value.map(grouped), bound) {
+        (None, None) if plan.steps.is_empty() => "The goal is met from the start.".to_owned(),
+        (None, None) => format!("The cheapest route costs {cost}. It is optimal."),
+        (None, Some(bound)) => {
+            format!("The best route found costs {cost}. It may not be optimal: none costs under {bound}.")
+        }
+        (Some(value), None) => format!("The best route reaches {value}, and costs {cost}. It is optimal."),
+        (Some(value), Some(_)) => {
+            format!("The best route found reaches {value}, and costs {cost}. It may not be optimal.")
+        }
+    }
+}
+
+fn script(page: &mut Page, steps: &[Step]) {
+    let row = |step: &Step| {
+        let action = if step.times > 1 { format!("{} * {}", step.action, step.times) } else { step.action.clone() };
+        let outputs = Some(dealt(&step.outputs)).filter(|text| text.len() <= DEALT || step.outputs.len() == 1);
+        let outputs = outputs.unwrap_or_else(|| counted(step.outputs.len(), "output"));
+        let cost = cell(step.gap.is_none().then(|| grouped(step.times * step.cost)));
+        vec![grouped(step.frame), clock(step.seconds), cell(step.gap.map(grouped)), action, cost, outputs]
+    };
+    let [frame, seconds, gap, cost] = ["frame", "seconds", "gap", "cost"].map(Column::right);
+    let columns = [frame, seconds.styled(QUIET), gap, Column::left("step").styled(MARK), cost, Column::left("deals")];
+    page.table(&columns, &Vec::from_iter(steps.iter().map(row)));
+}
+
+impl Answer for Plan {
+    fn status(&self) -> Status {
+        match self.cost {
+            Some(_) if !self.interrupted => Status::Answered,
+            _ => Status::of(&self.basis, false),
+        }
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::about(&self.basis);
+        page.words((STRONG, ""), STRONG, verdict(self).split_whitespace());
+        page.blank();
+        script(&mut page, &self.steps);
+        page.blank();
+        if self.outputs.first().is_some_and(|output| !matches!(output, Value::Record(_))) {
+            show_outputs(&mut page, "Deals:   ", &self.outputs);
+        }
+        let numbers = self.state.iter().filter(|(name, value)| {
+            !matches!(value, Value::List(_) | Value::Record(_)) && !self.seed.contains_key(*name)
+        });
+        let numbers = Vec::from_iter(numbers.map(|(name, value)| format!("{name}={value}")));
+        if !numbers.is_empty() {
+            page.paragraph((QUIET, "Ends at: "), &numbers.join(" "));
+        }
+        if let Some([flag, value]) = self.replay.as_ref().filter(|[_, value]| value.len() <= REPLAY) {
+            page.put(QUIET, "Replay:  ");
+            page.line(PLAIN, if flag == "--gaps" { format!("{flag} {value}") } else { format!("{flag} \"{value}\"") });
+        }
+        page.footer(&self.basis)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let row = |step: &Step| {
+            let [frame, times, cost] = [step.frame, step.times, step.cost].map(|number| number.to_string());
+            vec![frame, clock(step.seconds), cell(step.gap), step.action.clone(), times, cost, dealt(&step.outputs)]
+        };
+        Sheet::new(["frame", "seconds", "gap", "action", "times", "cost", "outputs"], self.steps.iter().map(row))
+            .fact("total_cost", cell(self.cost))
+            .fact("value", cell(self.value))
+            .fact("optimal", self.optimal)
+            .fact("lower_bound", cell(self.lower_bound))
+            .close(&self.basis)
+    }
+}
+
+fn name(step: &Step) -> &str {
+    step.action.split('(').next().unwrap_or_default()
+}
+
+/// The actions and events that any of some plans takes, and how often each plan takes each.
+fn tallies(plans: &[Plan]) -> (IndexSet<&str>, Vec<Vec<String>>) {
+    let names: IndexSet<_> = plans.iter().flat_map(|plan| &plan.steps).map(name).collect();
+    let row = |plan: &Plan| {
+        let times =
+            |&own: &&str| plan.steps.iter().filter(|step| name(step) == own).map(|step| step.times).sum::<u64>();
+        names.iter().map(|own| cell(plan.cost.map(|_| times(own)))).collect()
+    };
+    (names.clone(), plans.iter().map(row).collect())
+}
+
+impl Answer for Plans {
+    fn status(&self) -> Status {
+        match self.plans.iter().any(|plan| plan.cost.is_some()) {
+            _ if self.plans.iter().any(|plan| plan.interrupted) => Status::Stopped,
+            true => Status::Answered,
+            false if self.method == Method::Partial => Status::Stopped,
+            false => Status::No,
+        }
+    }
+
+    fn page(&self) -> Page {
+        let (mut page, (names, tallies)) = (Page::default(), tallies(&self.plans));
+        self.plans.iter().take(1).for_each(|plan| page.line(STRONG, &plan.basis.title));
+        page.blank();
+        let row = |((label, plan), tally): ((&String, &Plan), Vec<String>)| {
+            let sureness = match (plan.cost, plan.lower_bound) {
+                (Some(_), None) => "optimal",
+                (Some(_), Some(_)) => "best found",
+                (None, None) => "no route",
+                (None, Some(_)) => "none found",
+            };
+            let figures = [cell(plan.value.map(grouped)), cell(plan.cost.map(grouped)), clock(plan.seconds)];
+            [label.clone()].into_iter().chain(figures).chain(tally).chain([sureness.to_owned()]).collect()
+        };
+        let figures = ["value", "cost", "seconds"].into_iter().chain(names).map(Column::right);
+        let columns: Vec<_> = [Column::left("")].into_iter().chain(figures).chain([Column::left("")]).collect();
+        page.table(&columns, &Vec::from_iter(self.labels.iter().zip(&self.plans).zip(tallies).map(row)));
+        page.blank();
+        page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let (names, tallies) = tallies(&self.plans);
+        let row = |(plan, tally): (&Plan, Vec<String>)| {
+            let figures = [
+                cell(plan.value),
+                cell(plan.cost),
+                clock(plan.seconds),
+                plan.optimal.to_string(),
+                cell(plan.lower_bound),
+            ];
+            self.swept.iter().map(|name| cell(plan.basis.set.get(name))).chain(figures).chain(tally).collect()
+        };
+        let headings = (self.swept.iter().map(|name| format!("set.{name}")))
+            .chain(["value", "cost", "seconds", "optimal", "lower_bound"].map(str::to_owned))
+            .chain(names.iter().map(|name| format!("times.{name}")));
+        Sheet::new(headings, self.plans.iter().zip(tallies).map(row)).sureness(
+            self.method,
+            &self.over,
+            &self.notes,
+            &self.assumptions,
+        )
+    }
+}
