@@ -120,8 +120,10 @@ impl Answer for Plan {
         let mut page = Page::about(&self.basis);
         page.words((STRONG, ""), STRONG, verdict(self).split_whitespace());
         page.blank();
-        script(&mut page, &self.steps);
-        page.blank();
+        if !self.steps.is_empty() {
+            script(&mut page, &self.steps);
+            page.blank();
+        }
         if self.outputs.first().is_some_and(|output| !matches!(output, Value::Record(_))) {
             show_outputs(&mut page, "Deals:   ", &self.outputs);
         }

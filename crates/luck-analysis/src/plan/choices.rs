@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use luck_lang::{Diagnostic, Gap, Menu};
 
-use super::search::FREE_ROUNDS;
+use super::pass::FREE_ROUNDS;
 use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
 
 /// The games that are played at once. They fit the second-level cache.

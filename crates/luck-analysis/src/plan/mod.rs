@@ -6,6 +6,8 @@
 
 mod choices;
 mod goal;
+mod pass;
+mod program;
 mod replay;
 mod search;
 mod stepper;
@@ -117,7 +119,8 @@ struct Edges {
 trait Mover {
     /// The state at the start, and how the game stands there.
     fn start(&self) -> (Vec<u32>, Landing);
-    /// Makes each of some moves of one function on each of some states.
+    /// Makes each of some moves of one function on each of some states, which come cheapest first. An edge may
+    /// be left out if an earlier state has one just like it.
     fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt>;
     /// The memory that it has come to hold.
     fn bytes(&self) -> usize;
@@ -146,10 +149,10 @@ impl Edges {
         self.states.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, edge: Edge, state: &[u32]) {
         self.list.push(edge);
-        self.states.extend(state.iter().copied());
+        self.states.extend_from_slice(state);
     }
 }
 

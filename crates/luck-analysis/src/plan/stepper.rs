@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use luck_engine::{Crop, Field, Harvest, Harvester, Interpreter, Monitor, Pause};
-use luck_lang::ir::{BlockId, Builder, Exit, Fault, FaultKind, Inst, Operand, Program};
-use luck_lang::{Diagnostic, Int, Interval, Op, Verdict, passes};
-use rustc_hash::FxHashSet;
+use luck_lang::ir::{Exit, Fault, FaultKind, Operand, Program};
+use luck_lang::{Diagnostic, Int, Verdict};
 
+use super::program::{HAS_FAILED, HEAD, IS_OVER, gate, needed_bits, one_move, span, without_requirements};
+use super::table::{hash, with_words};
 use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
 use crate::cycle::Machine;
 use crate::luck::Luck;
@@ -14,11 +15,8 @@ use crate::{Resources, Seeds};
 
 /// The moves that are tried to learn which way branches go.
 const SAMPLES: usize = 256;
-/// A move emits its cost, a code and the two halves of a value, and then the state.
-const HEAD: usize = 4;
-/// The flags of that code. The rest is a distance, or the number of a fault.
-const IS_OVER: u32 = 1 << 30;
-const HAS_FAILED: u32 = 1 << 31;
+/// The slots of the sieve that finds states which a move cannot tell apart.
+const SIEVE_BITS: u32 = 10;
 
 #[derive(Debug)]
 pub(super) struct Stepper {
@@ -35,6 +33,8 @@ struct Kind {
     harvest: Harvest,
     /// Emits unless a `require` rules out all the moves at once.
     gate: Option<Harvest>,
+    /// The bits of a state that matter, if the moves overwrite the others unread, as a reboot does.
+    needed: Option<Vec<u32>>,
 }
 
 impl Stepper {
@@ -65,7 +65,12 @@ impl Stepper {
             let harvest = |program| Harvest::new(program, samples.clone(), resources.engine);
             let program = one_move(&machine, &faults, &moves);
             let gate = (moves.len() > 1).then(|| gate(&program)).flatten().map(harvest);
-            Kind { harvest: harvest(without_requirements(program)), gate, moves }
+            Kind {
+                needed: needed_bits(&machine, &program),
+                harvest: harvest(without_requirements(program)),
+                gate,
+                moves,
+            }
         };
         Ok(Self { kinds: kinds.into_iter().map(compile).collect(), machine, start, faults })
     }
@@ -86,10 +91,6 @@ impl Stepper {
     }
 }
 
-fn span(moves: &Range<usize>) -> Interval {
-    Interval::new(moves.start as u64, moves.end as u64 - 1)
-}
-
 /// Makes a move on the interpreter, unless it fails or is busy more than so many times.
 fn play_on(game: &mut Interpreter, choice: usize, mut patience: usize) -> Option<Landing> {
     let mut landing = None;
@@ -107,91 +108,6 @@ fn play_on(game: &mut Interpreter, choice: usize, mut patience: usize) -> Option
             _ => return None,
         }
     }
-}
-
-/// The program whose inputs are a state and one of some moves. An unmet `require` is its only fault.
-fn one_move(machine: &Machine, faults: &[Fault], moves: &Range<usize>) -> Program {
-    let mut code = machine.resumed();
-    let choice = code.input(span(moves));
-    let [cost, flags] = [(); 2].map(|()| code.reg(Interval::unsigned(32)));
-    let (value, [rest, lost]) = (code.reg(Interval::signed(64)), [(); 2].map(|()| code.block()));
-    let emit = |code: &mut Builder, [cost, flags, value]: [Operand; 3], state: Vec<Operand>| {
-        let high = code.by(Op::Shr, value, 32);
-        let halves = [value, high].map(|half| code.by(Op::And, half, u32::MAX));
-        code.push(Inst::Emit([cost, flags].into_iter().chain(halves).chain(state).collect()));
-    };
-    code.exit(Exit::Jump(machine.head), rest);
-    let state = machine.pack(&mut code);
-    emit(&mut code, [cost, flags, value].map(Operand::Reg), state);
-
-    let on_verdict = |code: &mut Builder, cells: &[Operand]| {
-        let verdict = Verdict::read(cells, 0).expect("the game emits only verdicts");
-        let can_go_on = code.op(Op::Le, verdict.is_over, verdict.holds);
-        code.guard(can_go_on, lost);
-        let (is_short, shortfall) = (code.by(Op::Xor, verdict.holds, 1), code.by(Op::Max, verdict.shortfall, 1));
-        let (distance, over) = (code.op(Op::Mul, is_short, shortfall), code.by(Op::Mul, verdict.is_over, IS_OVER));
-        let both = code.op(Op::Or, distance, over);
-        [(cost, verdict.spent), (flags, both), (value, verdict.value)]
-            .into_iter()
-            .for_each(|(reg, new)| code.set(reg, new));
-    };
-    code.weave(&machine.game, on_verdict, |code, exit| match exit {
-        Exit::Rest(_) => Exit::Jump(rest),
-        Exit::Draw(draw) => {
-            code.set(draw.into, choice.into());
-            Exit::Jump(draw.next)
-        }
-        Exit::Fault(fault) if fault.kind != FaultKind::Unmet => {
-            let number = faults.iter().position(|own| own.span == fault.span && own.kind == fault.kind).unwrap_or(0);
-            let head = [Operand::int(0), Operand::int(HAS_FAILED | number as u32), fault.value];
-            emit(code, head, vec![Operand::int(0); machine.packing.words()]);
-            Exit::Stop
-        }
-        _ => exit.clone(),
-    });
-    passes::simplify(&mut code.program);
-    code.program
-}
-
-/// A move that is ruled out emits nothing.
-fn without_requirements(mut program: Program) -> Program {
-    let unmet = program.blocks.iter_mut().filter(|block| matches!(block.exit, Exit::Fault(_)));
-    unmet.for_each(|block| block.exit = Exit::Stop);
-    passes::pack_arrays(&mut program);
-    program
-}
-
-/// The part of a move that may rule it out before its arguments matter, if there is one.
-fn gate(program: &Program) -> Option<Program> {
-    let (order, mut doubtful) = (program.order(), FxHashSet::<BlockId>::default());
-    let mut chosen = FxHashSet::from_iter(program.inputs.last()?.cells.regs(Interval::ALL));
-    // The blocks from which a `require` may yet fail, and the registers there that the choice of move may reach.
-    let mut known = usize::MAX;
-    while std::mem::replace(&mut known, doubtful.len() + chosen.len()) != known {
-        for &id in order.iter().rev() {
-            if matches!(program[id].exit, Exit::Fault(_)) || program[id].exit.targets().any(|to| doubtful.contains(&to))
-            {
-                doubtful.insert(id);
-            }
-        }
-        for inst in order.iter().filter(|id| doubtful.contains(id)).flat_map(|&id| &program[id].insts) {
-            if inst.reads().iter().any(|reg| chosen.contains(reg)) {
-                chosen.extend(inst.writes());
-            }
-        }
-    }
-    let mut code = Builder::resume(program.clone());
-    for id in order {
-        let is_chosen = |operand: &Operand| matches!(operand, Operand::Reg(reg) if chosen.contains(reg));
-        if !doubtful.contains(&id) || program[id].exit.operands().iter().any(is_chosen) {
-            code.rewrite(id);
-            code.push(Inst::Emit(vec![Operand::int(0)]));
-            code.leave(Exit::Stop);
-        }
-    }
-    passes::simplify(&mut code.program);
-    let can_refuse = code.program.exits().any(|exit| matches!(exit, Exit::Fault(_)));
-    can_refuse.then(|| without_requirements(code.program))
 }
 
 /// The working memory of a stepper.
@@ -233,6 +149,18 @@ impl<F: FnMut(Crop)> Field for Games<'_, F> {
     }
 }
 
+/// The places of some states, without most of those that are like an earlier one in all the bits of `masks`.
+#[inline(always)]
+fn sift(states: &[u32], masks: &[u32]) -> Vec<u32> {
+    let masked = |place: u32| states[place as usize * masks.len()..].iter().zip(masks).map(|(word, mask)| word & mask);
+    let mut latest = [u32::MAX; 1 << SIEVE_BITS];
+    let is_new = |&place: &u32| {
+        let before = std::mem::replace(&mut latest[(hash(masked(place)) >> (64 - SIEVE_BITS)) as usize], place);
+        before == u32::MAX || masked(before).ne(masked(place))
+    };
+    (0..(states.len() / masks.len()) as u32).filter(is_new).collect()
+}
+
 impl Mover for Hands<'_> {
     fn start(&self) -> (Vec<u32>, Landing) {
         self.stepper.start.clone()
@@ -243,12 +171,15 @@ impl Mover for Hands<'_> {
         let (words, first_move) = (self.stepper.machine.packing.words(), moves.start);
         let kind = self.stepper.kinds.partition_point(|kind| kind.moves.end <= first_move);
         let ((harvester, gate), (landings, after)) = (&mut self.harvesters[kind], &mut self.crop);
-        let mut played = Vec::from_iter(0..(states.len() / words) as u32);
+        let mut played = match &self.stepper.kinds[kind].needed {
+            Some(masks) if states.len() > words => with_words!(words, sift(states, &masks[..words])),
+            _ => Vec::from_iter(0..(states.len() / words) as u32),
+        };
         if let Some(gate) = gate {
             let mut is_open = vec![false; played.len()];
             let reap = |crop: Crop| crop.games.iter().for_each(|&game| is_open[game as usize] = true);
             gate.play(played.len(), &mut Games { states, words, played: &played, first_move, reap })?;
-            played.retain(|&state| is_open[state as usize]);
+            played = played.into_iter().zip(is_open).filter(|(_, is_open)| *is_open).map(|(state, _)| state).collect();
         }
 
         let games = played.len() * moves.len();
@@ -272,14 +203,16 @@ impl Mover for Hands<'_> {
             }
         };
         harvester.play(games, &mut Games { states, words, played: &played, first_move, reap })?;
-        let mut results = landings.iter().zip(after.chunks_exact(words));
-        for choice in moves {
-            for (&from, (&landing, state)) in played.iter().zip(&mut results) {
-                if landing.fate != Fate::RuledOut {
-                    edges.push(Edge { from, choice: choice as u32, landing }, state);
+        with_words!(words, {
+            let mut results = landings.iter().zip(after.chunks_exact(words));
+            for choice in moves {
+                for (&from, (&landing, state)) in played.iter().zip(&mut results) {
+                    if landing.fate != Fate::RuledOut {
+                        edges.push(Edge { from, choice: choice as u32, landing }, state);
+                    }
                 }
             }
-        }
+        });
         Ok(())
     }
 

@@ -1,7 +1,13 @@
 //! The least cost at which each state has been reached.
 
+use std::alloc::{Layout, handle_alloc_error};
+use std::borrow::Borrow;
+use std::ops::{Deref, DerefMut};
+
+use memmap2::MmapMut;
+
 /// The table grows a shard at a time, so that it is never held twice.
-const SHARD_BITS: u32 = 8;
+const SHARD_BITS: u32 = 3;
 const FIRST_SLOTS: usize = 16;
 
 /// Open addressing. A slot is one more than a cost, or 0 if it is empty, and then the words of a state.
@@ -12,23 +18,69 @@ pub(super) struct Table {
     bytes: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Shard {
-    cells: Vec<u32>,
+    cells: Cells,
     slots: usize,
     filled: usize,
 }
 
+/// Zeroed words, in large pages where the system has them. With small ones, most of a lookup goes on finding its page.
+#[derive(Debug)]
+struct Cells(MmapMut);
+
+impl Cells {
+    fn new(count: usize) -> Self {
+        let map = MmapMut::map_anon(4 * count).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u32>()));
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Self(map)
+    }
+}
+
+impl Deref for Cells {
+    type Target = [u32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Cells {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+/// Compiles some code once for each of the commonest lengths of a state, which makes it about twice as fast.
+macro_rules! with_words {
+    ($words:ident, $code:expr) => {
+        with_words!($words, $code, 1 2 3 4)
+    };
+    ($words:ident, $code:expr, $($length:literal)*) => {
+        match $words {
+            $($length => {
+                let $words = $length;
+                $code
+            })*
+            _ => $code,
+        }
+    };
+}
+pub(super) use with_words;
+
 #[inline(always)]
-pub(super) fn hash(state: &[u32]) -> u64 {
-    let stir = |hash: u64, &word: &u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let hash = state.iter().fold(0, stir);
+pub(super) fn hash(state: impl IntoIterator<Item = impl Borrow<u32>>) -> u64 {
+    let stir = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let hash = state.into_iter().map(|word| *word.borrow()).fold(0, stir);
     (hash ^ hash >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93)
 }
 
 impl Shard {
     fn new(slots: usize, words: usize) -> Self {
-        Self { cells: vec![0; slots * (words + 1)], slots, filled: 0 }
+        Self { cells: Cells::new(slots * (words + 1)), slots, filled: 0 }
     }
 
     /// The first cell of the slot that a hash would like.
@@ -40,14 +92,14 @@ impl Shard {
     /// The first cell of the slot that holds a state, or that would.
     #[inline(always)]
     fn find(&self, hash: u64, state: &[u32]) -> usize {
-        let mut at = self.home(hash, state.len());
+        let (cells, mut at) = (&*self.cells, self.home(hash, state.len()));
         loop {
-            let slot = &self.cells[at..=at + state.len()];
+            let slot = &cells[at..][..state.len() + 1];
             if slot[0] == 0 || slot[1..].iter().zip(state).all(|(held, word)| held == word) {
                 return at;
             }
             at += slot.len();
-            if at == self.cells.len() {
+            if at == cells.len() {
                 at = 0;
             }
         }
@@ -57,30 +109,36 @@ impl Shard {
     fn fill(&mut self, at: usize, held: u32, state: &[u32]) {
         self.filled += usize::from(self.cells[at] == 0);
         self.cells[at] = held;
-        self.cells[at + 1..].iter_mut().zip(state).for_each(|(cell, &word)| *cell = word);
+        self.cells[at + 1..][..state.len()].copy_from_slice(state);
     }
 }
 
 impl Table {
     pub fn new(words: usize) -> Self {
         // Shards of many sizes grow at different times, and so the whole grows smoothly.
-        let shards = (0..1 << SHARD_BITS).map(|shard| Shard::new(FIRST_SLOTS + shard % FIRST_SLOTS, words)).collect();
+        let shards = (0..1 << SHARD_BITS)
+            .map(|shard| Shard::new(FIRST_SLOTS + ((FIRST_SLOTS * shard) >> SHARD_BITS), words))
+            .collect();
         Self { shards, words, bytes: 0 }
     }
 
+    /// With room for a shard to grow.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + (self.bytes >> (SHARD_BITS - 1))
     }
 
     /// Works out the hashes of some states, and reads their slots. Those reads overlap, which lookups would not.
-    pub fn warm(&self, states: &[u32], hashes: &mut Vec<u64>) {
+    #[inline(always)]
+    pub fn warm(&self, states: &[u32], words: usize, hashes: &mut Vec<u64>) {
         hashes.clear();
-        hashes.extend(states.chunks_exact(self.words).map(hash));
-        let read = |&hash: &u64| {
+        hashes.extend(states.chunks_exact(words).map(hash));
+        let mut sum = 0;
+        for &hash in hashes.iter() {
             let shard = &self.shards[(hash >> (64 - SHARD_BITS)) as usize];
-            shard.cells[shard.home(hash, self.words)]
-        };
-        std::hint::black_box(hashes.iter().map(read).fold(0, u32::wrapping_add));
+            let home = shard.home(hash, words);
+            sum ^= shard.cells[home] ^ shard.cells.get(home + 3 * words + 2).unwrap_or(&0);
+        }
+        std::hint::black_box(sum);
     }
 
     #[inline(always)]
@@ -99,7 +157,7 @@ impl Table {
             Some(known) if known <= cost => return Err(known),
             _ => shard.fill(at, cost + 1, state),
         }
-        if shard.filled * 4 > shard.slots * 3 {
+        if shard.filled * 8 > shard.slots * 5 {
             self.grow(number);
         }
         Ok(())
@@ -108,9 +166,12 @@ impl Table {
     #[cold]
     fn grow(&mut self, number: usize) {
         let mut grown = Shard::new(2 * self.shards[number].slots, self.words);
-        for slot in self.shards[number].cells.chunks_exact(self.words + 1).filter(|slot| slot[0] != 0) {
-            grown.fill(grown.find(hash(&slot[1..]), &slot[1..]), slot[0], &slot[1..]);
-        }
+        let words = self.words;
+        with_words!(words, {
+            for slot in self.shards[number].cells.chunks_exact(words + 1).filter(|slot| slot[0] != 0) {
+                grown.fill(grown.find(hash(&slot[1..]), &slot[1..]), slot[0], &slot[1..]);
+            }
+        });
         self.bytes += size_of_val(&grown.cells[..]) / 2;
         self.shards[number] = grown;
     }

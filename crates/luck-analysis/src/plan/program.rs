@@ -1,0 +1,113 @@
+//! The program that makes one move on a packed state, and what can be learnt from it.
+
+use std::ops::Range;
+
+use luck_lang::ir::{BlockId, Builder, Exit, Fault, FaultKind, Inst, Operand, Program};
+use luck_lang::passes::{self, LiveBits};
+use luck_lang::{Interval, Op, Verdict};
+use rustc_hash::FxHashSet;
+
+use crate::cycle::Machine;
+
+/// A move emits its cost, a code and the two halves of a value, and then the state.
+pub(super) const HEAD: usize = 4;
+/// The flags of that code. The rest is a distance, or the number of a fault.
+pub(super) const IS_OVER: u32 = 1 << 30;
+pub(super) const HAS_FAILED: u32 = 1 << 31;
+
+pub(super) fn span(moves: &Range<usize>) -> Interval {
+    Interval::new(moves.start as u64, moves.end as u64 - 1)
+}
+
+/// The program whose inputs are a state and one of some moves. An unmet `require` is its only fault.
+pub(super) fn one_move(machine: &Machine, faults: &[Fault], moves: &Range<usize>) -> Program {
+    let mut code = machine.resumed();
+    let choice = code.input(span(moves));
+    let [cost, flags] = [(); 2].map(|()| code.reg(Interval::unsigned(32)));
+    let (value, [rest, lost]) = (code.reg(Interval::signed(64)), [(); 2].map(|()| code.block()));
+    let emit = |code: &mut Builder, [cost, flags, value]: [Operand; 3], state: Vec<Operand>| {
+        let high = code.by(Op::Shr, value, 32);
+        let halves = [value, high].map(|half| code.by(Op::And, half, u32::MAX));
+        code.push(Inst::Emit([cost, flags].into_iter().chain(halves).chain(state).collect()));
+    };
+    code.exit(Exit::Jump(machine.head), rest);
+    let state = machine.pack(&mut code);
+    emit(&mut code, [cost, flags, value].map(Operand::Reg), state);
+
+    let on_verdict = |code: &mut Builder, cells: &[Operand]| {
+        let verdict = Verdict::read(cells, 0).expect("the game emits only verdicts");
+        let can_go_on = code.op(Op::Le, verdict.is_over, verdict.holds);
+        code.guard(can_go_on, lost);
+        let (is_short, shortfall) = (code.by(Op::Xor, verdict.holds, 1), code.by(Op::Max, verdict.shortfall, 1));
+        let (distance, over) = (code.op(Op::Mul, is_short, shortfall), code.by(Op::Mul, verdict.is_over, IS_OVER));
+        let both = code.op(Op::Or, distance, over);
+        [(cost, verdict.spent), (flags, both), (value, verdict.value)]
+            .into_iter()
+            .for_each(|(reg, new)| code.set(reg, new));
+    };
+    code.weave(&machine.game, on_verdict, |code, exit| match exit {
+        Exit::Rest(_) => Exit::Jump(rest),
+        Exit::Draw(draw) => {
+            code.set(draw.into, choice.into());
+            Exit::Jump(draw.next)
+        }
+        Exit::Fault(fault) if fault.kind != FaultKind::Unmet => {
+            let number = faults.iter().position(|own| own.span == fault.span && own.kind == fault.kind).unwrap_or(0);
+            let head = [Operand::int(0), Operand::int(HAS_FAILED | number as u32), fault.value];
+            emit(code, head, vec![Operand::int(0); machine.packing.words()]);
+            Exit::Stop
+        }
+        _ => exit.clone(),
+    });
+    passes::simplify(&mut code.program);
+    code.program
+}
+
+/// A move that is ruled out emits nothing.
+pub(super) fn without_requirements(mut program: Program) -> Program {
+    let unmet = program.blocks.iter_mut().filter(|block| matches!(block.exit, Exit::Fault(_)));
+    unmet.for_each(|block| block.exit = Exit::Stop);
+    passes::pack_arrays(&mut program);
+    program
+}
+
+/// The part of a move that may rule it out before its arguments matter, if there is one.
+pub(super) fn gate(program: &Program) -> Option<Program> {
+    let (order, mut doubtful) = (program.order(), FxHashSet::<BlockId>::default());
+    let mut chosen = FxHashSet::from_iter(program.inputs.last()?.cells.regs(Interval::ALL));
+    // The blocks from which a `require` may yet fail, and the registers there that the choice of move may reach.
+    let mut known = usize::MAX;
+    while std::mem::replace(&mut known, doubtful.len() + chosen.len()) != known {
+        for &id in order.iter().rev() {
+            if matches!(program[id].exit, Exit::Fault(_)) || program[id].exit.targets().any(|to| doubtful.contains(&to))
+            {
+                doubtful.insert(id);
+            }
+        }
+        for inst in order.iter().filter(|id| doubtful.contains(id)).flat_map(|&id| &program[id].insts) {
+            if inst.reads().iter().any(|reg| chosen.contains(reg)) {
+                chosen.extend(inst.writes());
+            }
+        }
+    }
+    let mut code = Builder::resume(program.clone());
+    for id in order {
+        let is_chosen = |operand: &Operand| matches!(operand, Operand::Reg(reg) if chosen.contains(reg));
+        if !doubtful.contains(&id) || program[id].exit.operands().iter().any(is_chosen) {
+            code.rewrite(id);
+            code.push(Inst::Emit(vec![Operand::int(0)]));
+            code.leave(Exit::Stop);
+        }
+    }
+    passes::simplify(&mut code.program);
+    let can_refuse = code.program.exits().any(|exit| matches!(exit, Exit::Fault(_)));
+    can_refuse.then(|| without_requirements(code.program))
+}
+
+/// For each word of the state, the bits that a move has any use for, unless that is all of them.
+pub(super) fn needed_bits(machine: &Machine, program: &Program) -> Option<Vec<u32>> {
+    let live = LiveBits::of(program, None);
+    let words = program.inputs[..machine.packing.words()].iter().flat_map(|input| input.cells.regs(Interval::ALL));
+    let masks: Vec<_> = words.map(|reg| live.mask(program.entry, reg).as_u32()).collect();
+    (masks.iter().map(|mask| mask.count_ones() as usize).sum::<usize>() < machine.packing.bits).then_some(masks)
+}
