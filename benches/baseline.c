@@ -2,6 +2,7 @@
 // Build: cc -O3 -march=native -ffp-contract=off baseline.c -o baseline
 // Usage: baseline JOB FIRST LAST PIECES   prints each seed in FIRST..LAST that opens with PIECES
 //        baseline tap-cycle               prints the master loop's length and the longest lead-in
+//        baseline chests GOAL             prints the cost of the cheapest route to a purse of GOAL in chests.luck
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -211,11 +212,44 @@ static int tap_cycle(void) {
     return 0;
 }
 
+// Dijkstra's search with a ring of buckets, over a dense table of every generator, purse and count of reboots.
+enum { RING = 64 };
+static struct { uint32_t *states, length, room; } ring[RING];
+static uint16_t *least;
+
+static inline void reach(uint32_t x, uint32_t fives, uint32_t reboots, uint32_t cost) {
+    uint32_t state = (fives * 3 + reboots) << 16 | (x & 0xFFFF);
+    if (least[state] && least[state] <= cost + 1) return;
+    least[state] = cost + 1;
+    __typeof__(ring[0]) *bucket = &ring[cost % RING];
+    if (bucket->length == bucket->room) bucket->states = realloc(bucket->states, 4 * (bucket->room = 2 * bucket->room + 64));
+    bucket->states[bucket->length++] = state;
+}
+
+static int chests(uint32_t goal) {
+    if (goal > 3000 || !(least = calloc((goal / 5 + 12) * 3 << 16, sizeof *least))) return 2;
+    reach(1, 0, 0, 0);
+    for (uint32_t cost = 0;; ring[cost++ % RING].length = 0) {
+        for (uint32_t k = 0; k < ring[cost % RING].length; k++) {
+            uint32_t state = ring[cost % RING].states[k], fives = (state >> 16) / 3, reboots = (state >> 16) % 3;
+            if (least[state] != cost + 1) continue;
+            if (fives * 5 >= goal) return printf("%u\n", cost), 0;
+            uint16_t next = state * 25173 + 13849, swung = next;
+            for (int draw = 1; draw < 7; draw++) swung = swung * 25173 + 13849;
+            reach(next, fives, reboots, cost + 1);
+            reach(swung, fives, reboots, cost + 3);
+            reach(next, fives + (next >> 8 == 0 ? 10 : next >> 8 < 32), reboots, cost + 20);
+            for (uint32_t delay = 0; reboots < 2 && delay < 16; delay++) reach(0x1234 + delay, fives, reboots + 1, cost + 30 + delay);
+        }
+    }
+}
+
 #define SWEEP(test, first, last) \
     for (uint64_t seed = first; seed <= last; seed++) if (test(seed)) printf("%llu\n", (unsigned long long)seed)
 
 int main(int argc, char **argv) {
     if (argc == 2 && !strcmp(argv[1], "tap-cycle")) return tap_cycle();
+    if (argc == 3 && !strcmp(argv[1], "chests")) return chests(atoi(argv[2]));
     if (argc != 5 || strlen(argv[4]) > sizeof want || strspn(argv[4], "IZSJLOT") != strlen(argv[4]))
         return fputs("usage: baseline JOB FIRST LAST PIECES\n", stderr), 2;
     const char *job = argv[1], *names = "IZSJLOT";

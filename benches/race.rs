@@ -1,4 +1,4 @@
-//! Races `lucksmith find` and `cycle` against the C programs in `baseline.c`, which needs a C compiler.
+//! Races `lucksmith find`, `cycle` and `plan` against the C programs in `baseline.c`, which needs a C compiler.
 //!
 //! `cargo bench` runs every race, and `cargo bench -- tap ti` some. `docs/performance.md` has the method.
 
@@ -88,6 +88,13 @@ fn cycle(threads: &str) -> Outcome<(f64, String)> {
     Ok((seconds, format!("{}\n{}\n", report["loops"][0]["length"], report["lead_in"]["max"])))
 }
 
+/// The time of `plan`, the cost as the baseline prints it, and the states that were expanded.
+fn plan(threads: &str) -> Outcome<(f64, String, f64)> {
+    let (seconds, report) =
+        ask(lucksmith(["plan", "benches/models/chests.luck"], threads).args(["--until", "purse >= 600"]))?;
+    Ok((seconds, report["cost"].to_string(), report["states"].as_f64().unwrap_or_default()))
+}
+
 fn row(name: &str, agree: bool, [theirs, ours, on_two]: [f64; 3]) -> Outcome<()> {
     if !agree {
         return Err(format!("{name}: the answers differ").into());
@@ -125,6 +132,12 @@ fn main() -> Outcome<()> {
     if is_chosen("cycle") {
         let ((theirs, printed), (ours, found)) = (time(Command::new(&baseline).arg("tap-cycle"))?, cycle("1")?);
         row("cycle", printed.lines().eq(found.lines()), [theirs, ours, cycle("2")?.0])?;
+    }
+    if is_chosen("plan") {
+        let ((theirs, printed), (ours, cost, states)) =
+            (time(Command::new(&baseline).args(["chests", "600"]))?, plan("1")?);
+        row("plan", printed.trim() == cost, [theirs, ours, plan("2")?.0])?;
+        println!("\n`plan` expanded {:.1} million states a second.", states / ours / 1e6);
     }
     Ok(())
 }

@@ -118,3 +118,29 @@ fn a_game_is_identified_mid_game_and_through_a_slip() {
     assert!(found.tied == 2 && found.verdict.contains("cannot tell"), "{}", found.verdict);
     assert_eq!(identified(&vec!["Ace".to_owned(); 100], vec![game(named)]).fits, Some(false));
 }
+
+#[test]
+fn a_cheat_that_only_changes_worths_is_caught_by_a_total_alone() {
+    let fair = game(
+        "enum Coin { Low worth 1 + more, High worth 2 + more } output Coin; param more: u1 = 0;
+        variant rich { more = 1; } random fn die() -> Coin; event e { emit die(); }",
+    );
+    let chance = |total| {
+        let found = audit(&fair, &[], |options| {
+            (options.power, options.outputs, options.total) = (Some("rich".into()), Some(50), total);
+            options.picked_from = total.is_none().then_some(60);
+        });
+        found.power.unwrap().chance.unwrap().value
+    };
+    assert!(chance(None) < 0.05 && chance(Some(75)) > 0.9);
+}
+
+#[test]
+fn a_missed_start_or_missing_rows_are_not_called_tampering() {
+    let (game, seen) = (game("tetrio"), deal(&game("tetrio"), 70, 1));
+    assert!(audit(&game, &seen[3..], |_| ()).verdict.contains("can deal it later on"));
+    let rows = (1..).zip(&seen).filter(|(number, _)| !(40..43).contains(number));
+    let table = String::from_iter(rows.map(|(number, piece)| format!("{number},{piece}\n")));
+    let found = audit(&game, &[], |options| options.recording = Some(Text::new("table", &table)));
+    assert!(found.verdict.contains("numbering breaks on line 40"), "{}", found.verdict);
+}

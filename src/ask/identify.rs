@@ -19,8 +19,10 @@ const WEIGHED: usize = 10_000;
 /// The logarithm of the ratio within which two games cannot be told apart, and within which a game's seeds are tried.
 const TIE: f64 = 1.3;
 const CONTENDING: f64 = 6.0;
-/// The bits of seed that are swept, the slips that are tried with those, and the most contenders for which that is done.
-const SWEPT: (f64, u32) = (31.0, 1);
+/// The bits of seed that are swept, and the slips that are tried with those: for a game that has been weighed, and for
+/// one that only its seeds can place.
+const SWEPT: [(f64, u32); 2] = [(31.0, 1), (31.0, 3)];
+/// The most contenders whose seeds are tried.
 const CONTENDERS: usize = 4;
 /// The chance below which the best game does not fit either.
 const MISFIT: f64 = 1e-6;
@@ -138,7 +140,8 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
         let is_worth_trying =
             own.likelihood == Likelihood::Unknown || place < CONTENDERS && own.log10() > best - CONTENDING;
         let (Evidence::Order(sights), true) = (seen(own), is_worth_trying) else { continue };
-        let Ok(Some(dealt)) = audit::dealt(subject(&own.prepared, dice, start), sights, SWEPT, &work.0) else {
+        let swept = SWEPT[usize::from(own.likelihood == Likelihood::Unknown)];
+        let Ok(Some(dealt)) = audit::dealt(subject(&own.prepared, dice, start), sights, swept, &work.0) else {
             continue;
         };
         // The real generator is one more way for the game to have dealt it.

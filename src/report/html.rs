@@ -13,7 +13,7 @@ const METHOD: [&str; 4] = [
      Markov chain or from games played on it, so outputs that depend on each other are never taken as independent.",
     "Within a family, the smallest exact tail is multiplied by the number of tests. A sampled family is ranked among fair games. \
      The families then share the chance of a false alarm, and the variants, if their ratios are exact, have half of it.",
-    "The last p is at most the chance that a fair game would look this bad. It is not the chance that this game was fair. A small p \
+    "The chance that a fair game would look this bad is at most the last p. That is not the chance that this game was fair. A small p \
      may also come from a wrong model, a wrong recording, or choices made after seeing the run.",
     "A large p does not show that the game was fair. A small change to the odds, or a game that was restarted until it was lucky, may pass.",
 ];

@@ -71,7 +71,8 @@ pub(crate) struct Player<'p> {
     pub drawn: Drawn,
     /// Roughly its instructions so far: a measure of time that is the same on every machine.
     pub work: u64,
-    events: usize,
+    /// The events that it has begun.
+    pub events: usize,
     is_over: bool,
     /// The rest of a gap that stands in for `gap any`.
     ticks_left: Option<u64>,

@@ -33,6 +33,8 @@ pub struct Run {
     pub drawn: Drawn,
     /// How it ended.
     pub ending: Ending,
+    /// The events and actions that it had begun by then.
+    pub steps: usize,
     /// Its variables by then.
     pub state: Values,
 }
@@ -67,7 +69,14 @@ pub fn run(
             monitor.report(dealt.len() as f64 / outputs as f64);
         }
     };
-    Ok(Run { seeds, outputs: dealt, drawn: player.drawn, ending, state: variables(model, play, player.game()) })
+    Ok(Run {
+        seeds,
+        outputs: dealt,
+        drawn: player.drawn,
+        ending,
+        steps: player.events,
+        state: variables(model, play, player.game()),
+    })
 }
 
 /// The variables of a game that is played as it was lowered, but for those that a log of draws leaves unknown.

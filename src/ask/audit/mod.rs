@@ -170,7 +170,7 @@ impl Game {
                 .map(|_| true));
         }
         report.basis.notes.extend(seen.iter().flat_map(reading_notes).cloned().chain(notes));
-        words::conclude(&mut report, question, &findings, work);
+        words::conclude(&mut report, question, &findings, recording.and_then(|own| own.broken), work);
         Ok(report)
     }
 }

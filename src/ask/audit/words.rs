@@ -12,10 +12,17 @@ use crate::report::{Audit, Finding, Method, Quantity};
 const GRAVE: f64 = 1e-3;
 /// The logarithm of the ratio from which a variant is named, or is ruled out.
 const TELLING: f64 = 2.0;
-/// About how many standard deviations a count has to be off by to be noticed.
-const NOTICED: f64 = 3.5;
+/// The outputs within which a conflict may only show that the start was missed.
+const EARLY: usize = 10;
 
-pub(super) fn conclude(report: &mut Audit, question: Question, findings: &Findings, work: &Work) {
+/// `broken` is the line at which the numbering of the recording breaks step.
+pub(super) fn conclude(
+    report: &mut Audit,
+    question: Question,
+    findings: &Findings,
+    broken: Option<usize>,
+    work: &Work,
+) {
     let has_evidence = !matches!(question.evidence, Evidence::Planned(_));
     let is_whole = (report.p.is_some() || !has_evidence) && question.cheat.is_some() == report.power.is_some();
     let is_estimated = findings.likelihoods.iter().any(|own| matches!(own, Likelihood::Sampled(..)));
@@ -38,6 +45,11 @@ pub(super) fn conclude(report: &mut Audit, question: Question, findings: &Findin
         Some(power) if !has_evidence => power.words(report.n),
         _ => verdict(report, question, findings),
     };
+    let is_odd = matches!(report.finding, Finding::Impossible | Finding::Unusual | Finding::VeryUnusual);
+    if let Some(line) = broken.filter(|_| is_odd) {
+        report.verdict +=
+            &format!(" But its numbering breaks on line {line}: outputs may be missing there, or two games joined.");
+    }
     if report.finding == Finding::Consistent {
         report.blind_spots = blind_spots(report);
     }
@@ -50,6 +62,11 @@ pub(super) fn conclude(report: &mut Audit, question: Question, findings: &Findin
         (
             !is_stopped && !is_whole,
             "Fair games of this length are too much to solve or to sample, or too few last so long.",
+        ),
+        (
+            is_odd && question.subject.start == Start::Anywhere && report.possible != Some(false),
+            "The stretch was held against the game's long run. If the odds differ early in a game and it is from then, \
+             audit it from the start, with a `?` for each output before it.",
         ),
         (findings.games > 0, &sampled),
         (is_estimated, "The likelihoods are estimates, and have no part in p."),
@@ -87,7 +104,7 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     };
     let mut sentences = Vec::new();
     if report.possible == Some(false) {
-        sentences.push(impossibility(report, question));
+        sentences.push(impossibility(report, question, findings));
         sentences
             .extend(findings.is_too_long.then(|| "Every game is over before it has dealt so many outputs.".to_owned()));
         let fitting = names(&|own| own.possible == Some(true));
@@ -116,13 +133,15 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     if sentences.is_empty() { "No verdict: the tests could not be made.".to_owned() } else { sentences.join(" ") }
 }
 
-fn impossibility(report: &Audit, question: Question) -> String {
+fn impossibility(report: &Audit, question: Question, findings: &Findings) -> String {
+    if findings.fits_later && !report.allows_slips {
+        return "A game cannot open with this, but can deal it later on. If it starts mid-game, add --anywhere."
+            .to_owned();
+    }
     let n = counted(report.n.unwrap_or(0), "output");
-    let late = match report.conflict.as_ref().filter(|own| own.position == 1 && question.subject.start == Start::First)
-    {
-        Some(_) => " If it starts mid-game, add --anywhere.",
-        None => "",
-    };
+    let is_early = report.conflict.as_ref().is_some_and(|own| own.position <= EARLY);
+    let may_be_late = findings.fits_later || is_early && question.subject.start == Start::First;
+    let late = if may_be_late { " If it starts mid-game, add --anywhere." } else { "" };
     let sentence = match report.errors.map(|errors| (errors, counted(errors, "slip"))) {
         Some((_, slips)) if report.allows_slips => {
             format!(
@@ -166,7 +185,11 @@ fn blind_spots(report: &Audit) -> Vec<String> {
     let widest =
         report.tails.values().filter_map(|tail| Some(tail.sd.as_ref()?.value)).reduce(f64::max).filter(|&sd| sd > 1e-6);
     let share = widest.zip(report.n).map(|(sd, n)| {
-        let points = percent((NOTICED * sd / n as f64).min(1.0), 1).replace('%', "");
+        // The normal quantile, roughly, of the chance that one count has for a false alarm.
+        let tests = report.families.first().map_or(1, |counts| counts.tests) * report.families.len().max(1);
+        let square = 2.0 * (tests as f64 / LEVEL).ln();
+        let noticed = (square - (std::f64::consts::TAU * square).ln()).sqrt();
+        let points = percent((noticed * sd / n as f64).min(1.0), 1).replace('%', "");
         format!("A share that is off by less than about {points} percentage points would usually pass.")
     });
     let total = report.total.as_ref().and_then(|total| total.sd.as_ref()).filter(|_| share.is_none());

@@ -42,6 +42,8 @@ pub(super) struct Battery {
     /// Whether each output is of just one class.
     pub is_whole: bool,
     is_paired: bool,
+    /// If the classes cut the first cells of an output into ranges, one cell after another: how many each has.
+    cuts: Vec<usize>,
 }
 
 /// What a sight adds to the statistics.
@@ -61,7 +63,7 @@ impl Battery {
             statistics.extend([Statistic::Repeats].into_iter().chain(each().map(Statistic::Drought)));
         }
         statistics.extend(has_total.then_some(Statistic::Total));
-        Self { classes, statistics, is_whole, is_paired }
+        Self { classes, statistics, is_whole, is_paired, cuts: Vec::new() }
     }
 
     /// For a recording. `can_end` says whether a game may be over before it is.
@@ -77,8 +79,9 @@ impl Battery {
                 Sight::new(vec![cells])
             })
         };
-        let classes: Vec<_> = whole.iter().enumerate().take(FIELDS).flat_map(cut).collect();
-        Self::new(classes, [whole.len() == 1, !can_end, has_worth(model)])
+        let classes: Vec<Vec<_>> = whole.iter().enumerate().take(FIELDS).map(|cell| cut(cell).collect()).collect();
+        let cuts = classes.iter().map(Vec::len).collect();
+        Self { cuts, ..Self::new(classes.concat(), [whole.len() == 1, !can_end, has_worth(model)]) }
     }
 
     /// For the counts of some of `n` outputs, with the statistics that those come to.
@@ -116,7 +119,24 @@ impl Battery {
         counts().chain([n - counts().sum::<u64>()]).collect()
     }
 
+    /// `model` says what outputs are worth.
     pub fn letter(&self, model: &Model, sight: &Sight) -> Letter {
+        let has_total = self.statistics.last() == Some(&Statistic::Total);
+        let worths = sight.choices().iter().filter(|_| has_total).map(|cells| worths(model, cells[0]));
+        Letter { classes: self.classes_of(sight), worth: worths.reduce(Interval::hull).unwrap_or(Interval::point(0)) }
+    }
+
+    fn classes_of(&self, sight: &Sight) -> Vec<(usize, bool)> {
+        if let Some(output) = sight.single().filter(|_| !self.cuts.is_empty()) {
+            let class = |end: &mut usize, (cell, &count): (usize, &usize)| {
+                let first = std::mem::replace(end, *end + count);
+                Some((
+                    first + self.classes[first..*end].partition_point(|own| own.choices()[0][cell].hi < output[cell]),
+                    true,
+                ))
+            };
+            return self.cuts.iter().enumerate().scan(0, class).collect();
+        }
         let pairs = |class: &'_ Sight, holds: fn(&Interval, &Interval) -> bool| {
             let against = |own: &Vec<Interval>| {
                 class.choices().iter().any(|cells| cells.iter().zip(own).all(|(range, own)| holds(range, own)))
@@ -127,9 +147,7 @@ impl Battery {
             let may = pairs(class, |range, own| range.meet(*own).is_some()).contains(&true);
             may.then(|| (number, !pairs(class, |range, own| range.covers(*own)).contains(&false)))
         });
-        let has_total = self.statistics.last() == Some(&Statistic::Total);
-        let worths = sight.choices().iter().filter(|_| has_total).map(|cells| worths(model, cells[0]));
-        Letter { classes: classes.collect(), worth: worths.reduce(Interval::hull).unwrap_or(Interval::point(0)) }
+        classes.collect()
     }
 
     /// The statistics of some outputs in order.

@@ -134,6 +134,8 @@ pub struct Findings {
     pub mended: Option<Vec<Likelihood>>,
     /// What the game could have dealt at the first output that is impossible.
     pub instead: Option<Vec<Output>>,
+    /// Whether a recording that cannot open a game can come later in one.
+    pub fits_later: bool,
     /// The tests.
     pub tests: Vec<Test>,
     /// The families. There are none if the work was stopped or is too much, or if no game lasts so long.
@@ -281,6 +283,12 @@ impl<'a> Court<'a> {
         }
         if let (Likelihood::Impossible(Some(position)), Some(solved)) = (findings.likelihoods[0], &self.law.solved) {
             findings.instead = Some(forward::next_outputs(solved, &tape, position));
+            if self.law.start == Start::First {
+                let late =
+                    Law::new(Subject { start: Start::Anywhere, ..self.question.subject }, 0, self.law.resources)?;
+                let weighed = late.solved.as_ref().map(|_| late.weigh_order(&tape, sample_seed)).transpose()?;
+                findings.fits_later = weighed.and_then(Likelihood::is_possible) == Some(true);
+            }
             findings.repair = repair::repair(solved, &tape, &mut self.law.budget(REPAIRING)).ok();
         }
         let Some(repair) = findings.repair.as_ref().filter(|repair| repair.is_slight(sights.len())) else {

@@ -34,10 +34,11 @@ impl Court<'_> {
     pub(super) fn power(&self, cheat: &Law, outputs: Option<u64>) -> Result<Power, Setback> {
         let chance = outputs.map(|outputs| self.trial(cheat, outputs, true)).transpose()?.flatten();
         let longest = LONGEST[usize::from(self.law.solved.is_none() || cheat.solved.is_none())];
+        let longest = self.question.selection.picked_from.map_or(longest, |all| all.clamp(1, longest));
         // The most outputs that are not enough and the fewest that are, or that no game lasts for.
         let (mut short, mut long, mut is_enough) = (0, longest * 4, false);
         while short < longest && long - short > (long / 20).max(1) {
-            let outputs = if long > longest { (short * 4).clamp(8, longest) } else { short.midpoint(long) };
+            let outputs = if long > longest { (short * 4).max(8).min(longest) } else { short.midpoint(long) };
             match self.trial(cheat, outputs, false)? {
                 Some(chance) if chance.value < ENOUGH => short = outputs,
                 chance => (long, is_enough) = (outputs, chance.is_some()),
@@ -80,8 +81,11 @@ impl Court<'_> {
                 }
             }
         };
-        let played = Simulation { law: cheat, battery: &self.battery, outputs, games, sample_seed: !sample_seed }
-            .play(reader)?;
+        // Only a total shows what the cheat's outputs were worth.
+        let valuer = if let Evidence::Total(..) = self.question.evidence { cheat.model } else { self.law.model };
+        let played =
+            Simulation { law: cheat, battery: &self.battery, valuer, outputs, games, sample_seed: !sample_seed }
+                .play(reader)?;
         let lasts = self.law.solved.as_ref().is_none_or(|solved| {
             solved.lasting(outputs, &mut self.law.budget(u64::MAX)).is_ok_and(|(chance, _)| chance.is_some())
         });

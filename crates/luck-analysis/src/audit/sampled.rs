@@ -31,7 +31,7 @@ impl Sampled {
         let games = (OUTPUTS / outputs.max(battery.statistics.len() as u64 * 4)).clamp(*GAMES.start(), *GAMES.end());
         Some(()).filter(|()| games * outputs <= HOPELESS).ok_or(Setback::Exhausted)?;
         let read = || |played: Played| played.observed.iter().map(|value| value.lo.as_f64()).collect::<Vec<_>>();
-        let games = Simulation { law, battery, outputs, games, sample_seed }.play(read)?;
+        let games = Simulation { law, battery, valuer: law.model, outputs, games, sample_seed }.play(read)?;
         Some(()).filter(|()| games.len() >= LASTING).ok_or(Setback::Exhausted)?;
         let (first, others) = games.split_at(games.len() / 5);
         // Without the quarter, a statistic that has not varied yet would outweigh all others when it does.

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use indexmap::IndexSet;
 use luck_engine::{Spoilt, in_chunks};
 use luck_lang::ir::Exit;
-use luck_lang::{Diagnostic, Interval, Sight};
+use luck_lang::{Diagnostic, Interval, Model, Sight};
 use rustc_hash::FxBuildHasher;
 
 use super::Setback;
@@ -32,6 +32,8 @@ pub(super) struct Played<'g> {
 pub(super) struct Simulation<'a> {
     pub law: &'a Law<'a>,
     pub battery: &'a Battery,
+    /// The model that says what the outputs are worth.
+    pub valuer: &'a Model,
     pub outputs: u64,
     pub games: u64,
     pub sample_seed: u64,
@@ -48,7 +50,7 @@ struct Clerk<'a> {
 impl Clerk<'_> {
     /// There are none if the game ended too soon.
     fn observe(&mut self, words: &[u32], skipped: u64) -> Option<Played<'static>> {
-        let Simulation { law, battery, outputs, .. } = self.simulation;
+        let Simulation { valuer, battery, outputs, .. } = self.simulation;
         let width = self.packing.words();
         let words = words.get(skipped as usize * width..(skipped + outputs) as usize * width)?;
         if self.letters.len() > REMEMBERED {
@@ -56,7 +58,7 @@ impl Clerk<'_> {
         }
         let number = |words: &[u32]| {
             self.known.get_index_of(words).unwrap_or_else(|| {
-                self.letters.push(battery.letter(law.model, &Sight::exactly(&self.packing.decode(words))));
+                self.letters.push(battery.letter(valuer, &Sight::exactly(&self.packing.decode(words))));
                 self.known.insert_full(words.into()).0
             }) as u32
         };
@@ -73,7 +75,7 @@ impl<'a> Simulation<'a> {
     pub fn play<T: Send, R: FnMut(Played) -> T>(self, reader: impl Fn() -> R + Sync) -> Result<Vec<T>, Setback> {
         let (law, monitor) = (self.law, &self.law.resources.monitor);
         if let Some(solved) = &law.solved {
-            let letter = |output: &Vec<_>| self.battery.letter(law.model, &Sight::exactly(output));
+            let letter = |output: &Vec<_>| self.battery.letter(self.valuer, &Sight::exactly(output));
             let letters: Vec<_> = solved.outputs.iter().map(letter).collect();
             let running = |sum: &mut f64, step: &Step<f64>| {
                 *sum += step.weight;

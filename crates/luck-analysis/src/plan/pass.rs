@@ -71,6 +71,8 @@ pub(super) struct Pass<'p> {
     table: Table,
     /// By cost, in grains.
     buckets: BTreeMap<u32, Bucket>,
+    /// A cost, and the latest states that were reached at it.
+    arrivals: (u32, Bucket),
     grain: u32,
     width: Option<usize>,
     least_step: u32,
@@ -111,7 +113,7 @@ impl<'p> Pass<'p> {
         let (width, grain) = (beam.map(|beam| beam.width), beam.map_or(1, |beam| beam.grain));
         let known = findings.best.as_ref().filter(|_| !aim.maximizes).map(|best| best.cost);
         let ceiling = known.or(aim.budget.map(|budget| budget.saturating_add(1))).unwrap_or(u32::MAX);
-        let (buckets, waiting, trail, last, horizon, hashes) = Default::default();
+        let (buckets, arrivals, waiting, trail, last, horizon, hashes) = Default::default();
         let (table, least_step) = (Table::new(words), u32::MAX);
         Self {
             aim,
@@ -119,6 +121,7 @@ impl<'p> Pass<'p> {
             words,
             table,
             buckets,
+            arrivals,
             grain,
             width,
             least_step,
@@ -208,7 +211,7 @@ impl<'p> Pass<'p> {
     fn settle(&mut self, entries: &[Entry], states: &[u32], words: usize) -> (Vec<(u32, u32)>, Vec<u32>) {
         let (mut parents, mut fresh) = (Vec::with_capacity(entries.len()), Vec::with_capacity(states.len()));
         for (entries, states) in entries.chunks(AHEAD).zip(states.chunks(AHEAD * words)) {
-            self.table.warm(states, words, &mut self.hashes);
+            self.table.warm(states, words, entries.iter().map(|own| (own.distance, own.value)), &mut self.hashes);
             for ((entry, state), &hash) in entries.iter().zip(states.chunks_exact(words)).zip(&self.hashes) {
                 if self.table.cost(hash, state).is_none_or(|least| least >= entry.cost) {
                     parents.push((self.trail.len() as u32, entry.cost));
@@ -225,7 +228,12 @@ impl<'p> Pass<'p> {
     fn take(&mut self, edges: &Edges, parents: &[(u32, u32)], words: usize) {
         let mut hashes = std::mem::take(&mut self.hashes);
         for (list, states) in edges.list.chunks(AHEAD).zip(edges.states.chunks(AHEAD * words)) {
-            self.table.warm(states, words, &mut hashes);
+            self.table.warm(
+                states,
+                words,
+                list.iter().map(|own| (own.landing.distance, own.landing.value)),
+                &mut hashes,
+            );
             for ((edge, state), &hash) in list.iter().zip(states.chunks_exact(words)).zip(&hashes) {
                 let ((parent, before), landing) = (parents[edge.from as usize], edge.landing);
                 let (way, cost) =
@@ -237,11 +245,11 @@ impl<'p> Pass<'p> {
                 }
                 match self.table.lower(hash, state, cost) {
                     Ok(()) => {
-                        let bucket =
-                            self.buckets.entry(if self.grain == 1 { cost } else { cost / self.grain }).or_default();
-                        bucket.entries.push(entry);
-                        bucket.states.extend_from_slice(state);
-                        self.waiting += 1;
+                        if cost != self.arrivals.0 {
+                            self.file_arrivals(cost);
+                        }
+                        self.arrivals.1.entries.push(entry);
+                        self.arrivals.1.states.extend_from_slice(state);
                         self.least_step = self.least_step.min(landing.cost.wrapping_sub(1).saturating_add(1));
                     }
                     Err(known) if landing.cost == 0 && known == cost => self.findings.free = Some(edge.choice),
@@ -250,6 +258,18 @@ impl<'p> Pass<'p> {
             }
         }
         self.hashes = hashes;
+        self.file_arrivals(0);
+    }
+
+    /// Moves the arrivals to their bucket, and makes room for some of another cost.
+    fn file_arrivals(&mut self, next: u32) {
+        let (cost, Bucket { entries, states }) = (std::mem::replace(&mut self.arrivals.0, next), &mut self.arrivals.1);
+        if !entries.is_empty() {
+            let bucket = self.buckets.entry(cost / self.grain).or_default();
+            self.waiting += entries.len();
+            bucket.entries.append(entries);
+            bucket.states.append(states);
+        }
     }
 
     /// Deals with a move that has met the goal, failed or ended the game. Says whether to go on from there.

@@ -1,14 +1,13 @@
 //! The least cost at which each state has been reached.
 
-use std::alloc::{Layout, handle_alloc_error};
 use std::borrow::Borrow;
-use std::ops::{Deref, DerefMut};
 
-use memmap2::MmapMut;
-
-/// The table grows a shard at a time, so that it is never held twice.
-const SHARD_BITS: u32 = 3;
-const FIRST_SLOTS: usize = 16;
+/// The table grows a shard at a time, so that it is never held twice. The first bits of a shard's number come from
+/// how far its states are from the goal. So the part of the table that the search is working in stays in the cache.
+const SHARD_BITS: u32 = 10;
+const STAGE_BITS: u32 = 7;
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+const FIRST_SLOTS: usize = 8;
 
 /// Open addressing. A slot is one more than a cost, or 0 if it is empty, and then the words of a state.
 #[derive(Debug)]
@@ -20,38 +19,9 @@ pub(super) struct Table {
 
 #[derive(Debug)]
 struct Shard {
-    cells: Cells,
+    cells: Vec<u32>,
     slots: usize,
     filled: usize,
-}
-
-/// Zeroed words, in large pages where the system has them. With small ones, most of a lookup goes on finding its page.
-#[derive(Debug)]
-struct Cells(MmapMut);
-
-impl Cells {
-    fn new(count: usize) -> Self {
-        let map = MmapMut::map_anon(4 * count).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u32>()));
-        #[cfg(target_os = "linux")]
-        map.advise(memmap2::Advice::HugePage).ok();
-        Self(map)
-    }
-}
-
-impl Deref for Cells {
-    type Target = [u32];
-
-    #[inline(always)]
-    fn deref(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.0)
-    }
-}
-
-impl DerefMut for Cells {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [u32] {
-        bytemuck::cast_slice_mut(&mut self.0)
-    }
 }
 
 /// Compiles some code once for each of the commonest lengths of a state, which makes it about twice as fast.
@@ -73,14 +43,14 @@ pub(super) use with_words;
 
 #[inline(always)]
 pub(super) fn hash(state: impl IntoIterator<Item = impl Borrow<u32>>) -> u64 {
-    let stir = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let stir = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(GOLDEN);
     let hash = state.into_iter().map(|word| *word.borrow()).fold(0, stir);
     (hash ^ hash >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93)
 }
 
 impl Shard {
     fn new(slots: usize, words: usize) -> Self {
-        Self { cells: Cells::new(slots * (words + 1)), slots, filled: 0 }
+        Self { cells: vec![0; slots * (words + 1)], slots, filled: 0 }
     }
 
     /// The first cell of the slot that a hash would like.
@@ -116,27 +86,29 @@ impl Shard {
 impl Table {
     pub fn new(words: usize) -> Self {
         // Shards of many sizes grow at different times, and so the whole grows smoothly.
-        let shards = (0..1 << SHARD_BITS)
-            .map(|shard| Shard::new(FIRST_SLOTS + ((FIRST_SLOTS * shard) >> SHARD_BITS), words))
-            .collect();
+        let shards = (0..1 << SHARD_BITS).map(|shard| Shard::new(FIRST_SLOTS + shard % FIRST_SLOTS, words)).collect();
         Self { shards, words, bytes: 0 }
     }
 
     /// With room for a shard to grow.
     pub fn bytes(&self) -> usize {
-        self.bytes + (self.bytes >> (SHARD_BITS - 1))
+        self.bytes + (self.bytes >> (SHARD_BITS - STAGE_BITS - 1))
     }
 
-    /// Works out the hashes of some states, and reads their slots. Those reads overlap, which lookups would not.
+    /// Works out the hashes of some states, each with its distance and its value, and reads their slots. Those reads
+    /// overlap, which lookups would not.
     #[inline(always)]
-    pub fn warm(&self, states: &[u32], words: usize, hashes: &mut Vec<u64>) {
+    pub fn warm(&self, states: &[u32], words: usize, stages: impl Iterator<Item = (u32, i64)>, hashes: &mut Vec<u64>) {
+        let staged = |(state, (distance, value)): (&[u32], (u32, i64))| {
+            let stage = u64::from(distance ^ value as u32).wrapping_mul(GOLDEN);
+            stage & !(u64::MAX >> STAGE_BITS) | hash(state) & u64::MAX >> STAGE_BITS
+        };
         hashes.clear();
-        hashes.extend(states.chunks_exact(words).map(hash));
+        hashes.extend(states.chunks_exact(words).zip(stages).map(staged));
         let mut sum = 0;
         for &hash in hashes.iter() {
             let shard = &self.shards[(hash >> (64 - SHARD_BITS)) as usize];
-            let home = shard.home(hash, words);
-            sum ^= shard.cells[home] ^ shard.cells.get(home + 3 * words + 2).unwrap_or(&0);
+            sum ^= shard.cells[shard.home(hash, words) + words];
         }
         std::hint::black_box(sum);
     }

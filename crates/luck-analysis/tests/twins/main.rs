@@ -10,6 +10,7 @@ mod matrix;
 mod models;
 mod odds;
 mod patterns;
+mod plan;
 mod solvers;
 
 use std::ops::ControlFlow;

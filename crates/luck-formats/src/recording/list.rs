@@ -36,11 +36,12 @@ pub(crate) fn read(whole: &Location, output: &Type) -> Read<Recording> {
     }
     let List { mut recording, numbers, .. } = list;
     recording.notes.splice(..0, titles.notes(whole, Lines::TITLE));
-    recording.notes.extend(numbers.map(|numbers| match numbers.first_break {
+    recording.broken =
+        numbers.as_ref().and_then(|numbers| numbers.first_break).map(|at| whole.source.at(Span::new(at, at)).line());
+    recording.notes.extend(numbers.map(|_| match recording.broken {
         None => "The numbers of the lines were skipped.".to_owned(),
-        Some(at) => format!(
-            "The numbers of the lines were skipped. They break step on line {}, where outputs may be missing.",
-            whole.source.at(Span::new(at, at)).line()
+        Some(line) => format!(
+            "The numbers of the lines were skipped. They break step on line {line}, where outputs may be missing."
         ),
     }));
     recording.unless_empty().map_err(|empty| last_error.unwrap_or(empty))

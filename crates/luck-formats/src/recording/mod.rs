@@ -20,6 +20,8 @@ pub struct Recording {
     pub sights: Vec<Sight>,
     /// Sentences that say what was read and what was skipped. A plain list has none.
     pub notes: Vec<String>,
+    /// The first line whose number does not follow from those before it.
+    pub broken: Option<usize>,
     source: Arc<Source>,
     /// The limit on the text keeps these small.
     spans: Vec<(u32, u32)>,
@@ -47,7 +49,13 @@ impl Recording {
     }
 
     pub(crate) fn new(whole: &Location) -> Self {
-        Self { sights: Vec::new(), notes: Vec::new(), source: Arc::clone(&whole.source), spans: Vec::new() }
+        Self {
+            sights: Vec::new(),
+            notes: Vec::new(),
+            broken: None,
+            source: Arc::clone(&whole.source),
+            spans: Vec::new(),
+        }
     }
 
     pub(crate) fn push(&mut self, reader: &Reader, sight: Sight, span: Span) -> Read<()> {

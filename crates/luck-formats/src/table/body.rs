@@ -21,6 +21,8 @@ pub(crate) struct Body<'a> {
     position: Option<usize>,
     /// Whether that numbers the outputs, so that an empty cell is one that was not seen.
     is_numbered: bool,
+    /// If it counts the rows, the number that the next should have.
+    next_number: Option<u64>,
     reader: Reader<'a>,
     recording: Recording,
     tally: Tally,
@@ -52,7 +54,23 @@ impl<'a> Body<'a> {
         });
         let (reader, recording, tally) = (Reader::new(whole, table.output), Recording::new(whole), Tally::new(whole));
         let (skipped, unseen, blanks) = Default::default();
-        Self { table, plan, columns, position, is_numbered, reader, recording, tally, skipped, unseen, blanks }
+        let counter =
+            position.map(|at| &table.columns[at]).filter(|column| column.counts_rows() && !column.is_called_time());
+        let next_number = counter.and_then(|column| column.cells[0].parse().ok());
+        Self {
+            table,
+            plan,
+            columns,
+            position,
+            is_numbered,
+            next_number,
+            reader,
+            recording,
+            tally,
+            skipped,
+            unseen,
+            blanks,
+        }
     }
 
     fn error(&self, span: Span, message: &str) -> Diagnostic {
@@ -77,6 +95,10 @@ impl<'a> Body<'a> {
         }
         let position = self.position.map(|column| self.reader.text(row.cell(column)));
         let is_placed = position.is_some_and(is_numeric);
+        if let Some((number, next)) = position.and_then(|cell| cell.parse::<u64>().ok()).zip(self.next_number) {
+            self.next_number = number.checked_add(1).filter(|_| number == next);
+            self.recording.broken = (number != next).then(|| self.reader.whole.source.at(row.line).line());
+        }
         let is_record = self.table.has_keys && matches!(self.plan, Plan::Fields(_));
         if !is_record && self.columns.iter().all(|&column| self.reader.text(row.cell(column)).is_empty()) {
             return self.read_blank(row, is_placed);
@@ -182,6 +204,11 @@ impl<'a> Body<'a> {
             let note = || format!("No {} is called {missing}, so that was not seen.", table.noun());
             notes.extend((!missing.is_empty()).then(note));
         }
+        notes.extend(
+            self.recording.broken.map(|line| {
+                format!("The numbers of the rows break step on line {line}, where outputs may be missing.")
+            }),
+        );
         self.blanks.iter().for_each(|&line| self.skipped.add(line));
         notes.extend(self.unseen.notes(whole, "taken for an output that was not seen"));
         notes.extend(self.skipped.notes(whole, "skipped, having no output"));

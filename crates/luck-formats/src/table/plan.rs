@@ -186,6 +186,14 @@ impl<'a> Table<'a> {
             && (counts_outputs || self.is_named() && columns.len() > 2 && !numbers.is_empty())
     }
 
+    /// Whether a column's heading does not speak of counts, in a table that lists only some of the outputs.
+    fn may_be_remarks(&self, column: usize, rows: usize) -> bool {
+        let (column, kinds) =
+            (&self.columns[column], self.output.ranges().map(|range| range.count().as_f64()).product::<f64>());
+        let is_counted = column.heading.is_empty() || column.is_called(&["number", "total", "seen", "dealt", "value"]);
+        self.is_named() && !is_counted && (rows as f64) < 0.75 * kinds
+    }
+
     /// A tally lists each output once, beside amounts. Unless a heading says so, only names are taken to be tallied.
     fn tally(&self, chosen: Option<usize>) -> Read<Option<Plan>> {
         let scale = |at: usize| scale(&self.columns[at]);
@@ -231,11 +239,10 @@ impl<'a> Table<'a> {
             return Err(self.unclear("counts", &Vec::from_iter(several.iter().map(|(at, _)| *at))));
         }
         if let ([(at, _)], [], None) = (&counts[..], &shares[..], chosen)
-            && *at < names
             && !is_plain(*at)
-            && self.columns[*at].rises(2)
+            && (*at < names && self.columns[*at].rises(2) || self.may_be_remarks(*at, rows))
         {
-            let error = format!("column {} of {} may hold counts, or times", self.labels([*at]), self.name);
+            let error = format!("column {} of {} may hold counts, or something else", self.labels([*at]), self.name);
             let help = format!("use `--column {}` for a tally, or `--column {}` for a list", at + 1, names + 1);
             return Err(Diagnostic::new(error).help(help));
         }

@@ -90,7 +90,9 @@ impl Tally {
             return Err(self.error(name, format!("`{text}` has no count")).help("write 0 if it never came"));
         }
         if !self.listed.insert(entry.cells.clone()) {
-            return Err(self.error(name, format!("`{text}` is in this tally twice")));
+            return Err(self
+                .error(name, format!("`{text}` is in this tally twice"))
+                .help("if this is a list of outputs in a table, pick their column with --column"));
         }
         if self.listed.len() * entry.cells.len() > CELLS {
             let limit = format!("the limit is {CELLS} different outputs, and fewer of records");
@@ -151,6 +153,9 @@ impl Tally {
         self.notes.extend(doubt);
         let rest = outputs - sum;
         self.notes.extend((rest > 0).then(|| format!("Outputs that are not listed make up the other {rest}.")));
+        self.notes.extend((total.is_none() && !is_full).then(|| {
+            "Outputs that are not listed were taken never to have come. If they did, give the total with -n.".to_owned()
+        }));
         let counts = self.entries.into_iter().map(|entry| entry.cells).zip(counts).collect();
         Ok(Counts { counts, outputs, notes: self.notes })
     }

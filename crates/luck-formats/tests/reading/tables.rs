@@ -98,3 +98,11 @@ fn rows_past_those_that_were_judged_are_read_alike() {
     assert_eq!(answer(PIECES, &rows, None, None), vec!["0 6"; 10_000].join(" "));
     assert!(answer(PIECES, &(rows + "20001 X"), None, None).starts_with("20001: `X`"));
 }
+
+#[test]
+fn a_short_list_beside_numbers_is_no_tally_and_a_break_in_row_numbers_is_told() {
+    assert_refused(&[(PIECES, "Piece,Points\nT,100\nI,5000\nS,2000", "may hold counts")]);
+    for rows in ["1,T\n2,I\n3,T\n4,S\n8,T\n9,I\n10,T", "1,T\n2,I\n3,T\n4,S\n1,T\n2,I\n3,T"] {
+        assert!(notes(PIECES, &format!("n,piece\n{rows}")).contains("break step on line 6"), "{rows}");
+    }
+}

@@ -1,0 +1,144 @@
+//! Plans, ROM tables and logs of draws, as a user of the facade meets them.
+
+use std::time::Duration;
+
+use lucksmith::report::{Method, Plan};
+use lucksmith::{Draws, Error, Game, PlanOptions, RunOptions, Text, Work};
+
+const DICE: &str = "output u2; seed x: u8 = 1; state sum: u8; rate 50;
+    assume \"The die is made up.\" for die;
+    random fn die() -> u2 { x = x * 5 + 1; return x >> 6; }
+    action skip cost 1 { die(); }
+    action roll cost 2 { let face = die(); sum += face; emit face; }
+    action reboot cost 1 { x = 38; }";
+
+fn game(model: &str) -> Game {
+    if model.contains(';') { Game::parse(&Text::new("model.luck", model)) } else { Game::open(model) }.unwrap()
+}
+
+fn until(game: &Game, goal: &str, set: impl FnOnce(&mut PlanOptions)) -> Result<Plan, Error> {
+    let mut options = PlanOptions::default();
+    options.until = Some(goal.to_owned());
+    set(&mut options);
+    game.plan(&options, &Work::default())
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(answer: Result<T, Error>, words: &str) {
+    let message = answer.unwrap_err().to_string();
+    assert!(message.contains(words), "{message}");
+}
+
+#[test]
+fn a_route_plays_the_same_in_a_run() {
+    let fire = game("fire-modern:hard");
+    let plan = until(&fire, "score >= 12", |_| ()).unwrap();
+    assert!(plan.optimal && plan.basis.assumptions.len() == 4);
+    let mut options = RunOptions::default();
+    options.state = true;
+    let run = fire.events(&plan.replay.unwrap()[1]).run(&options, &Work::default()).unwrap();
+    assert_eq!((run.outputs, run.state.unwrap()), (plan.outputs, plan.state));
+}
+
+#[test]
+fn steps_are_folded_and_timed() {
+    let model = "state n: u8; rate 50; action wait cost 2 { n += 1; } action finish cost 1 { require n == 5; n = 99; }";
+    let plan = until(&game(model), "n == 99", |_| ()).unwrap();
+    let steps: Vec<_> = plan.steps.iter().map(|step| (step.frame, step.action.as_str(), step.times)).collect();
+    assert_eq!((steps, plan.seconds), (vec![(0, "wait", 5), (10, "finish", 1)], Some(0.22)));
+    assert_eq!(until(&game(model), "n == 99", |own| own.without = vec!["finish".into()]).unwrap().cost, Some(198));
+}
+
+#[test]
+fn only_a_whole_search_says_no_route() {
+    let counter = game("state n: u64; action step(far: 1..2) cost 1 { n = n * 4 + far * 2; }");
+    let proved = until(&counter, "n == 1", |options| options.budget = Some(10)).unwrap();
+    assert_eq!((proved.cost, proved.basis.method), (None, Method::Exact));
+    let tired = until(&counter, "n == 1", |options| options.time = Some(Duration::from_millis(20))).unwrap();
+    assert_eq!((tired.cost, tired.optimal, tired.basis.method), (None, false, Method::Partial));
+}
+
+#[test]
+fn a_beam_goes_on_where_memory_runs_out() {
+    let mut options = PlanOptions::default();
+    options.until = Some("depth >= 300".into());
+    let model =
+        "state n: u64; state depth: u16; action step(far: 1..3) cost 1000 + far { n = n * 5 + far; depth += 1; }";
+    let plan = game(model).plan(&options, &Work::default().memory(1 << 20)).unwrap();
+    assert!(!plan.optimal && plan.lower_bound.unwrap() < 300_300 && plan.cost.unwrap() >= 300_300);
+}
+
+#[test]
+fn bad_questions_are_refused() {
+    assert_refused(until(&game(DICE), "summ > 3", |_| ()), "did you mean `sum`");
+    assert_refused(until(&game(DICE), "die() > 3", |_| ()), "may only read the state");
+    assert_refused(until(&game(DICE), "sum > 3", |own| own.without = vec!["rol".into()]), "did you mean `roll`");
+    assert_refused(game(DICE).plan(&PlanOptions::default(), &Work::default()), "needs a goal");
+    assert_refused(until(&game("tetris-nes"), "last_id == 2", |_| ()), "--seed lfsr=");
+    assert_refused(until(&game("tetris-tap").seed("1"), "lcg == 2", |_| ()), "nothing to choose");
+    assert_refused(
+        until(&game("state n: u8; random fn pin() -> u1; action a { n += pin(); }"), "n == 2", |_| ()),
+        "noise",
+    );
+    assert_refused(until(&game("state n: u8; action a(b: u32) { n = b; }"), "n == 2", |_| ()), "narrow types");
+    assert_refused(
+        until(&game("state n: u8; action a cost 2 { n += 1; }"), "n == 2", |own| own.window = 1),
+        "has to cost 1",
+    );
+}
+
+#[test]
+fn loops_of_free_actions_are_named() {
+    let wide = game("state n: u32; action spin { n += 2; }");
+    assert_refused(until(&wide, "n == 1", |own| own.time = Some(Duration::MAX)), "`spin` is in a loop of free actions");
+    let plan = until(&game("state n: u4; action spin { n += 2; }"), "n == 1", |_| ()).unwrap();
+    assert!(plan.cost.is_none() && plan.basis.notes[0].contains("`spin` can be taken over and over"));
+}
+
+#[test]
+fn a_run_time_error_rules_a_move_out_and_is_told() {
+    let plan = until(&game("state n: 0..5; action up(by: 1..4) cost 1 { n += by; }"), "n == 5", |_| ()).unwrap();
+    assert!(plan.cost == Some(2) && plan.basis.notes[0].contains("outside the range 0..5"), "{:?}", plan.basis.notes);
+}
+
+#[test]
+fn a_log_stands_in_for_the_generator() {
+    let log =
+        |text: &'static str| move |own: &mut PlanOptions| own.draws = Some(Draws::new(Text::new("log.txt", text)));
+    let plan = until(&game(DICE), "sum >= 6", log("0 0 3 1 3 0 0 0 0")).unwrap();
+    assert_eq!(plan.replay.unwrap()[1], "skip * 2, roll, skip, roll");
+    assert!(plan.optimal && plan.basis.assumptions.is_empty() && !plan.state.contains_key("x"));
+    assert!(plan.basis.notes.iter().any(|note| note.contains("a log of draws cannot follow")));
+    assert!(!until(&game(DICE), "sum >= 3", log("1 1 1")).unwrap().optimal);
+    assert_refused(until(&game(DICE), "sum >= 6", log("3 2")), "the draws run out");
+    assert_refused(until(&game(DICE), "sum >= 6", log("3 4")), "4");
+    assert_refused(until(&game(DICE), "x == 6", log("3 2")), "cannot follow");
+}
+
+#[test]
+fn tables_come_from_a_rom_that_is_plausible() {
+    let folder = tempfile::tempdir().unwrap();
+    let with = |game: Game, bytes: &[u8]| {
+        std::fs::write(folder.path().join("game.rom"), bytes).unwrap();
+        game.rom(folder.path().join("game.rom"))
+    };
+    let deal = |game: Game| game.run(&RunOptions::default(), &Work::default()).unwrap();
+    let mut rom = vec![0; 0xD4000];
+    for (first, rows) in [(0xD389C, 70), (0xD3B12, 65)] {
+        for row in 0..rows {
+            // From 10 points on, it is always Baby DK.
+            let bytes = [row / 10, row % 10, 0, 70, 2, if row > 0 { 0xFF } else { 0 }, 0, 0, 0xAA];
+            rom[first + 9 * usize::from(row)..][..9].copy_from_slice(&bytes);
+        }
+    }
+    let run = deal(with(game("fire-modern").set("start_score", "19"), &rom).unwrap());
+    assert!(run.outputs.iter().all(|who| who.to_string() == "BabyDK") && run.basis.assumptions.len() == 3);
+    assert_refused(with(game("fire-modern"), &rom[..0xD3C00]), "too short to hold `hard_rom`");
+    assert_refused(with(game("fire-modern"), &vec![0; 0xD4000]), "`easy_rom[0].speed`, at 0xD389F, would be 0");
+    rom[0xD389C] = 1;
+    assert_refused(with(game("fire-modern"), &rom), "does not look like the ROM");
+
+    let wide = "output i16; param table: [i16; 2] = [0; 2]; rom table at 1 every 3 big; start { emit table[0]; emit table[1]; }";
+    let dealt = deal(with(game(wide), &[9, 0xFF, 0xFE, 9, 1, 2]).unwrap()).outputs;
+    assert_eq!(Vec::from_iter(dealt.iter().map(ToString::to_string)), ["-2", "258"]);
+}
