@@ -10,6 +10,7 @@
 //! 4. [`passes`] work out value ranges and live bits, and simplify the program.
 
 mod check;
+mod console;
 mod diagnostic;
 mod generator;
 mod hir;
@@ -26,6 +27,7 @@ mod sight;
 mod syntax;
 mod types;
 
+pub use console::{Buttons, Console, OutputWatch, Press, System, Watch};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
 pub use generator::{Generator, Log};
 pub use lower::{Dice, Verdict};

@@ -26,6 +26,10 @@ pub const STEPS: usize = 1 << 20;
 pub const DRAWS: usize = 1 << 20;
 /// Loop rounds, ticks and events that may pass between two outputs.
 pub const LAPS: u64 = 1 << 26;
+/// Numbers that a console places in RAM.
+pub const WATCHES: usize = 1024;
+/// Frames in a movie: over nine hours.
+pub const FRAMES: u64 = 2_000_000;
 /// Errors reported in one run.
 pub const ERRORS: usize = 20;
 

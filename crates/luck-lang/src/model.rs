@@ -7,7 +7,7 @@ use crate::check::{self, Scope};
 use crate::ir::{Array, Builder};
 use crate::syntax::{Parser, ast};
 use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
-use crate::{RomTable, hir, with_deep_stack};
+use crate::{Console, RomTable, hir, with_deep_stack};
 
 /// A model that has been parsed. It can be checked many times, with different params.
 #[derive(Clone, Debug)]
@@ -109,6 +109,8 @@ pub struct Model {
     pub rate: Option<f64>,
     /// The params that a ROM can fill.
     pub roms: Vec<RomTable>,
+    /// The machine that the game runs on.
+    pub console: Option<Console>,
     pub(crate) document: Document,
     pub(crate) scope: Scope,
     pub(crate) gap: Gap,

@@ -121,6 +121,8 @@ impl<'a> Checker<'a> {
         self.scope.signatures = heads.iter().map(|head| head.as_ref().map(|(head, _)| signature(head))).collect();
         let functions = every(file.functions.iter().zip(heads), |(written, head)| self.body(written, head?));
         let initialisers = self.initialisers();
+        let is_sound = self.errors.is_empty();
+        let console = every(file.console.iter().filter(|_| is_sound), |console| self.console(console));
         let acts = |kind| !matches!(kind, FunctionKind::Plain | FunctionKind::Random);
         if self.errors.is_empty() && !file.functions.iter().any(|function| acts(function.kind)) {
             let error = Diagnostic::new(format!("{} has no event, so nothing ever happens", self.source.name));
@@ -138,6 +140,7 @@ impl<'a> Checker<'a> {
             params: params?,
             rate: rate?.pop(),
             roms: roms?,
+            console: console?.pop(),
             seeds: seeds?,
             gap: gap?,
             worths: worths.unwrap_or_default(),

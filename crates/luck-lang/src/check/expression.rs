@@ -75,6 +75,9 @@ impl Checker<'_> {
             let local = binding?;
             return Some(Expr::new(Kind::Local(local), self.frame.locals[local].ty.clone(), span));
         }
+        if let Some(value) = self.frame.given.get(name) {
+            return Some(Expr { span, ..value.clone() });
+        }
         let members = self.scope.members.get(name).cloned().unwrap_or_default();
         let is_wanted = |of: usize| match want.ty() {
             Some(Type::Scalar(Scalar::Enum(wanted))) => Arc::ptr_eq(wanted, &self.scope.enums[of]),

@@ -4,6 +4,7 @@
 //! used. A method that returns `None` has recorded why, or met something that had already failed.
 
 mod builtins;
+mod console;
 mod convert;
 mod declarations;
 mod expression;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use console::presses;
 pub(crate) use declarations::model;
 pub(crate) use play::{play, state, test};
 
@@ -116,6 +118,8 @@ struct Frame {
     /// Innermost last. A local whose declaration failed is `None`.
     bindings: FxHashMap<String, Vec<Option<usize>>>,
     declared: Vec<String>,
+    /// Arguments whose values are known.
+    given: FxHashMap<String, Expr>,
     /// For each enclosing loop, whether it has a `break`.
     loops: Vec<bool>,
 }

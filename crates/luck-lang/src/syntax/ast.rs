@@ -1,5 +1,6 @@
 //! The syntax tree: what was written, with no name resolved.
 
+use super::console::Console;
 use crate::{Int, Span};
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,7 @@ pub(crate) struct File {
     pub tests: Vec<Test>,
     pub rate: Option<Expr>,
     pub roms: Vec<Rom>,
+    pub console: Option<Console>,
 }
 
 #[derive(Debug)]

@@ -6,9 +6,9 @@ use super::ast::{Placement, Rom, Test, Variant};
 use super::lexer::{Kind, Token};
 use crate::{Span, did_you_mean};
 
-const DECLARATIONS: [&str; 20] = [
+const DECLARATIONS: [&str; 21] = [
     "game", "enum", "output", "const", "struct", "param", "variant", "seed", "state", "fn", "random", "tick", "gap",
-    "start", "event", "action", "assume", "test", "rate", "rom",
+    "start", "event", "action", "assume", "test", "rate", "rom", "console",
 ];
 const TEST_LINES: [&str; 9] = ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "expect"];
 
@@ -27,7 +27,7 @@ impl Parser<'_> {
     }
 
     /// Takes one of `keywords`, or explains what was wanted.
-    fn keyword(&mut self, keywords: &[&str], what: &str) -> Option<(String, Span, String)> {
+    pub(super) fn keyword(&mut self, keywords: &[&str], what: &str) -> Option<(String, Span, String)> {
         let Token { kind, text, span, .. } = *self.peek(0);
         if keywords.contains(&text) {
             return Some((text.to_owned(), span, self.advance().doc));
@@ -40,7 +40,7 @@ impl Parser<'_> {
         self.fail(error.help(format!("it starts with one of: {}", keywords.join(", "))))
     }
 
-    fn once<T>(&mut self, slot: &mut Option<T>, value: T, keyword: &str, span: Span) {
+    pub(super) fn once<T>(&mut self, slot: &mut Option<T>, value: T, keyword: &str, span: Span) {
         if slot.replace(value).is_some() {
             self.report(self.error(span, format!("`{keyword}` is given twice")));
         }
@@ -92,6 +92,7 @@ impl Parser<'_> {
                 file.structs.push((name, self.ty()?));
             }
             "variant" => file.variants.push(self.variant(doc)?),
+            "console" => self.console().map(|console| self.once(&mut file.console, console, "console", keyword.span))?,
             "test" => file.tests.push(self.test()?),
             _ => file.functions.push(self.function(keyword, doc)?),
         }

@@ -1,6 +1,7 @@
 //! Text to syntax tree. The parser is written by hand, for the sake of its messages.
 
 pub(crate) mod ast;
+pub(crate) mod console;
 mod declaration;
 mod expression;
 mod lexer;
