@@ -1,7 +1,8 @@
-//! Reads the files that users bring, as they saved them.
+//! Reads the files that users bring, as they saved them, and writes those of emulators.
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
+pub mod emulator;
 pub mod file;
 mod json;
 mod notes;

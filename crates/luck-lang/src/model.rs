@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::check::{self, Scope};
 use crate::ir::{Array, Builder};
 use crate::syntax::{Parser, ast};
-use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
 use crate::{Console, RomTable, hir, with_deep_stack};
+use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
 
 /// A model that has been parsed. It can be checked many times, with different params.
 #[derive(Clone, Debug)]

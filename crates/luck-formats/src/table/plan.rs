@@ -202,7 +202,8 @@ impl<'a> Table<'a> {
             return Ok(None);
         };
         let (listed, rows) = (different(&self.columns[names]), self.columns[names].cells.len());
-        if listed * 4 < rows * 3 {
+        // A log of frames may have a variable called `count`.
+        if listed * 4 < rows * 3 || self.columns[0].heading.eq_ignore_ascii_case("frame") && names > 0 {
             return Ok(None);
         }
         // Counts may happen to go 1, 2, 3, but `n` may also head the numbers of the rows.

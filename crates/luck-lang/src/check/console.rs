@@ -55,7 +55,8 @@ impl Checker<'_> {
             return self.fail(error.or_help(crate::did_you_mean(text, System::ALL.map(System::name))));
         };
         let frames = Type::exact(Interval::new(0, limits::FRAMES));
-        let begin = every(&written.begin, |begin| Some(self.constant(begin, Want::Exactly(&frames))?.number()?.as_u64()));
+        let begin =
+            every(&written.begin, |begin| Some(self.constant(begin, Want::Exactly(&frames))?.number()?.as_u64()));
         let presses = every(&written.presses, |line| self.check_press(line, system));
 
         let (outputs, others): (Vec<_>, Vec<_>) = written.rams.iter().partition(|ram| ram.trigger.is_some());
@@ -65,14 +66,16 @@ impl Checker<'_> {
         every(others, |ram| {
             let ty = self.ram_type(ram)?;
             if watches.len() + ty.cells() > limits::WATCHES {
-                let error = self.error(ram.name.span, format!("a console has at most {} numbers in RAM", limits::WATCHES));
+                let error =
+                    self.error(ram.name.span, format!("a console has at most {} numbers in RAM", limits::WATCHES));
                 return self.fail(error.help("to watch a part of an array, give this line a shorter type of its own"));
             }
             self.watches(ram, &ty, system).map(|more| watches.extend(more))
         })?;
         let output = every(outputs, |ram| self.output_watch(ram, &watches, system))?.pop();
 
-        let mut pressed: Vec<_> = presses.and(Some(&written.presses))?.iter().map(|line| line.step.text.clone()).collect();
+        let mut pressed: Vec<_> =
+            presses.and(Some(&written.presses))?.iter().map(|line| line.step.text.clone()).collect();
         pressed.sort();
         pressed.dedup();
         Some(Console { system, begin: begin?.pop(), watches, output, pressed })
@@ -107,7 +110,8 @@ impl Checker<'_> {
             let message = format!("`{}`, at {first:#X}, is not within the RAM of a {}", place.path, system.name());
             // Emulators also show addresses that count from the start of each memory.
             let within = system.memory().iter().filter(|ram| placement.address <= ram.end() - ram.start());
-            let meant = within.filter(|ram| *ram.start() > 0xFFFF).map(|ram| format!("{:#X}", ram.start() + placement.address));
+            let meant =
+                within.filter(|ram| *ram.start() > 0xFFFF).map(|ram| format!("{:#X}", ram.start() + placement.address));
             let meant = Vec::from_iter(meant).join(" or ");
             let error = self.error(ram.placement.address.span, message);
             let error = error.note(format!("that is {}", Vec::from_iter(ranges).join(" and ")));
@@ -139,7 +143,9 @@ impl Checker<'_> {
         };
         let count = &others[trigger].place.scalar;
         if *is_counted && (!matches!(count, Scalar::Sized { .. } | Scalar::Range(_)) || count.bytes() > 4) {
-            return self.fail(self.error(name.span, format!("a count is an integer of up to 32 bits, and this is a `{count}`")));
+            return self.fail(
+                self.error(name.span, format!("a count is an integer of up to 32 bits, and this is a `{count}`")),
+            );
         }
         let (stored, codes) = every(via, |via| self.codes(via, &output))?.pop().unzip();
         let watches = self.watches(ram, &stored.unwrap_or(output), system)?;
@@ -149,11 +155,14 @@ impl Checker<'_> {
     /// The type of what is stored for an output, and each of its values.
     fn codes(&mut self, via: &ast::Expr, output: &Type) -> Option<(Type, Vec<Int>)> {
         let table = self.constant(via, Want::Anything)?;
-        let Some(outputs) = output.scalar().map(|scalar| scalar.range().count()).filter(|&count| count <= 1 << 16) else {
+        let Some(outputs) = output.scalar().map(|scalar| scalar.range().count()).filter(|&count| count <= 1 << 16)
+        else {
             return self.fail(self.error(via.span, "`via` is for an output that is one of at most 65,536 values"));
         };
         let stored = match &table.ty {
-            Type::Array(stored, length) if stored.integer().is_some() && outputs == *length as i128 => Arc::clone(stored),
+            Type::Array(stored, length) if stored.integer().is_some() && outputs == *length as i128 => {
+                Arc::clone(stored)
+            }
             ty => {
                 let error = self.error(via.span, format!("expected a table of {outputs} integers, found `{ty}`"));
                 return self.fail(error.note("it gives what the game stores for each output, in their order"));
@@ -180,7 +189,8 @@ impl Checker<'_> {
         }
         every(named, |(index, step)| {
             if step.kind == FunctionKind::Start && line.is_held {
-                return self.fail(self.error(line.step.span, "`start` takes no time, so nothing can be held through it"));
+                return self
+                    .fail(self.error(line.step.span, "`start` takes no time, so nothing can be held through it"));
             }
             if step.params.is_empty() {
                 return self.frames(line.at.as_ref()).map(drop);

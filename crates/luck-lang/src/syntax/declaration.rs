@@ -92,7 +92,9 @@ impl Parser<'_> {
                 file.structs.push((name, self.ty()?));
             }
             "variant" => file.variants.push(self.variant(doc)?),
-            "console" => self.console().map(|console| self.once(&mut file.console, console, "console", keyword.span))?,
+            "console" => {
+                self.console().map(|console| self.once(&mut file.console, console, "console", keyword.span))?
+            }
             "test" => file.tests.push(self.test()?),
             _ => file.functions.push(self.function(keyword, doc)?),
         }

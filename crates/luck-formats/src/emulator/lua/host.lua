@@ -1,0 +1,70 @@
+-- The emulator, behind one set of functions:
+--   say(text)         shows a message
+--   read(column, i)   gives a byte of a column
+--   hold(buttons)     sets the first pad for the next frame, from a table of names
+--   switch(buttons)   works Reset and Power
+--   run(step)         calls step(frame) before each frame, until it returns true
+local host = {}
+local PAD = { "A", "B", "Select", "Start", "Right", "Left", "Up", "Down", "R", "L", "X", "Y" }
+
+local function advance(step)
+    local last
+    while true do
+        -- The first advance in FCEUX may return on the same frame.
+        local frame = math.floor(emu.framecount())
+        if frame ~= last and step(frame) then return end
+        last = frame
+        emu.frameadvance()
+    end
+end
+
+if callbacks and emu then -- mGBA
+    assert(SYSTEM:sub(1, 2) == "gb", "mGBA does not run this console: " .. SYSTEM)
+    function host.say(text) console:log(text) end
+    function host.read(column, i) return emu:read8(column.address + i) end
+    function host.hold(buttons)
+        local keys = 0
+        for bit = 10, 1, -1 do keys = keys * 2 + (buttons[PAD[bit]] and 1 or 0) end
+        emu:setKeys(keys)
+    end
+    function host.switch(buttons)
+        if buttons.Power then emu:reset() end
+    end
+    function host.run(step)
+        local done = step(emu:currentFrame())
+        -- A frame is counted only after its callback.
+        callbacks:add("frame", function() done = done or step(emu:currentFrame() + 1) end)
+    end
+elseif emu and emu.getsystemid then -- BizHawk
+    local held = {}
+    function host.say(text) console.log(text) end
+    function host.read(column, i) return math.floor(memory.read_u8(column.offset + i, column.domain)) end
+    function host.hold(buttons)
+        -- Cores differ in whether they number the pad, and names that a core lacks are ignored.
+        held = {}
+        for _, name in ipairs(PAD) do
+            held[name], held["P1 " .. name] = buttons[name] or false, buttons[name] or false
+        end
+        joypad.set(held)
+    end
+    function host.switch(buttons)
+        held.Reset, held.Power, held["P1 Power"] = buttons.Reset, buttons.Power, buttons.Power
+        joypad.set(held)
+    end
+    host.run = advance
+elseif emu and emu.softreset then -- FCEUX
+    assert(SYSTEM == "nes", "FCEUX does not run this console: " .. SYSTEM)
+    function host.say(text) emu.print(text) end
+    function host.read(column, i) return memory.readbyte(column.address + i) end
+    function host.hold(buttons)
+        local held = {}
+        for bit = 1, 8 do held[#PAD[bit] == 1 and PAD[bit] or PAD[bit]:lower()] = buttons[PAD[bit]] or false end
+        joypad.set(1, held)
+    end
+    function host.switch(buttons)
+        if buttons.Power then emu.poweron() elseif buttons.Reset then emu.softreset() end
+    end
+    host.run = advance
+else
+    error("open the game in FCEUX, BizHawk or mGBA, and then load this script there")
+end

@@ -1,0 +1,118 @@
+//! Scripts for FCEUX, BizHawk and mGBA. Each is some data, then `host.lua`, and then its own part.
+
+use std::fmt::Write;
+
+use luck_lang::{Buttons, Console, OutputWatch, Scalar, System, Watch};
+
+use super::{Inputs, wch};
+
+const HOST: &str = include_str!("host.lua");
+
+/// A Lua string, in plain ASCII whatever the text holds.
+fn quoted(text: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03}"),
+    };
+    format!("\"{}\"", String::from_iter(text.bytes().map(spell)))
+}
+
+fn script(purpose: &str, title: &str, system: System, data: &str, body: &str) -> String {
+    let [title, system] = [title, system.name()].map(quoted);
+    let opening = format!("-- {purpose}\n-- Written by Lucksmith, for FCEUX, BizHawk and mGBA.\n");
+    format!("{opening}\nlocal TITLE = {title}\nlocal SYSTEM = {system}\n{data}\n{HOST}\n{body}")
+}
+
+/// A script that plays a route: on its own frames of the emulator if `is_placed`, or else as soon as it is loaded.
+pub fn route(title: &str, system: System, inputs: &Inputs, is_placed: bool) -> String {
+    let first =
+        inputs.frames.iter().position(|&buttons| buttons != Buttons::NONE).unwrap_or(usize::MAX).min(inputs.start);
+    let mut data =
+        "-- The emulator's frame at which the route starts. With nil, it starts when this script is loaded.\n"
+            .to_owned();
+    _ = writeln!(data, "local START = {}", if is_placed { inputs.start.to_string() } else { "nil".to_owned() });
+    data += "-- Its first and last frames, counted from that start.\n";
+    let mut frame = first as i64 - inputs.start as i64;
+    _ = writeln!(data, "local FIRST, LAST = {frame}, {}", inputs.frames.len() as i64 - 1 - inputs.start as i64);
+    data += "-- A frame, a number of frames, and the buttons that are down for those.\nlocal PRESSES = [[\n";
+    for run in inputs.frames[first..].chunk_by(PartialEq::eq) {
+        if run[0] != Buttons::NONE {
+            _ = writeln!(data, "{frame} {} {}", run.len(), run[0]);
+        }
+        frame += run.len() as i64;
+    }
+    script("Plays a route.", title, system, &(data + "]]\n"), include_str!("route.lua"))
+}
+
+/// The heading of each column of a log, after `frame`. A watch gives way to the output, which the reader knows by name.
+pub fn headings(console: &Console) -> Vec<String> {
+    let outputs = console.output.iter().flat_map(|output| &output.watches);
+    let outputs: Vec<_> = outputs.map(|watch| watch.place.path.trim_start_matches("output.").to_owned()).collect();
+    let heading = |Watch { place, .. }: &Watch| {
+        let mut taken = outputs.iter().map(String::as_str).chain(["frame"]);
+        let is_taken = taken.any(|own| own.eq_ignore_ascii_case(&place.path));
+        if is_taken { format!("ram.{}", place.path) } else { place.path.clone() }
+    };
+    outputs.iter().cloned().chain(console.watches.iter().map(heading)).collect()
+}
+
+/// A script that writes RAM to `log`, a name without its `.csv`. `output` is the model's, if that is one number.
+pub fn logger(title: &str, console: &Console, output: Option<&Scalar>, log: &str) -> String {
+    let outputs = console.output.as_ref().map_or(&[][..], |output| &output.watches);
+    let (mut tables, mut columns) = (Vec::new(), String::new());
+    for (at, (watch, heading)) in outputs.iter().chain(&console.watches).zip(headings(console)).enumerate() {
+        let (scalar, (domain, offset)) = (&watch.place.scalar, wch::domain(console.system, watch.place.address));
+        _ = write!(
+            columns,
+            "    {{ name = {}, bytes = {}, address = {:#X}",
+            quoted(&heading),
+            scalar.bytes(),
+            watch.place.address
+        );
+        _ = write!(columns, ", domain = \"{domain}\", offset = {offset:#X}");
+        let coded =
+            console.output.as_ref().filter(|_| at < outputs.len()).and_then(|own| own.codes.as_ref()).zip(output);
+        let is_float = matches!(scalar, Scalar::Float(_));
+        for (flag, is_set) in [
+            ("big", watch.is_big),
+            ("signed", scalar.range().is_signed()),
+            ("float", is_float),
+            ("coded", coded.is_some()),
+        ] {
+            columns.extend(is_set.then(|| format!(", {flag} = true")));
+        }
+        let shown = match (coded, scalar) {
+            (Some((_, output)), _) => Some(output),
+            (None, Scalar::Enum(_) | Scalar::Bool) => Some(scalar),
+            _ => None,
+        };
+        if let Some(table) = shown.map(|shown| (shown, coded.map(|(codes, _)| codes))) {
+            tables.extend((!tables.contains(&table)).then_some(table));
+            _ = write!(columns, ", names = {}", tables.iter().take_while(|&&own| own != table).count() + 1);
+        }
+        columns += " },\n";
+    }
+    let mut data = format!("-- The log is this, with \".csv\", beside the script.\nlocal LOG = {}\n", quoted(log));
+    _ = writeln!(
+        data,
+        "-- Earlier frames are not logged.\nlocal BEGIN = {}",
+        console.begin.unwrap_or(0).saturating_sub(1)
+    );
+    _ = writeln!(data, "local COLUMNS = {{\n{columns}}}\n-- What stored numbers stand for.\nlocal NAMES = {{");
+    for (shown, codes) in tables {
+        data += "    {\n";
+        for index in 0..shown.range().count().as_usize() {
+            let value = shown.range().lo + index as i128;
+            let code = codes.map_or(value, |codes| codes[index]);
+            _ = writeln!(data, "        [\"{code}\"] = {},", quoted(&shown.value(value).to_string()));
+        }
+        data += "    },\n";
+    }
+    let trigger = |&OutputWatch { trigger, is_counted, .. }: &OutputWatch| {
+        let wraps = is_counted.then(|| format!(", wraps = {}", console.watches[trigger].place.scalar.range().count()));
+        format!("{{ trigger = {}{} }}", outputs.len() + trigger + 1, wraps.unwrap_or_default())
+    };
+    data += "}\n-- The column that changes with each output. If that is a count, it wraps at a number.\n";
+    _ = writeln!(data, "local OUTPUT = {}", console.output.as_ref().map_or("nil".to_owned(), trigger));
+    script("Logs a game's RAM as CSV.", title, console.system, &data, include_str!("logger.lua"))
+}
