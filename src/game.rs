@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use luck_formats::text;
+use luck_formats::{Rom, text};
 use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setup, Source, did_you_mean, limits};
 
 use crate::report::{Basis, Method, Value};
@@ -21,6 +21,8 @@ pub struct Game {
     /// The params and generators whose real values the user has supplied, and sentences that say from where.
     pub(crate) known: Vec<String>,
     pub(crate) sources: Vec<String>,
+    /// The user's ROM, if the model has a console for whose movies it matters.
+    pub(crate) cartridge: Option<Arc<Rom>>,
 }
 
 impl Game {
@@ -46,8 +48,8 @@ impl Game {
     /// A model from its text.
     pub fn parse(model: &Text) -> Result<Self, Error> {
         let document = Document::parse(Arc::clone(&model.source))?;
-        let (setup, play, known, sources) = Default::default();
-        Ok(Self { name: model.source.name.clone(), document, setup, play, known, sources })
+        let (setup, play, known, sources, cartridge) = Default::default();
+        Ok(Self { name: model.source.name.clone(), document, setup, play, known, sources, cartridge })
     }
 
     /// Picks a variant.

@@ -1,6 +1,7 @@
 //! What a user who has the game supplies in place of a model's stand-ins: tables from a ROM, and a log of draws.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use luck_formats::Rom;
 use luck_lang::{Diagnostic, Log, Model, Play, Source, limits};
@@ -29,9 +30,11 @@ impl Draws {
 
 impl Game {
     /// Fills the params that the model places in a ROM, from a file or from a zip of one. Params are set first.
+    ///
+    /// If the model has a console, new movies get the checksum of this ROM.
     pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
         let model = self.document.check(&self.setup)?;
-        if model.roms.is_empty() {
+        if model.roms.is_empty() && model.console.is_none() {
             let error = Diagnostic::new("this model takes nothing from a ROM");
             return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
         }
@@ -48,8 +51,11 @@ impl Game {
         if let Some(unmet) = self.document.check(&self.setup)?.roms.into_iter().find_map(|table| table.unmet) {
             return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
         }
-        let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
-        self.sources.push(format!("{tables} came from {}, whose CRC-32 is {sum:08X}.", rom.name));
+        if !model.roms.is_empty() {
+            let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
+            self.sources.push(format!("{tables} came from {}, whose CRC-32 is {sum:08X}.", rom.name));
+        }
+        self.cartridge = model.console.map(|_| Arc::new(rom));
         Ok(self)
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use lucksmith::report::wording::inert;
 use lucksmith::report::{Basis, Method};
 
 #[derive(Debug)]
@@ -55,14 +56,4 @@ impl Sheet {
 /// A cell for a value that may be missing.
 pub fn cell(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-/// A spreadsheet would run text that starts like a formula, and a terminal would obey controls.
-fn inert(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    let is_number = text.strip_prefix('-').is_some_and(|rest| {
-        rest.starts_with(|first: char| first.is_ascii_digit())
-            && rest.chars().all(|next| next.is_ascii_hexdigit() || "x./-".contains(next))
-    });
-    if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number { format!("'{text}") } else { text }
 }

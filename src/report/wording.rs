@@ -1,4 +1,4 @@
-//! How numbers are written for people.
+//! How numbers and text are written for people.
 
 use std::fmt::Display;
 
@@ -55,4 +55,14 @@ pub fn probability(chance: &Quantity) -> String {
 /// A factor, from its logarithm to base 10.
 pub fn factor(log10: f64) -> String {
     if log10 < 6.0 { rough(10f64.powf(log10)) } else { format!("10^{}", grouped(log10.floor())) }
+}
+
+/// Text for a cell of CSV. A spreadsheet would run text that starts like a formula, and a terminal would obey controls.
+pub fn inert(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let is_number = text.strip_prefix('-').is_some_and(|rest| {
+        rest.starts_with(|first: char| first.is_ascii_digit())
+            && rest.chars().all(|next| next.is_ascii_hexdigit() || "x./-".contains(next))
+    });
+    if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number { format!("'{text}") } else { text }
 }

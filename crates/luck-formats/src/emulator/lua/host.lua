@@ -8,14 +8,12 @@ local host = {}
 local PAD = { "A", "B", "Select", "Start", "Right", "Left", "Up", "Down", "R", "L", "X", "Y" }
 
 local function advance(step)
-    local last
-    while true do
-        -- The first advance in FCEUX may return on the same frame.
-        local frame = math.floor(emu.framecount())
-        if frame ~= last and step(frame) then return end
-        last = frame
-        emu.frameadvance()
-    end
+    local first = math.floor(emu.framecount())
+    if step(first) then return end
+    emu.frameadvance()
+    -- The first advance in FCEUX may return on the same frame.
+    if emu.framecount() == first then emu.frameadvance() end
+    while not step(math.floor(emu.framecount())) do emu.frameadvance() end
 end
 
 if callbacks and emu then -- mGBA

@@ -1,0 +1,81 @@
+-- The parts of BizHawk's and mGBA's Lua that exported scripts call, around the game of chest.s.
+--
+--     lua mock.lua bizhawk-nes|bizhawk-gba|mgba FRAMES SCRIPT...
+--
+-- $RAM may give more of the memory, in hex from 0x20 on.
+local kind, frames = arg[1], tonumber(arg[2])
+local boot = kind == "bizhawk-nes" and 4 or 1
+local ram, frame, keys = {}, 0, {}
+local age, lfsr, was_down
+
+local more = os.getenv("RAM") or ""
+for at = 0, #more / 2 - 1 do ram[0x20 + at] = tonumber(more:sub(2 * at + 1, 2 * at + 2), 16) end
+
+local function xor(a, b)
+    if a == 0 or b == 0 then return a + b end
+    return xor(math.floor(a / 2), math.floor(b / 2)) * 2 + (a + b) % 2
+end
+
+local function shift() lfsr = xor(math.floor(lfsr / 2), lfsr % 2 * 0xB400) end
+
+local function restart() age, lfsr, was_down, ram[0x12], ram[0x13] = 0, 0xACE1, false, 0, 0 end
+
+local function play()
+    if keys.Reset or keys.Power then restart() end
+    if age >= boot then
+        if keys.A and not was_down then
+            local roll = xor(math.floor(lfsr / 256), lfsr % 256)
+            ram[0x12] = (ram[0x12] + 1) % 256
+            ram[0x13] = roll < 1 and 0xC7 or roll < 16 and 0x31 or roll < 64 and 0x20 or 0x05
+        end
+        was_down = keys.A
+        if keys.Right then shift() end
+        shift()
+    end
+    age, ram[0x10], ram[0x11] = age + 1, math.floor(lfsr / 256), lfsr % 256
+end
+
+restart()
+local scripts, on_frame = {}, {}
+if kind == "mgba" then
+    local core = {}
+    local function method(body)
+        return function(self, ...)
+            assert(self == core, "call it with a colon")
+            return body(...)
+        end
+    end
+    core.read8 = method(function(address) return ram[address - 0x03000000] or 0 end)
+    core.setKeys = method(function(mask) keys = { A = mask % 2 == 1, Right = mask % 32 >= 16 } end)
+    core.currentFrame = method(function() return frame end)
+    core.reset = method(function() frame = 0; restart() end)
+    _G.emu, _G.console = core, { log = function(_, text) print(text) end }
+    _G.callbacks = { add = function(_, name, callback) table.insert(assert(name == "frame" and on_frame), callback) end }
+else
+    local is_nes = kind == "bizhawk-nes"
+    local names = is_nes and { ["P1 A"] = "A", ["P1 Right"] = "Right", Reset = "Reset", Power = "Power" }
+        or { A = "A", Right = "Right", Power = "Power" }
+    _G.console = { log = print }
+    _G.emu = { getsystemid = function() return is_nes and "NES" or "GBA" end, frameadvance = coroutine.yield }
+    function _G.emu.framecount() return frame end
+    _G.memory, _G.joypad = {}, {}
+    function _G.memory.read_u8(address, domain)
+        assert(domain == (is_nes and "RAM" or "IWRAM") and address < 0x8000, "no such address")
+        return ram[address] or 0
+    end
+    -- Each call stands for the whole pad, and for one frame.
+    function _G.joypad.set(buttons)
+        for name, own in pairs(names) do keys[own] = buttons[name] end
+    end
+end
+
+for at = 3, #arg do scripts[at - 2] = coroutine.create(assert(loadfile(arg[at]))) end
+for _ = 0, frames do
+    for _, script in ipairs(scripts) do
+        if coroutine.status(script) ~= "dead" then assert(coroutine.resume(script)) end
+    end
+    play()
+    for _, callback in ipairs(on_frame) do callback() end
+    frame = frame + 1
+    if kind ~= "mgba" then keys = {} end
+end

@@ -1,0 +1,66 @@
+//! What `export` prints, and the flags with which `plan` writes its route.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lucksmith::report::{Export, Exported, Plan};
+use lucksmith::{Error, Game, RouteOptions, RouteWriter};
+
+use super::page::MARK;
+use super::{Answer, Page, Sheet, Status};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Emulators")]
+pub struct RouteArgs {
+    /// Write the route as an .fm2 or .bk2 movie, a .lua script or .csv. It may be repeated
+    #[arg(long, value_name = "FILE")]
+    export: Vec<PathBuf>,
+    /// Continue your own .fm2 or .bk2, in the new file
+    #[arg(long, value_name = "FILE", requires = "export")]
+    movie: Option<PathBuf>,
+    /// The emulator's frame at which the route starts [default: the end of --movie, or the model's `begin`]
+    #[arg(long, value_name = "N", requires = "export")]
+    from_frame: Option<u64>,
+}
+
+impl RouteArgs {
+    pub fn is_asked(&self) -> bool {
+        !self.export.is_empty()
+    }
+
+    /// `keep` has the other files that the command reads.
+    pub fn writer(&self, game: &Game, keep: Vec<PathBuf>) -> Result<Option<RouteWriter>, Error> {
+        let mut options = RouteOptions::default();
+        (options.files, options.movie) = (self.export.clone(), self.movie.clone());
+        (options.from_frame, options.keep) = (self.from_frame, keep);
+        self.is_asked().then(|| game.route_writer(&options)).transpose()
+    }
+}
+
+/// Writes a route, and says so in the plan's notes.
+pub fn write_route(writer: &RouteWriter, plan: &mut Plan) -> Result<(), Error> {
+    let Export { basis, files, .. } = writer.write(plan)?;
+    plan.basis.notes = basis.notes;
+    plan.basis.notes.extend(files.iter().map(|file| format!("Wrote {}: {}.", file.path, file.about)));
+    plan.basis.notes.extend(files.is_empty().then(|| "There is no route, so no file was written.".to_owned()));
+    Ok(())
+}
+
+impl Answer for Export {
+    fn status(&self) -> Status {
+        Status::Answered
+    }
+
+    fn page(&self) -> Page {
+        let mut page = Page::about(&self.basis);
+        for Exported { path, about, .. } in &self.files {
+            page.paragraph((MARK, "Wrote    "), &format!("{path}: {about}."));
+        }
+        page.close(&self.basis)
+    }
+
+    fn sheet(&self) -> Sheet {
+        let row = |file: &Exported| vec![file.path.clone(), file.format.clone(), file.about.clone()];
+        Sheet::new(["path", "format", "about"], self.files.iter().map(row)).close(&self.basis)
+    }
+}

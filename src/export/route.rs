@@ -1,0 +1,190 @@
+//! A route as a movie, a script or a table.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use indexmap::IndexSet;
+use luck_formats::emulator::{Cartridge, Inputs, Movie, lua};
+use luck_lang::{Buttons, Console, Diagnostic, Model, Press, limits};
+
+use super::{OF_ROUTES, Target, require_console, sheet, write};
+use crate::report::wording::{counted, grouped};
+use crate::report::{Export, Plan, Step};
+use crate::{Error, Game};
+
+/// The presses of a whole route.
+const PRESSES: usize = 1 << 22;
+
+/// Where a route is written.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RouteOptions {
+    /// Each ends in `.fm2`, `.bk2`, `.lua` or `.csv`.
+    pub files: Vec<PathBuf>,
+    /// The user's own movie, which the route continues. It is never changed.
+    pub movie: Option<PathBuf>,
+    /// The emulator's frame at which the route starts. Without it, that is the end of `movie`, or else the model's `begin`.
+    pub from_frame: Option<u64>,
+    /// Other files that must not be replaced, such as a log of draws.
+    pub keep: Vec<PathBuf>,
+}
+
+/// Files that have been checked, and that wait for a route. [`Game::route_writer`] makes one.
+#[derive(Debug)]
+pub struct RouteWriter {
+    model: Model,
+    targets: Vec<Target>,
+    /// What the route goes into, for each format of movie.
+    movies: Vec<Movie>,
+    /// The name of the user's movie.
+    continued: Option<String>,
+    start: Option<u64>,
+    notes: Vec<String>,
+}
+
+/// Whether the model's console is a PAL one. Its ticks have to be frames.
+fn is_pal(model: &Model, console: &Console) -> Result<bool, Diagnostic> {
+    let (Some(rate), rates) = (model.rate, console.system.rates()) else { return Ok(false) };
+    rates.iter().position(|own| (rate / own - 1.0).abs() < 0.01).map(|at| at > 0).ok_or_else(|| {
+        Diagnostic::new("the ticks of this model are not frames, so its routes cannot be played as input")
+            .note(format!("its `rate` is {rate}, and a {} has {} frames a second", console.system.name(), rates[0]))
+            .help("a route can always be written as .csv")
+    })
+}
+
+fn no_buttons(message: &str) -> Diagnostic {
+    Diagnostic::new(message).help("give them in the model's console, as in `press jump \"A\";`, or write a .csv")
+}
+
+impl Game {
+    /// Checks the files for a route, and reads the movie that it continues, so that no search is made in vain.
+    pub fn route_writer(&self, options: &RouteOptions) -> Result<RouteWriter, Error> {
+        let model = self.document.check(&self.setup)?;
+        let inputs = Vec::from_iter(options.movie.iter().chain(&options.keep).map(PathBuf::as_path));
+        let targets = self.targets(&options.files, &OF_ROUTES, &inputs)?;
+        let (mut start, mut movies, mut notes) = (options.from_frame, Vec::new(), Vec::new());
+        let continued = options.movie.as_ref().map(|path| path.display().to_string());
+        if let (Some(path), Some(name)) = (&options.movie, &continued) {
+            let movie = Movie::open(path, require_console(&model)?.system)?;
+            check_movie(&movie, name, *start.get_or_insert(movie.frames()), &targets)?;
+            let other = self.cartridge.as_ref().filter(|rom| movie.is_of_another(rom));
+            notes.extend(other.map(|rom| format!("By its checksum, {name} was made with another ROM than {}.", rom.name)));
+            movies.push(movie);
+        }
+        let start = start.or(model.console.as_ref().and_then(|console| console.begin));
+        if targets.iter().any(|target| target.format != "csv") {
+            let console = require_console(&model)?;
+            let is_pal = is_pal(&model, console)?;
+            if console.pressed.is_empty() {
+                return Err(no_buttons("no event or action of this model has any button").into());
+            }
+            if let Some(name) = continued.as_ref().filter(|_| model.rate.is_some() && movies[0].is_pal() != is_pal) {
+                let [movie, model] = if is_pal { [60, 50] } else { [50, 60] };
+                return Err(Diagnostic::new(format!("{name} runs at {movie} frames a second, and the model at {model}")).into());
+            }
+            Inputs::within_limit(start.unwrap_or(0))?;
+            let rom = self.cartridge.as_deref();
+            let cartridge = Cartridge { title: self.document.title(), system: console.system, is_pal, rom };
+            for Target { format, .. } in targets.iter().filter(|target| is_movie(target) && continued.is_none()) {
+                movies.push(if *format == "fm2" { Movie::fm2(cartridge)? } else { Movie::bk2(cartridge)? });
+            }
+            if continued.is_none() && !movies.is_empty() {
+                notes.extend(start.is_none().then(|| "The model has no `begin`, so the movie starts the route at power-on.".into()));
+                notes.extend(rom.is_none().then(|| "With --rom, the movie would have the checksum of your game.".into()));
+            }
+        }
+        Ok(RouteWriter { model, targets, movies, continued, start, notes })
+    }
+}
+
+fn is_movie(target: &Target) -> bool {
+    matches!(target.format, "fm2" | "bk2")
+}
+
+fn check_movie(movie: &Movie, name: &str, start: u64, targets: &[Target]) -> Result<(), Diagnostic> {
+    let own = movie.extension();
+    if let Some(other) = targets.iter().find(|target| is_movie(target) && target.format != own) {
+        let error = Diagnostic::new(format!("{name} is a movie in .{own}, so it cannot be continued as {}", other.path.display()));
+        return Err(error.note("the two emulators do not count frames alike").help(format!("export a .{own}")));
+    }
+    if start > movie.frames() {
+        let error = Diagnostic::new(format!("{name} has {}, so it cannot be continued from frame {start}", counted(movie.frames(), "frame")));
+        return Err(error.help(format!("frames count from 0, so its end is `--from-frame {}`", movie.frames())));
+    }
+    Ok(())
+}
+
+impl RouteWriter {
+    /// Writes the route of a plan for the same game. If it has none, or if one of the files cannot hold it, nothing is written.
+    pub fn write(&self, plan: &Plan) -> Result<Export, Error> {
+        let mut export = Export { basis: plan.basis.clone(), files: Vec::new() };
+        let Some(cost) = plan.cost else { return Ok(export) };
+        let steps = plan.steps.iter().map(|step| (step.action.as_str(), step.gap.is_none()));
+        let kinds: IndexSet<_> = std::iter::once(("start", false)).chain(steps.clone()).collect();
+        let presses = self.model.presses(&Vec::from_iter(kinds.iter().copied()))?;
+        let own = steps.filter_map(|step| kinds.get_index_of(&step)).map(|kind| &presses[kind][..]);
+        let route = Route { opening: &presses[0], steps: plan.steps.iter().zip(own).collect(), cost };
+        let contents = self.targets.iter().map(|target| self.content(target, &route)).collect::<Result<_, _>>()?;
+        export.files = write(&self.targets, contents)?;
+        export.basis.notes.extend(self.notes.iter().cloned());
+        Ok(export)
+    }
+
+    fn content(&self, target: &Target, route: &Route) -> Result<(Vec<u8>, String), Diagnostic> {
+        if target.format == "csv" {
+            let counts_frames = self.model.console.as_ref().is_none_or(|console| is_pal(&self.model, console).is_ok());
+            let table = sheet::write(&route.steps, self.start.filter(|_| counts_frames))?;
+            return Ok((table, format!("a table of {}", counted(route.steps.len(), "step"))));
+        }
+        let presses = route.presses()?;
+        let Some(movie) = self.movies.iter().find(|movie| movie.extension() == target.format) else {
+            let lead = presses.iter().map(|(frames, _)| frames.start.min(0).unsigned_abs()).max().unwrap_or(0);
+            let inputs = Inputs::new(self.start.unwrap_or(lead), route.length(), presses)?;
+            let (title, system) = (self.model.document().title(), require_console(&self.model)?.system);
+            let when = self.start.map_or("as soon as it is loaded".to_owned(), |start| format!("from frame {}", grouped(start)));
+            let script = lua::route(title, system, &inputs, self.start.is_some());
+            return Ok((script.into(), format!("a script that plays the route {when}")));
+        };
+        let inputs = Inputs::new(self.start.unwrap_or(0), route.length(), presses)?;
+        let (frames, start) = (counted(inputs.frames.len(), "frame"), grouped(inputs.start));
+        let what = self.continued.as_ref().map_or("with the route".to_owned(), |name| format!("which continues {name}"));
+        Ok((movie.with(&inputs)?, format!("a movie of {frames}, {what} from frame {start}")))
+    }
+}
+
+/// A plan's steps, each with its buttons.
+struct Route<'a> {
+    /// Those of `start`.
+    opening: &'a [Press],
+    steps: Vec<(&'a Step, &'a [Press])>,
+    cost: u64,
+}
+
+impl Route<'_> {
+    /// The last event happens on the frame after the last tick.
+    fn length(&self) -> u64 {
+        self.cost.saturating_add(1)
+    }
+
+    /// Every press, with its frames counted from the route's start.
+    fn presses(&self) -> Result<Vec<(Range<i64>, Buttons)>, Diagnostic> {
+        Inputs::within_limit(self.length())?;
+        let number = |frames: u64| frames.min(limits::FRAMES) as i64;
+        let mut all = Vec::from_iter(self.opening.iter().filter_map(|press| Some((press.frames.clone()?, press.buttons))));
+        for &(step, presses) in &self.steps {
+            let (first, cost) = (number(step.frame), number(step.cost));
+            let held = step.gap.map_or(0..cost, |gap| -number(gap)..0);
+            for Press { buttons, frames } in presses {
+                let Range { start, end } = frames.clone().unwrap_or(held.clone());
+                for frame in (0..if cost == 0 { 1 } else { number(step.times) }).map(|time| first + time * cost) {
+                    if all.len() == PRESSES {
+                        return Err(Diagnostic::new(format!("this route has more than {} presses", grouped(PRESSES))));
+                    }
+                    all.push((frame + start..frame + end, *buttons));
+                }
+            }
+        }
+        all.retain(|(frames, _)| !frames.is_empty());
+        if all.is_empty() { Err(no_buttons("no step of this route has any button")) } else { Ok(all) }
+    }
+}
