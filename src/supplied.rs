@@ -33,7 +33,7 @@ impl Game {
     ///
     /// If the model has a console, new movies get the checksum of this ROM.
     pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let model = self.document.check(&self.setup)?;
+        let model = self.document.check(&self.first_of_sweep()?.setup)?;
         if model.roms.is_empty() && model.console.is_none() {
             let error = Diagnostic::new("this model takes nothing from a ROM");
             return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
@@ -48,7 +48,9 @@ impl Game {
             self.setup.params.push((param.name.clone(), Source::new(&rom.name, value)));
             self.known.push(param.name.clone());
         }
-        if let Some(unmet) = self.document.check(&self.setup)?.roms.into_iter().find_map(|table| table.unmet) {
+        if let Some(unmet) =
+            self.document.check(&self.first_of_sweep()?.setup)?.roms.into_iter().find_map(|table| table.unmet)
+        {
             return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
         }
         if !model.roms.is_empty() {
