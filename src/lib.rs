@@ -17,6 +17,7 @@
 
 mod ask;
 mod error;
+mod export;
 mod file;
 mod game;
 mod library;
@@ -31,6 +32,7 @@ pub use ask::{
     compare, identify, merge,
 };
 pub use error::Error;
+pub use export::{RouteOptions, RouteWriter};
 pub use game::Game;
 pub use library::games;
 pub use supplied::Draws;

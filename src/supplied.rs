@@ -12,7 +12,7 @@ use crate::{Error, Game, Text};
 /// What a generator returned in a real game, call by call. It stands in for that generator.
 #[derive(Clone, Debug)]
 pub struct Draws {
-    log: Text,
+    pub(crate) log: Text,
     generator: Option<String>,
 }
 

@@ -137,6 +137,16 @@ Examples:
         plan: PlanArgs,
     },
 
+    /// Write a game's RAM as BizHawk watches, or as a logger for FCEUX, BizHawk and mGBA
+    #[command(after_help = "Example:\n  lucksmith export tetris-nes tetris.wch tetris.lua")]
+    Export {
+        #[command(flatten)]
+        model: ModelArgs,
+        /// A .wch for the watches, or a .lua for a script that logs to CSV
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+
     /// Tell whether a run could be fair, and how unusual it would be
     #[command(after_help = "\
 Examples:
@@ -193,7 +203,7 @@ pub struct ModelArgs {
     /// Change a param. NAME=@FILE reads the value from a file
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
-    /// Fill the tables that the model places in a ROM, from your own copy of the game
+    /// Your own copy of the game: it fills the tables that the model places there, and gives movies their checksum
     #[arg(long, value_name = "FILE")]
     rom: Option<PathBuf>,
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lucksmith::report::{Export, Exported, Plan};
-use lucksmith::{Error, Game, RouteOptions, RouteWriter};
+use lucksmith::{Error, Game, PlanOptions, RouteOptions, RouteWriter};
 
 use super::page::MARK;
 use super::{Answer, Page, Sheet, Status};
@@ -24,16 +24,10 @@ pub struct RouteArgs {
 }
 
 impl RouteArgs {
-    pub fn is_asked(&self) -> bool {
-        !self.export.is_empty()
-    }
-
-    /// `keep` has the other files that the command reads.
-    pub fn writer(&self, game: &Game, keep: Vec<PathBuf>) -> Result<Option<RouteWriter>, Error> {
+    pub fn writer(&self, game: &Game, plan: &PlanOptions) -> Result<Option<RouteWriter>, Error> {
         let mut options = RouteOptions::default();
-        (options.files, options.movie) = (self.export.clone(), self.movie.clone());
-        (options.from_frame, options.keep) = (self.from_frame, keep);
-        self.is_asked().then(|| game.route_writer(&options)).transpose()
+        (options.files, options.movie, options.from_frame) = (self.export.clone(), self.movie.clone(), self.from_frame);
+        (!self.export.is_empty()).then(|| game.route_writer(plan, &options)).transpose()
     }
 }
 
@@ -42,7 +36,7 @@ pub fn write_route(writer: &RouteWriter, plan: &mut Plan) -> Result<(), Error> {
     let Export { basis, files, .. } = writer.write(plan)?;
     plan.basis.notes = basis.notes;
     plan.basis.notes.extend(files.iter().map(|file| format!("Wrote {}: {}.", file.path, file.about)));
-    plan.basis.notes.extend(files.is_empty().then(|| "There is no route, so no file was written.".to_owned()));
+    plan.basis.notes.extend(files.is_empty().then(|| "With no route, no file was written.".to_owned()));
     Ok(())
 }
 

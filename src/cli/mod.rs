@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod cycle;
+mod export;
 mod find;
 mod model;
 mod odds;
@@ -92,10 +93,19 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             let game = game.open()?;
             print(cli, &watch(&work, || game.cycle(&cycle.options(), &work))?)
         }
-        Command::Plan { game, plan } => match (game.open()?, plan.options()?) {
-            (game, options) if game.is_sweep() => print(cli, &watch(&work, || game.plans(&options, &work))?),
-            (game, options) => print(cli, &watch(&work, || game.plan(&options, &work))?),
-        },
+        Command::Plan { game, plan } => {
+            let (game, options) = (game.open()?, plan.options()?);
+            let writer = plan.route.writer(&game, &options)?;
+            if game.is_sweep() {
+                return Ok(print(cli, &watch(&work, || game.plans(&options, &work))?));
+            }
+            let mut report = watch(&work, || game.plan(&options, &work))?;
+            // A route that cannot be written is still shown.
+            let written = writer.map(|writer| export::write_route(&writer, &mut report)).transpose();
+            let status = print(cli, &report);
+            written.map(|_| status)?
+        }
+        Command::Export { model, files } => print(cli, &model.open()?.export(files)?),
         Command::Audit { game, audit } => {
             let (game, options) = (game.open()?, audit.options()?);
             let report = watch(&work, || game.audit(&options, &work))?;

@@ -45,6 +45,8 @@ pub struct PlanArgs {
     time: Option<Duration>,
     #[command(flatten)]
     draws: DrawsArgs,
+    #[command(flatten)]
+    pub route: super::export::RouteArgs,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -43,7 +43,10 @@ impl Game {
         let headings = lua::headings(console);
         let contents = targets.iter().map(|Target { path, format }| {
             if *format == "wch" {
-                return (wch::write(console).into(), format!("BizHawk's watches on {}", counted(headings.len(), "number")));
+                return (
+                    wch::write(console).into(),
+                    format!("BizHawk's watches on {}", counted(headings.len(), "number")),
+                );
             }
             let log = path.file_stem().unwrap_or_default().to_string_lossy();
             let script = lua::logger(self.document.title(), console, model.output.scalar(), &log);
@@ -59,7 +62,12 @@ impl Game {
     }
 
     /// Checks files before any work is done for them. None may be one of this game's own, or among `inputs`.
-    fn targets(&self, files: &[impl AsRef<Path>], formats: &Formats, inputs: &[&Path]) -> Result<Vec<Target>, Diagnostic> {
+    fn targets(
+        &self,
+        files: &[impl AsRef<Path>],
+        formats: &Formats,
+        inputs: &[&Path],
+    ) -> Result<Vec<Target>, Diagnostic> {
         let sources = self.setup.params.iter().map(|(_, text)| &text.name).chain([&self.name]);
         let own = sources.chain(self.cartridge.as_ref().map(|rom| &rom.name)).map(Path::new);
         let inputs: Vec<_> = own.chain(inputs.iter().copied()).filter_map(|path| fs::canonicalize(path).ok()).collect();
@@ -72,7 +80,8 @@ impl Game {
             };
             let real = fs::canonicalize(path).unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
             if inputs.contains(&real) {
-                let error = Diagnostic::new(format!("{name} is one of the files that are read, so it is left as it is"));
+                let error =
+                    Diagnostic::new(format!("{name} is one of the files that are read, so it is left as it is"));
                 return Err(error.help("give the new file another name"));
             } else if real.is_dir() {
                 return Err(Diagnostic::new(format!("{name} is a folder, not a file")));

@@ -1,7 +1,7 @@
 //! A route as a movie, a script or a table.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use luck_formats::emulator::{Cartridge, Inputs, Movie, lua};
@@ -10,7 +10,7 @@ use luck_lang::{Buttons, Console, Diagnostic, Model, Press, limits};
 use super::{OF_ROUTES, Target, require_console, sheet, write};
 use crate::report::wording::{counted, grouped};
 use crate::report::{Export, Plan, Step};
-use crate::{Error, Game};
+use crate::{Error, Game, PlanOptions};
 
 /// The presses of a whole route.
 const PRESSES: usize = 1 << 22;
@@ -25,8 +25,6 @@ pub struct RouteOptions {
     pub movie: Option<PathBuf>,
     /// The emulator's frame at which the route starts. Without it, that is the end of `movie`, or else the model's `begin`.
     pub from_frame: Option<u64>,
-    /// Other files that must not be replaced, such as a log of draws.
-    pub keep: Vec<PathBuf>,
 }
 
 /// Files that have been checked, and that wait for a route. [`Game::route_writer`] makes one.
@@ -58,9 +56,14 @@ fn no_buttons(message: &str) -> Diagnostic {
 
 impl Game {
     /// Checks the files for a route, and reads the movie that it continues, so that no search is made in vain.
-    pub fn route_writer(&self, options: &RouteOptions) -> Result<RouteWriter, Error> {
+    pub fn route_writer(&self, plan: &PlanOptions, options: &RouteOptions) -> Result<RouteWriter, Error> {
+        if self.is_sweep() {
+            let error = Diagnostic::new("a file holds one route, and this asks for several");
+            return Err(error.help("set each param to one value").into());
+        }
         let model = self.document.check(&self.setup)?;
-        let inputs = Vec::from_iter(options.movie.iter().chain(&options.keep).map(PathBuf::as_path));
+        let draws = plan.draws.as_ref().map(|draws| Path::new(&draws.log.source.name));
+        let inputs = Vec::from_iter(options.movie.as_deref().into_iter().chain(draws));
         let targets = self.targets(&options.files, &OF_ROUTES, &inputs)?;
         let (mut start, mut movies, mut notes) = (options.from_frame, Vec::new(), Vec::new());
         let continued = options.movie.as_ref().map(|path| path.display().to_string());
@@ -68,7 +71,9 @@ impl Game {
             let movie = Movie::open(path, require_console(&model)?.system)?;
             check_movie(&movie, name, *start.get_or_insert(movie.frames()), &targets)?;
             let other = self.cartridge.as_ref().filter(|rom| movie.is_of_another(rom));
-            notes.extend(other.map(|rom| format!("By its checksum, {name} was made with another ROM than {}.", rom.name)));
+            notes.extend(
+                other.map(|rom| format!("By its checksum, {name} was made with another ROM than {}.", rom.name)),
+            );
             movies.push(movie);
         }
         let start = start.or(model.console.as_ref().and_then(|console| console.begin));
@@ -80,7 +85,10 @@ impl Game {
             }
             if let Some(name) = continued.as_ref().filter(|_| model.rate.is_some() && movies[0].is_pal() != is_pal) {
                 let [movie, model] = if is_pal { [60, 50] } else { [50, 60] };
-                return Err(Diagnostic::new(format!("{name} runs at {movie} frames a second, and the model at {model}")).into());
+                return Err(Diagnostic::new(format!(
+                    "{name} runs at {movie} frames a second, and the model at {model}"
+                ))
+                .into());
             }
             Inputs::within_limit(start.unwrap_or(0))?;
             let rom = self.cartridge.as_deref();
@@ -89,8 +97,14 @@ impl Game {
                 movies.push(if *format == "fm2" { Movie::fm2(cartridge)? } else { Movie::bk2(cartridge)? });
             }
             if continued.is_none() && !movies.is_empty() {
-                notes.extend(start.is_none().then(|| "The model has no `begin`, so the movie starts the route at power-on.".into()));
-                notes.extend(rom.is_none().then(|| "With --rom, the movie would have the checksum of your game.".into()));
+                notes.extend(
+                    start
+                        .is_none()
+                        .then(|| "The model has no `begin`, so the movie starts the route at power-on.".into()),
+                );
+                notes.extend(
+                    rom.is_none().then(|| "With --rom, the movie would have the checksum of your game.".into()),
+                );
             }
         }
         Ok(RouteWriter { model, targets, movies, continued, start, notes })
@@ -104,11 +118,17 @@ fn is_movie(target: &Target) -> bool {
 fn check_movie(movie: &Movie, name: &str, start: u64, targets: &[Target]) -> Result<(), Diagnostic> {
     let own = movie.extension();
     if let Some(other) = targets.iter().find(|target| is_movie(target) && target.format != own) {
-        let error = Diagnostic::new(format!("{name} is a movie in .{own}, so it cannot be continued as {}", other.path.display()));
+        let error = Diagnostic::new(format!(
+            "{name} is a movie in .{own}, so it cannot be continued as {}",
+            other.path.display()
+        ));
         return Err(error.note("the two emulators do not count frames alike").help(format!("export a .{own}")));
     }
     if start > movie.frames() {
-        let error = Diagnostic::new(format!("{name} has {}, so it cannot be continued from frame {start}", counted(movie.frames(), "frame")));
+        let error = Diagnostic::new(format!(
+            "{name} has {}, so it cannot be continued from frame {start}",
+            counted(movie.frames(), "frame")
+        ));
         return Err(error.help(format!("frames count from 0, so its end is `--from-frame {}`", movie.frames())));
     }
     Ok(())
@@ -141,13 +161,16 @@ impl RouteWriter {
             let lead = presses.iter().map(|(frames, _)| frames.start.min(0).unsigned_abs()).max().unwrap_or(0);
             let inputs = Inputs::new(self.start.unwrap_or(lead), route.length(), presses)?;
             let (title, system) = (self.model.document().title(), require_console(&self.model)?.system);
-            let when = self.start.map_or("as soon as it is loaded".to_owned(), |start| format!("from frame {}", grouped(start)));
+            let when = self
+                .start
+                .map_or("as soon as it is loaded".to_owned(), |start| format!("from frame {}", grouped(start)));
             let script = lua::route(title, system, &inputs, self.start.is_some());
             return Ok((script.into(), format!("a script that plays the route {when}")));
         };
         let inputs = Inputs::new(self.start.unwrap_or(0), route.length(), presses)?;
         let (frames, start) = (counted(inputs.frames.len(), "frame"), grouped(inputs.start));
-        let what = self.continued.as_ref().map_or("with the route".to_owned(), |name| format!("which continues {name}"));
+        let what =
+            self.continued.as_ref().map_or("with the route".to_owned(), |name| format!("which continues {name}"));
         Ok((movie.with(&inputs)?, format!("a movie of {frames}, {what} from frame {start}")))
     }
 }
@@ -170,7 +193,8 @@ impl Route<'_> {
     fn presses(&self) -> Result<Vec<(Range<i64>, Buttons)>, Diagnostic> {
         Inputs::within_limit(self.length())?;
         let number = |frames: u64| frames.min(limits::FRAMES) as i64;
-        let mut all = Vec::from_iter(self.opening.iter().filter_map(|press| Some((press.frames.clone()?, press.buttons))));
+        let mut all =
+            Vec::from_iter(self.opening.iter().filter_map(|press| Some((press.frames.clone()?, press.buttons))));
         for &(step, presses) in &self.steps {
             let (first, cost) = (number(step.frame), number(step.cost));
             let held = step.gap.map_or(0..cost, |gap| -number(gap)..0);

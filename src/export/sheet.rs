@@ -5,7 +5,8 @@ use luck_lang::{Diagnostic, Press};
 use crate::report::Step;
 use crate::report::wording::inert;
 
-const HEADINGS: [&str; 9] = ["frame", "emulator_frame", "seconds", "action", "gap", "times", "cost", "buttons", "outputs"];
+const HEADINGS: [&str; 9] =
+    ["frame", "emulator_frame", "seconds", "action", "gap", "times", "cost", "buttons", "outputs"];
 
 /// `start` is the emulator's frame at which the route starts, if that is known.
 pub(super) fn write(steps: &[(&Step, &[Press])], start: Option<u64>) -> Result<Vec<u8>, Diagnostic> {

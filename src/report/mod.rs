@@ -3,6 +3,7 @@
 mod audit;
 mod bins;
 mod cycle;
+mod export;
 mod find;
 mod html;
 mod identify;
@@ -17,6 +18,7 @@ pub use audit::{Audit, Correction, Family, Finding, Power, Reproduction, Rival, 
 #[doc(hidden)]
 pub use bins::Bins;
 pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
+pub use export::{Export, Exported};
 pub use find::{Failed, Find, Hint, Known, Likeliest, Match, ShardResult, Slip};
 pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;

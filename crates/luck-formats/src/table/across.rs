@@ -27,7 +27,9 @@ pub(super) fn read(whole: &Location, output: &Type, rows: &[Sampled]) -> Read<Op
         Column { heading, kind: Kind::Number, cells: listed.iter().map(|&at| text(row, at)).collect(), is_full: true }
     };
     let is_named = matches!(output.scalar(), Some(Scalar::Enum(_)));
-    let is_tally = listed.iter().filter(|&&at| names.kind(at) == Kind::Output && has_number(at)).count() > 1
+    // In a log of frames, several cells of a row may be `?`.
+    let is_tally = !titles.iter().any(|row| text(row, 0).eq_ignore_ascii_case("frame"))
+        && listed.iter().filter(|&&at| names.kind(at) == Kind::Output && has_number(at)).count() > 1
         && !titles.iter().any(|row| is_named && row.has_outputs() && !layout::is_title(text(row, 0), output))
         && (is_named || below.len() <= 2 && as_column(&below[0]).is_called(&COUNTS));
     if !is_tally {

@@ -21,13 +21,15 @@ pub(crate) fn presses(model: &Model, steps: &[(&str, bool)]) -> Result<Vec<Vec<P
         let name = text.split('(').next().unwrap_or_default().trim();
         let names = if is_action { &checker.scope.action_names } else { &checker.scope.function_names };
         let lines: Vec<_> = written.presses.iter().filter(|line| line.step.text == name).collect();
-        let Some(&function) = names.get(name).filter(|_| !lines.is_empty()) else { return Some(Vec::new()) };
-        let arguments = checker.flag(&Source::new("the route", text), Parser::expression, |checker, step| {
-            let arguments = if let ExprKind::Call(_, arguments) = &step.kind { &arguments[..] } else { &[] };
-            every(checker.arguments(function, arguments, step.span)?.0, |value| checker.require_constant(value))
-        })?;
-        let names = checker.file.functions[function].params.iter().map(|(name, _)| name.text.clone());
-        let frame = Frame { given: names.zip(arguments).collect(), ..Frame::default() };
+        let mut frame = Frame::default();
+        if let Some(&function) = names.get(name).filter(|_| !lines.is_empty()) {
+            let arguments = checker.flag(&Source::new("the route", text), Parser::expression, |checker, step| {
+                let arguments = if let ExprKind::Call(_, arguments) = &step.kind { &arguments[..] } else { &[] };
+                every(checker.arguments(function, arguments, step.span)?.0, |value| checker.require_constant(value))
+            })?;
+            let names = checker.file.functions[function].params.iter().map(|(name, _)| name.text.clone());
+            frame.given = names.zip(arguments).collect();
+        }
         let reported = checker.errors.len();
         let presses = checker.apart(checker.model_source, frame, |checker| {
             every(lines, |line| {
@@ -180,7 +182,12 @@ impl Checker<'_> {
     /// Checks a line against each step of its name, for any arguments.
     fn check_press(&mut self, line: &written::Press, system: System) -> Option<()> {
         let buttons = self.buttons(line, system);
-        let is_step = |kind| matches!(kind, FunctionKind::Event | FunctionKind::Action | FunctionKind::Start);
+        if line.step.text == "start" && line.is_held {
+            return self.fail(self.error(line.step.span, "`start` takes no time, so nothing can be held through it"));
+        } else if line.step.text == "start" {
+            return self.frames(line.at.as_ref()).and(buttons).map(drop);
+        }
+        let is_step = |kind| matches!(kind, FunctionKind::Event | FunctionKind::Action);
         let steps = self.file.functions.iter().enumerate().filter(|(_, function)| is_step(function.kind));
         let named: Vec<_> = steps.clone().filter(|(_, step)| step.name.text == line.step.text).collect();
         if named.is_empty() {
@@ -188,10 +195,6 @@ impl Checker<'_> {
             return self.fail(self.unknown(error, &line.step.text, steps.map(|(_, step)| &*step.name.text)));
         }
         every(named, |(index, step)| {
-            if step.kind == FunctionKind::Start && line.is_held {
-                return self
-                    .fail(self.error(line.step.span, "`start` takes no time, so nothing can be held through it"));
-            }
             if step.params.is_empty() {
                 return self.frames(line.at.as_ref()).map(drop);
             }
