@@ -28,6 +28,8 @@ pub const DRAWS: usize = 1 << 20;
 pub const LAPS: u64 = 1 << 26;
 /// Numbers that a console places in RAM.
 pub const WATCHES: usize = 1024;
+/// Lines of `press` and `hold` in a console.
+pub const PRESSES: usize = 1024;
 /// Frames in a movie: over nine hours.
 pub const FRAMES: u64 = 2_000_000;
 /// Errors reported in one run.

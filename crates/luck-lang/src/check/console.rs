@@ -59,6 +59,10 @@ impl Checker<'_> {
         let frames = Type::exact(Interval::new(0, limits::FRAMES));
         let begin =
             every(&written.begin, |begin| Some(self.constant(begin, Want::Exactly(&frames))?.number()?.as_u64()));
+        if let Some(extra) = written.presses.get(limits::PRESSES) {
+            let message = format!("a console has at most {} lines of buttons", limits::PRESSES);
+            return self.fail(self.error(extra.step.span, message));
+        }
         let presses = every(&written.presses, |line| self.check_press(line, system));
 
         let (outputs, others): (Vec<_>, Vec<_>) = written.rams.iter().partition(|ram| ram.trigger.is_some());
