@@ -1,6 +1,7 @@
 //! What a user who has the game supplies in place of a model's stand-ins: tables from a ROM, and a log of draws.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use luck_formats::Rom;
 use luck_lang::{Diagnostic, Log, Model, Play, Source, limits};
@@ -11,7 +12,7 @@ use crate::{Error, Game, Text};
 /// What a generator returned in a real game, call by call. It stands in for that generator.
 #[derive(Clone, Debug)]
 pub struct Draws {
-    log: Text,
+    pub(crate) log: Text,
     generator: Option<String>,
 }
 
@@ -29,9 +30,11 @@ impl Draws {
 
 impl Game {
     /// Fills the params that the model places in a ROM, from a file or from a zip of one. Params are set first.
+    ///
+    /// If the model has a console, new movies get the checksum of this ROM.
     pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
         let model = self.document.check(&self.first_of_sweep()?.setup)?;
-        if model.roms.is_empty() {
+        if model.roms.is_empty() && model.console.is_none() {
             let error = Diagnostic::new("this model takes nothing from a ROM");
             return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
         }
@@ -50,8 +53,11 @@ impl Game {
         {
             return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
         }
-        let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
-        self.sources.push(format!("{tables} came from {}, whose CRC-32 is {sum:08X}.", rom.name));
+        if !model.roms.is_empty() {
+            let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
+            self.sources.push(format!("{tables} came from {}, whose CRC-32 is {sum:08X}.", rom.name));
+        }
+        self.cartridge = model.console.map(|_| Arc::new(rom));
         Ok(self)
     }
 
