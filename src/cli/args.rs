@@ -127,7 +127,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..170 --pattern ^..OOOOOO
-  lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..900 --pattern ^..I --window 1
+  lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..900 --pattern \"^..[^SZ]{4}\" --window 2
   lucksmith plan fire-modern:hard --until \"score >= 100\"
   lucksmith plan fire-modern:star --maximize score --budget 600")]
     Plan {

@@ -183,9 +183,9 @@ impl Answer for Plans {
     }
 
     fn page(&self) -> Page {
-        let (mut page, (names, tallies)) = (Page::default(), tallies(&self.plans));
-        self.plans.iter().take(1).for_each(|plan| page.line(STRONG, &plan.basis.title));
-        page.blank();
+        let (mut basis, (names, tallies)) = (self.plans[0].basis.clone(), tallies(&self.plans));
+        basis.set.retain(|name, _| !self.swept.contains(name));
+        let mut page = Page::about(&basis);
         let row = |((label, plan), tally): ((&String, &Plan), Vec<String>)| {
             let sureness = match (plan.cost, plan.lower_bound) {
                 (Some(_), None) => "optimal",

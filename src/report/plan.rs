@@ -74,6 +74,6 @@ pub struct Plans {
     pub swept: Vec<String>,
     /// A name for each plan.
     pub labels: Vec<String>,
-    /// The plans.
+    /// The plans, of which there is at least one.
     pub plans: Vec<Plan>,
 }

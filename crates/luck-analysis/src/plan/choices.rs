@@ -1,14 +1,13 @@
 //! Which moves may follow one another: any action at any time, or else a gap and then an event.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use luck_lang::{Diagnostic, Gap, Menu};
 
 use super::pass::FREE_ROUNDS;
-use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
+use super::{Edge, Edges, Fate, GAMES, Halt, Landing, Mover, Question};
 
-/// The games that are played at once. They fit the second-level cache.
-const GAMES: usize = 1 << 13;
 /// Among gaps, the choice to let one tick of `gap any` pass. Every other is the ticks before an event.
 const TICK: u32 = u32::MAX;
 
@@ -26,6 +25,7 @@ struct Turn {
 
 pub(super) struct Choices<'c> {
     menu: &'c Menu,
+    kinds: Vec<Range<usize>>,
     mover: &'c mut dyn Mover,
     /// Among gaps, a state has one more word than the mover's, for its turn.
     turns: Vec<Turn>,
@@ -49,7 +49,7 @@ impl<'c> Choices<'c> {
             } as u32),
         };
         let turns = if menu.is_of_actions || play.steps.is_empty() { Vec::new() } else { (0..all).map(turn).collect() };
-        Self { menu, inner: mover.start().0.len(), mover, turns, scratch: Default::default() }
+        Self { menu, kinds: menu.kinds(), inner: mover.start().0.len(), mover, turns, scratch: Default::default() }
     }
 
     pub fn start(&self) -> (Vec<u32>, Landing) {
@@ -60,16 +60,15 @@ impl<'c> Choices<'c> {
 
     /// The states that are best expanded at once.
     pub fn batch(&self) -> usize {
-        (GAMES / 2 / self.inner.div_ceil(8)).max(16)
+        (GAMES / self.inner.div_ceil(8)).max(16)
     }
 
     /// Every edge from some states, but for those that the sink has no use for.
     pub fn expand(&mut self, states: &[u32], sink: &mut Sink) -> Result<(), Halt> {
         if self.menu.is_of_actions {
-            let together = (2 * self.batch() * self.inner / states.len()).max(1);
-            for kind in self.menu.kinds() {
-                for first in kind.clone().step_by(together) {
-                    self.mover.apply(first..kind.end.min(first + together), states, &mut self.scratch[0])?;
+            for mut kind in self.kinds.iter().cloned() {
+                while !kind.is_empty() {
+                    self.mover.apply(&mut kind, states, &mut self.scratch[0])?;
                     sink(&self.scratch[0], self.mover.bytes())?;
                 }
             }
@@ -96,7 +95,7 @@ impl<'c> Choices<'c> {
         for ticks in 0..=most {
             out.clear();
             if ticks >= least {
-                self.mover.apply(event..event + 1, &states, moved)?;
+                self.mover.apply(&mut (event..event + 1), &states, moved)?;
                 for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
                     let fate =
                         if edge.landing.fate == Fate::Open && next.is_none() { Fate::Over } else { edge.landing.fate };
@@ -110,7 +109,7 @@ impl<'c> Choices<'c> {
                 }
             }
             if let Some(tick) = self.menu.idle.filter(|_| ticks < most || gap == Gap::Any) {
-                self.mover.apply(tick..tick + 1, &states, moved)?;
+                self.mover.apply(&mut (tick..tick + 1), &states, moved)?;
                 let before = std::mem::take(&mut places);
                 states.clear();
                 for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {

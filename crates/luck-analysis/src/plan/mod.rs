@@ -31,6 +31,9 @@ use window::Window;
 use crate::seeds::Domains;
 use crate::{Automaton, Resources, Seeds};
 
+/// The games that are played at once, if their states are small. They fit the second-level cache.
+const GAMES: usize = 1 << 12;
+
 /// What a route has to do. The play has its condition and its objective.
 #[derive(Clone, Copy, Debug)]
 pub struct Question<'q> {
@@ -119,9 +122,9 @@ struct Edges {
 trait Mover {
     /// The state at the start, and how the game stands there.
     fn start(&self) -> (Vec<u32>, Landing);
-    /// Makes each of some moves of one function on each of some states, which come cheapest first. An edge may
-    /// be left out if an earlier state has one just like it.
-    fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt>;
+    /// Makes the first of some moves of one function, and as many more as is handy, and takes those off the range.
+    /// The states come cheapest first, and an edge may be left out if an earlier state has one just like it.
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt>;
     /// The memory that it has come to hold.
     fn bytes(&self) -> usize;
 }

@@ -8,7 +8,7 @@ use luck_lang::{Diagnostic, Int, Verdict};
 
 use super::program::{HAS_FAILED, HEAD, IS_OVER, gate, needed_bits, one_move, span, without_requirements};
 use super::table::{hash, with_words};
-use super::{Edge, Edges, Fate, Halt, Landing, Mover, Question};
+use super::{Edge, Edges, Fate, GAMES, Halt, Landing, Mover, Question};
 use crate::cycle::Machine;
 use crate::luck::Luck;
 use crate::{Resources, Seeds};
@@ -154,11 +154,12 @@ impl<F: FnMut(Crop)> Field for Games<'_, F> {
 fn sift(states: &[u32], masks: &[u32]) -> Vec<u32> {
     let masked = |place: u32| states[place as usize * masks.len()..].iter().zip(masks).map(|(word, mask)| word & mask);
     let mut latest = [u32::MAX; 1 << SIEVE_BITS];
-    let is_new = |&place: &u32| {
+    let mut places = Vec::new();
+    for place in 0..(states.len() / masks.len()) as u32 {
         let before = std::mem::replace(&mut latest[(hash(masked(place)) >> (64 - SIEVE_BITS)) as usize], place);
-        before == u32::MAX || masked(before).ne(masked(place))
-    };
-    (0..(states.len() / masks.len()) as u32).filter(is_new).collect()
+        places.extend((before == u32::MAX || masked(before).ne(masked(place))).then_some(place));
+    }
+    places
 }
 
 impl Mover for Hands<'_> {
@@ -166,7 +167,7 @@ impl Mover for Hands<'_> {
         self.stepper.start.clone()
     }
 
-    fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt> {
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt> {
         edges.clear();
         let (words, first_move) = (self.stepper.machine.packing.words(), moves.start);
         let kind = self.stepper.kinds.partition_point(|kind| kind.moves.end <= first_move);
@@ -182,6 +183,11 @@ impl Mover for Hands<'_> {
             played = played.into_iter().zip(is_open).filter(|(_, is_open)| *is_open).map(|(state, _)| state).collect();
         }
 
+        moves.start = moves.end.min(
+            first_move
+                + (2 * GAMES).checked_div(played.len() * words.div_ceil(8)).map_or(moves.len(), |room| room.max(1)),
+        );
+        let moves = first_move..moves.start;
         let games = played.len() * moves.len();
         landings.clear();
         landings.resize(games, Landing::default());

@@ -108,7 +108,8 @@ impl Table {
         let mut sum = 0;
         for &hash in hashes.iter() {
             let shard = &self.shards[(hash >> (64 - SHARD_BITS)) as usize];
-            sum ^= shard.cells[shard.home(hash, words) + words];
+            let home = shard.home(hash, words);
+            sum ^= shard.cells[home] ^ shard.cells[(home + 15).min(shard.cells.len() - 1)];
         }
         std::hint::black_box(sum);
     }

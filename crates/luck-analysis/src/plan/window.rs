@@ -74,7 +74,7 @@ impl<'w> Window<'w> {
         let (state, before) = &self.games[game as usize];
         self.scratch.clear();
         if before.fate == Fate::Open {
-            self.mover.apply(choice..choice + 1, state, &mut self.scratch).map_err(Snag::Search)?;
+            self.mover.apply(&mut (choice..choice + 1), state, &mut self.scratch).map_err(Snag::Search)?;
         }
         self.bytes += 2 * OVERHEAD + 4 * state.len();
         let after = match self.scratch.list.first().map(|edge| edge.landing).unwrap_or_default() {
@@ -145,24 +145,22 @@ impl Mover for Window<'_> {
         (vec![0], self.games[0].1)
     }
 
-    fn apply(&mut self, moves: Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt> {
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Halt> {
         edges.clear();
+        let Some(choice) = moves.next() else { return Ok(()) };
         for (&state, from) in states.iter().zip(0..) {
-            let sheaf = self.sheaves[state as usize].clone();
-            for choice in moves.clone() {
-                let (number, landing) = match self.advance(&sheaf, choice) {
-                    Ok((next, landing)) => {
-                        let size = OVERHEAD + size_of_val(&*next.others);
-                        let (number, is_new) = self.sheaves.insert_full(next);
-                        self.bytes += usize::from(is_new) * size;
-                        (number as u32, landing)
-                    }
-                    Err(Snag::Move(Landing { fate: Fate::RuledOut, .. })) => continue,
-                    Err(Snag::Move(landing)) => (0, landing),
-                    Err(Snag::Search(halt)) => return Err(halt),
-                };
-                edges.push(Edge { from, choice: choice as u32, landing }, &[number]);
-            }
+            let (number, landing) = match self.advance(&self.sheaves[state as usize].clone(), choice) {
+                Ok((next, landing)) => {
+                    let size = OVERHEAD + size_of_val(&*next.others);
+                    let (number, is_new) = self.sheaves.insert_full(next);
+                    self.bytes += usize::from(is_new) * size;
+                    (number as u32, landing)
+                }
+                Err(Snag::Move(Landing { fate: Fate::RuledOut, .. })) => continue,
+                Err(Snag::Move(landing)) => (0, landing),
+                Err(Snag::Search(halt)) => return Err(halt),
+            };
+            edges.push(Edge { from, choice: choice as u32, landing }, &[number]);
         }
         Ok(())
     }
