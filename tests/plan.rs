@@ -62,8 +62,7 @@ fn only_a_whole_search_says_no_route() {
 fn a_beam_goes_on_where_memory_runs_out() {
     let mut options = PlanOptions::default();
     options.until = Some("depth >= 300".into());
-    let model =
-        "state n: u64; state depth: u16; action step(far: 1..3) cost 1000 + far { n = n * 5 + far; depth += 1; }";
+    let model = "state n: u64; state depth: u16; action step(far: 1..3) cost 1000 + far { require n != 77; n = n * 5 + far; depth += 1; }";
     let plan = game(model).plan(&options, &Work::default().memory(1 << 20)).unwrap();
     assert!(!plan.optimal && plan.lower_bound.unwrap() < 300_300 && plan.cost.unwrap() >= 300_300);
 }

@@ -168,8 +168,13 @@ impl<'a> Json<'a> {
         }
         let mut headings = vec![""; keys.len()];
         keys.iter().for_each(|(key, &column)| headings[column] = key);
-        let mut table =
-            Table { name: &whole.source.name, output, columns: Column::all(&self.probe, &rows), has_keys: true };
+        let mut table = Table {
+            name: &whole.source.name,
+            output,
+            columns: Column::all(&self.probe, &rows),
+            has_keys: true,
+            is_spaced: false,
+        };
         table.name_columns(headings.into_iter());
         let none = || whole.source.at(rows[0].row.line).error("no key of these objects holds outputs");
         let plan = table.plan(self.column)?.ok_or_else(|| none().help("if one does, pick it with --column"))?;

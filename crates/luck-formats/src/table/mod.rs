@@ -112,7 +112,8 @@ pub(crate) fn read(whole: &Location, output: &Type, wanted: Option<&str>) -> Rea
         cells.next().is_some_and(|(&cell, &kind)| kind == Kind::Text && body::is_summary(reader.text(cell)))
     };
     let rows: Vec<_> = cut.rows[top.start..].iter().filter(|row| !is_total(row)).cloned().collect();
-    let mut table = Table { name: &whole.source.name, output, columns: Column::all(&reader, &rows), has_keys: false };
+    let (columns, is_spaced) = (Column::all(&reader, &rows), !matches!(cut.separator, Separator::Mark(_)));
+    let mut table = Table { name: &whole.source.name, output, columns, has_keys: false, is_spaced };
     if let Some(heading) = top.heading {
         table.name_columns(cut.rows[heading].row.cells.iter().map(|&cell| reader.text(cell)));
     }

@@ -40,6 +40,8 @@ pub(crate) struct Table<'a> {
     pub output: &'a Type,
     pub columns: Vec<Column<'a>>,
     pub has_keys: bool,
+    /// Whether only spaces set its cells apart, so that its headings may be the words of a title.
+    pub is_spaced: bool,
 }
 
 /// The fields that some headings name, each with its column.
@@ -191,7 +193,7 @@ impl<'a> Table<'a> {
         let (column, kinds) =
             (&self.columns[column], self.output.ranges().map(|range| range.count().as_f64()).product::<f64>());
         let is_counted = column.heading.is_empty() || column.is_called(&["number", "total", "seen", "dealt", "value"]);
-        self.is_named() && !is_counted && (rows as f64) < 0.75 * kinds
+        self.is_named() && !self.is_spaced && !is_counted && (rows as f64) < 0.75 * kinds
     }
 
     /// A tally lists each output once, beside amounts. Unless a heading says so, only names are taken to be tallied.

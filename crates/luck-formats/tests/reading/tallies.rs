@@ -62,7 +62,7 @@ fn a_tally_that_does_not_hold_together_is_refused() {
         (FRUIT, "Apple 25%\nCherry 75%", "percentages need the number of outputs that they are of (give it with -n"),
         (PIECES, "Piece,Monday,Friday\nI,5,7\nT,3,1", "may hold the counts"),
         (PIECES, "I,T\n61,3\n50,4", "3: a row of outputs has one row of counts"),
-        (PIECES, "10 T\n25 I\n31 J", "may hold counts, or times"),
+        (PIECES, "10 T\n25 I\n31 J", "may hold counts, or something else"),
         (DIE, "1: 5\n2: 6\n3: 1", "may be a tally, or numbered lines"),
     ]);
     let error = Recording::read(&Source::new("seen", "I: 3"), &output(PIECES), None).unwrap_err();
