@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Writes beside a file and then renames, so that there is always a whole one.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -18,4 +18,16 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.sync_all()
     };
     write().and_then(|()| fs::rename(&beside, path)).inspect_err(|_| _ = fs::remove_file(&beside))
+}
+
+/// Copies a file to the first free name of `NAME.1.bak` and so on, unless there is none or it already holds `bytes`.
+pub(crate) fn back_up(path: &Path, bytes: &[u8]) -> io::Result<Option<PathBuf>> {
+    let Some(old) = fs::metadata(path).ok().filter(|old| old.is_file()) else { return Ok(None) };
+    if old.len() == bytes.len() as u64 && fs::read(path)? == bytes {
+        return Ok(None);
+    }
+    let mut names = (1..u32::MAX).map(|number| path.with_added_extension(format!("{number}.bak")));
+    let copy = names.find(|name| fs::symlink_metadata(name).is_err()).ok_or(io::ErrorKind::AlreadyExists)?;
+    fs::copy(path, &copy).inspect_err(|_| _ = fs::remove_file(&copy))?;
+    Ok(Some(copy))
 }

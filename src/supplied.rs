@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::Rom;
-use luck_lang::{Diagnostic, Log, Model, Play, Source, limits};
+use luck_lang::{Diagnostic, Log, Model, Play, Source, Unmet, limits};
 
 use crate::report::wording::counted;
 use crate::{Error, Game, Text};
@@ -48,10 +48,15 @@ impl Game {
             self.setup.params.push((param.name.clone(), Source::new(&rom.name, value)));
             self.known.push(param.name.clone());
         }
-        if let Some(unmet) =
+        if let Some(Unmet { location, case }) =
             self.document.check(&self.first_of_sweep()?.setup)?.roms.into_iter().find_map(|table| table.unmet)
         {
-            return Err(Diagnostic { location: Some(unmet), ..rom.wrong().note("its table does not meet this") }.into());
+            let case = case.map(|(name, value)| format!(" where `{name}` is {value}")).unwrap_or_default();
+            return Err(Diagnostic {
+                location: Some(location),
+                ..rom.wrong().note(format!("its table does not meet this{case}"))
+            }
+            .into());
         }
         if !model.roms.is_empty() {
             let (tables, sum) = (counted(model.roms.len(), "table"), crc32fast::hash(&rom.bytes));
@@ -66,7 +71,11 @@ impl Game {
         let mut game = self.clone();
         let Some(Draws { log, generator }) = draws else { return Ok(game) };
         let generator = model.generator(generator.as_deref())?;
-        let recording = log.recording(&generator.returns)?;
+        let hint =
+            format!("the outputs of a log are what `{}` returned, each a `{}`", generator.name, generator.returns);
+        let recording = log
+            .recording(&generator.returns)
+            .map_err(|error| Diagnostic { note: error.note.or(Some(hint)), ..error })?;
         let draw = |(position, sight): (usize, &luck_lang::Sight)| match sight.single() {
             _ if position == limits::DRAWS => {
                 Err(recording.location(position).error(format!("a log has at most {} draws", limits::DRAWS)))

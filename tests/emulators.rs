@@ -74,6 +74,15 @@ fn an_event_is_pressed_after_its_gap_and_held_through_it() {
 }
 
 #[test]
+fn a_movie_that_is_replaced_is_kept() {
+    let folder = Folder::new(&format!("console nes {{ begin 2; {BUTTONS} }}"));
+    folder.write("new.fm2", "months of work");
+    assert!(folder.plan("--export new.fm2").unwrap().contains("new.fm2.1.bak"));
+    assert!(!folder.plan("--export new.fm2").unwrap().contains(".bak"));
+    assert_eq!(folder.read("new.fm2.1.bak"), "months of work");
+}
+
+#[test]
 fn a_movie_is_continued_in_a_new_file() {
     let folder = Folder::new(&format!("console nes {{ begin 99; {BUTTONS} }}"));
     let own = format!("version 3\nport0 1\nport1 0\nport2 0\n{}", "|0|.....S..|||\n".repeat(3));

@@ -101,6 +101,45 @@ fn a_run_time_error_rules_a_move_out_and_is_told() {
 }
 
 #[test]
+fn a_goal_that_fails_to_run_is_told() {
+    let plan = until(&game("state n: u2; action up cost 1 { n += 1; }"), "6 / n == 2", |_| ()).unwrap();
+    assert!(plan.cost == Some(3) && plan.basis.notes[0].contains("goal failed to run"), "{:?}", plan.basis.notes);
+}
+
+#[test]
+fn a_tick_may_end_the_game_at_the_goal() {
+    let model = "output u8; state n: u8; tick { n += 1; if n == 7 { emit 7; stop; } } event look { emit 0; }";
+    for (gap, window) in [("any", 0), ("2..4", 0), ("2..9", 0), ("any", 1)] {
+        let plan = until(&game(model).gap(gap), "n == 7", |own| own.window = window).unwrap();
+        assert_eq!((plan.cost, plan.optimal), (Some(7), true), "{gap}");
+        let run = game(model).gaps(&plan.replay.unwrap()[1]).run(&RunOptions::default(), &Work::default()).unwrap();
+        assert_eq!(run.outputs, plan.outputs);
+    }
+}
+
+#[test]
+fn a_window_allows_for_costs_that_depend_on_timing() {
+    // The door takes 10 ticks longer if it is opened on an odd one, and the lever is then too late.
+    let model = |ticks: &str| {
+        game(&format!(
+            "state t: u8; state open: bool; state ok: bool; action wait cost 1 {{ t += 1; }}
+            action door cost 1 + t % 2 * 10 {{ require !open && t >= 4; t += 1 + t % 2 * 10; open = true; }}
+            action lever cost 1 {{ require open && t in {ticks}; t += 1; ok = true; }}"
+        ))
+    };
+    let cost = |ticks| until(&model(ticks), "ok", |own| (own.window, own.budget) = (1, Some(40))).unwrap().cost;
+    assert_eq!((cost("5..14"), cost("5..18")), (None, Some(17)));
+}
+
+#[test]
+fn a_route_is_replayed_in_a_model_with_no_output() {
+    let mut options = RunOptions::default();
+    options.state = true;
+    let run = game("state n: u8; action up { n += 2; }").events("up * 3").run(&options, &Work::default()).unwrap();
+    assert_eq!(run.state.unwrap()["n"].to_string(), "6");
+}
+
+#[test]
 fn a_log_stands_in_for_the_generator() {
     let log =
         |text: &'static str| move |own: &mut PlanOptions| own.draws = Some(Draws::new(Text::new("log.txt", text)));
@@ -134,6 +173,8 @@ fn tables_come_from_a_rom_that_is_plausible() {
     assert!(run.outputs.iter().all(|who| who.to_string() == "BabyDK") && run.basis.assumptions.len() == 3);
     assert_refused(with(game("fire-modern"), &rom[..0xD3C00]), "too short to hold `hard_rom`");
     assert_refused(with(game("fire-modern"), &vec![0; 0xD4000]), "`easy_rom[0].speed`, at 0xD389F, would be 0");
+    rom[0xD389C + 9 * 25] = 1;
+    assert_refused(with(game("fire-modern"), &rom), "does not meet this where `i` is 25");
     rom[0xD389C] = 1;
     assert_refused(with(game("fire-modern"), &rom), "does not look like the ROM");
 

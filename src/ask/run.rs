@@ -30,7 +30,12 @@ pub struct RunOptions {
 impl Game {
     /// What the game deals, bit for bit.
     pub fn run(&self, options: &RunOptions, work: &Work) -> Result<Run, Error> {
-        let (model, mut play) = self.prepare()?;
+        let model = self.document.check(&self.setup)?;
+        let mut play = model.play(&self.play)?;
+        // A series of steps has an end, and so its state can be shown.
+        if !options.state || options.outputs.is_some() || play.length().is_none() {
+            model.require_output()?;
+        }
         let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
         let most = (CELLS / model.output.cells().max(1)).max(USUAL);
         let (outputs, events) = match (options.outputs, play.length()) {

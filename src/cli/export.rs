@@ -36,7 +36,8 @@ pub fn write_route(writer: &RouteWriter, plan: &mut Plan) -> Result<(), Error> {
     let Export { basis, files, .. } = writer.write(plan)?;
     plan.basis.notes = basis.notes;
     plan.basis.notes.extend(files.iter().map(|file| format!("Wrote {}: {}.", file.path, file.about)));
-    plan.basis.notes.extend(files.is_empty().then(|| "With no route, no file was written.".to_owned()));
+    let cause = if plan.interrupted { "As the search was stopped" } else { "With no route" };
+    plan.basis.notes.extend(files.is_empty().then(|| format!("{cause}, no file was written.")));
     Ok(())
 }
 

@@ -136,9 +136,14 @@ impl Answer for Plan {
         if !numbers.is_empty() {
             page.paragraph((QUIET, "Ends at: "), &numbers.join(" "));
         }
-        if let Some([flag, value]) = self.replay.as_ref().filter(|[_, value]| value.len() <= REPLAY) {
+        if let Some([flag, value]) = &self.replay {
             page.put(QUIET, "Replay:  ");
-            page.line(PLAIN, if flag == "--gaps" { format!("{flag} {value}") } else { format!("{flag} \"{value}\"") });
+            let flag = match flag.as_str() {
+                _ if value.len() > REPLAY => "It is long, so only --json gives it.".to_owned(),
+                "--gaps" => format!("{flag} {value}"),
+                _ => format!("{flag} \"{value}\""),
+            };
+            page.line(PLAIN, flag);
         }
         page.footer(&self.basis)
     }
@@ -193,10 +198,11 @@ impl Answer for Plans {
                 (None, None) => "no route",
                 (None, Some(_)) => "none found",
             };
-            let figures = [cell(plan.value.map(grouped)), cell(plan.cost.map(grouped)), clock(plan.seconds)];
+            let bound = cell(plan.lower_bound.filter(|_| plan.value.is_none()).map(grouped));
+            let figures = [cell(plan.value.map(grouped)), cell(plan.cost.map(grouped)), bound, clock(plan.seconds)];
             [label.clone()].into_iter().chain(figures).chain(tally).chain([sureness.to_owned()]).collect()
         };
-        let figures = ["value", "cost", "seconds"].into_iter().chain(names).map(Column::right);
+        let figures = ["value", "cost", "lower bound", "seconds"].into_iter().chain(names).map(Column::right);
         let columns: Vec<_> = [Column::left("")].into_iter().chain(figures).chain([Column::left("")]).collect();
         page.table(&columns, &Vec::from_iter(self.labels.iter().zip(&self.plans).zip(tallies).map(row)));
         page.blank();

@@ -21,6 +21,12 @@ struct Target {
     format: &'static str,
 }
 
+impl Target {
+    fn is_movie(&self) -> bool {
+        matches!(self.format, "fm2" | "bk2")
+    }
+}
+
 /// The formats that a command writes, and what to say of those of the other command.
 struct Formats {
     own: &'static [&'static str],
@@ -116,9 +122,16 @@ fn require_console(model: &Model) -> Result<&Console, Diagnostic> {
 
 /// Writes each target, from its bytes and the words for what those are.
 fn write(targets: &[Target], contents: Vec<(Vec<u8>, String)>) -> Result<Vec<Exported>, Diagnostic> {
-    let write = |(Target { path, format }, (bytes, about)): (&Target, (Vec<u8>, String))| {
-        let name = path.display().to_string();
-        file::replace(path, &bytes).map_err(|error| Diagnostic::new(format!("cannot write {name}: {error}")))?;
+    let write = |(target, (bytes, mut about)): (&Target, (Vec<u8>, String))| {
+        let (Target { path, format }, name) = (target, target.path.display().to_string());
+        let failed = |error| Diagnostic::new(format!("cannot write {name}: {error}"));
+        // A movie may be somebody's months of work.
+        if target.is_movie()
+            && let Some(copy) = file::back_up(path, &bytes).map_err(failed)?
+        {
+            about += &format!(". The movie that was there is now {}", copy.display());
+        }
+        file::replace(path, &bytes).map_err(failed)?;
         Ok(Exported { path: name, format: (*format).to_owned(), about })
     };
     targets.iter().zip(contents).map(write).collect()

@@ -93,7 +93,7 @@ impl Game {
             Inputs::within_limit(start.unwrap_or(0))?;
             let rom = self.cartridge.as_deref();
             let cartridge = Cartridge { title: self.document.title(), system: console.system, is_pal, rom };
-            for Target { format, .. } in targets.iter().filter(|target| is_movie(target) && continued.is_none()) {
+            for Target { format, .. } in targets.iter().filter(|target| target.is_movie() && continued.is_none()) {
                 movies.push(if *format == "fm2" { Movie::fm2(cartridge)? } else { Movie::bk2(cartridge)? });
             }
             if continued.is_none() && !movies.is_empty() {
@@ -111,13 +111,9 @@ impl Game {
     }
 }
 
-fn is_movie(target: &Target) -> bool {
-    matches!(target.format, "fm2" | "bk2")
-}
-
 fn check_movie(movie: &Movie, name: &str, start: u64, targets: &[Target]) -> Result<(), Diagnostic> {
     let own = movie.extension();
-    if let Some(other) = targets.iter().find(|target| is_movie(target) && target.format != own) {
+    if let Some(other) = targets.iter().find(|target| target.is_movie() && target.format != own) {
         let error = Diagnostic::new(format!(
             "{name} is a movie in .{own}, so it cannot be continued as {}",
             other.path.display()
@@ -135,10 +131,11 @@ fn check_movie(movie: &Movie, name: &str, start: u64, targets: &[Target]) -> Res
 }
 
 impl RouteWriter {
-    /// Writes the route of a plan for the same game. If it has none, or if one of the files cannot hold it, nothing is written.
+    /// Writes the route of a plan for the same game. Nothing is written if it has none, if it was interrupted, or if one of
+    /// the files cannot hold it.
     pub fn write(&self, plan: &Plan) -> Result<Export, Error> {
         let mut export = Export { basis: plan.basis.clone(), files: Vec::new() };
-        let Some(cost) = plan.cost else { return Ok(export) };
+        let Some(cost) = plan.cost.filter(|_| !plan.interrupted) else { return Ok(export) };
         let steps = plan.steps.iter().map(|step| (step.action.as_str(), step.gap.is_none()));
         let kinds: IndexSet<_> = std::iter::once(("start", false)).chain(steps.clone()).collect();
         let presses = self.model.presses(&Vec::from_iter(kinds.iter().copied()))?;

@@ -48,7 +48,7 @@ pub struct Step {
     pub seconds: Option<f64>,
     /// The event or the action, as `--events` takes it.
     pub action: String,
-    /// For an event, the ticks before it.
+    /// For an event, the ticks before it. If the last step's ticks end the game, its event never comes.
     pub gap: Option<u64>,
     /// How often it is taken in a row. Events are never folded, so theirs is 1.
     pub times: u64,

@@ -31,7 +31,7 @@ pub use console::{Buttons, Console, OutputWatch, Press, System, Watch};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
 pub use generator::{Generator, Log};
 pub use lower::{Dice, Verdict};
-pub use memory::{Place, Placement, RomTable};
+pub use memory::{Place, Placement, RomTable, Unmet};
 pub use model::{Document, Entry, Model, Param, Seed, Setup, Test, Values, Variable};
 pub use number::{Float, FloatOp, Int, Interval, Op};
 pub use pattern::Pattern;

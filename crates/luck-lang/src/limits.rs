@@ -22,6 +22,8 @@ pub const BITS: u32 = 128;
 pub const GAP: u64 = 1 << 24;
 /// Steps in a series, and moves that a player can choose among.
 pub const STEPS: usize = 1 << 20;
+/// Bytes in the conditions of `rom` lines, each counted as often as it is checked.
+pub const CONDITIONS: usize = 1 << 22;
 /// Draws in a log.
 pub const DRAWS: usize = 1 << 20;
 /// Loop rounds, ticks and events that may pass between two outputs.

@@ -1,6 +1,6 @@
 //! Where values lie in a machine's memory.
 
-use crate::{Location, Scalar, Type};
+use crate::{Int, Location, Scalar, Type};
 
 /// Where a value lies. Its fields and elements follow one another as declared, with no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +31,17 @@ pub struct RomTable {
     pub param: usize,
     /// Where it lies in the file.
     pub placement: Placement,
-    /// Its `where`, if the param as it is now set does not meet that.
-    pub unmet: Option<Location>,
+    /// The first `where` that the param does not meet, as it is now set.
+    pub unmet: Option<Unmet>,
+}
+
+/// A `where` that does not hold.
+#[derive(Clone, Debug)]
+pub struct Unmet {
+    /// Its condition.
+    pub location: Location,
+    /// The name and the value of its `for`.
+    pub case: Option<(String, Int)>,
 }
 
 impl Scalar {

@@ -4,7 +4,7 @@ mod words;
 
 use std::time::Duration;
 
-use luck_analysis::plan::{Found, Limit, Question, Route, plan};
+use luck_analysis::plan::{DEAREST, Found, Limit, Question, Route, plan};
 use luck_lang::{Diagnostic, Menu, Model, Play, PlayText, Source};
 
 use super::sweep::{Common, Sweep};
@@ -13,8 +13,7 @@ use crate::report::{Method, Plan, Plans, Step};
 use crate::{Draws, Error, Game, Work};
 
 const USUAL_TIME: Duration = Duration::from_secs(20);
-/// The most that a route may cost, and the widest window.
-const BUDGET: usize = 4_000_000_000;
+/// The widest window.
 const WINDOW: usize = 1000;
 
 /// What a route has to do. It needs a pattern, a condition or something to maximize, and may have all three.
@@ -47,8 +46,9 @@ impl Game {
         let (model, mut play) = self.prepare_to_plan(options)?;
         let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
         let pattern = options.pattern.as_ref().map(|text| read_pattern(text, &model)).transpose()?;
-        let within =
-            |flag, value: Option<usize>| value.map(|value| at_most(flag, value, BUDGET).map(|value| value as u32));
+        let within = |flag, value: Option<usize>| {
+            value.map(|value| at_most(flag, value, DEAREST as usize).map(|value| value as u32))
+        };
         let question = Question {
             model: &model,
             play: &play,
@@ -64,8 +64,8 @@ impl Game {
         let method = if found.limit.is_some() { Method::Partial } else { Method::Exact };
         let mut basis = game.basis(&model, method, words::over(&question, options, &found));
         basis.notes.extend(words::notes(&question, &found, work));
-        let (Found { seeds, route, limit, states, .. }, menu) = (found, play.menu.clone().unwrap_or_default());
-        let steps = route.as_ref().map(|route| steps(&model, &menu, route)).unwrap_or_default();
+        let Found { seeds, route, limit, states, .. } = found;
+        let steps = route.as_ref().map(|route| steps(&model, &play, route)).unwrap_or_default();
         Ok(Plan {
             basis,
             seed: super::seeds(&model, &seeds),
@@ -91,8 +91,9 @@ impl Game {
                 plans.push(game.plan(options, work).map_err(|error| error.about(label))?);
             }
         }
-        sweep.labels.truncate(plans.len());
-        let Common { method, over, assumptions, notes } = sweep.common(plans.iter().map(|plan| &plan.basis));
+        let untried = sweep.labels.split_off(plans.len());
+        let Common { method, over, assumptions, mut notes } = sweep.common(plans.iter().map(|plan| &plan.basis));
+        notes.extend(untried.first().map(|label| format!("Nothing from {label} on was tried.")));
         Ok(Plans { method, over, assumptions, notes, swept: sweep.swept, labels: sweep.labels, plans })
     }
 
@@ -130,26 +131,25 @@ fn seconds(model: &Model, ticks: u64) -> Option<f64> {
     model.rate.map(|rate| ticks as f64 / rate)
 }
 
-/// The ticks before an event become its gap.
-fn steps(model: &Model, menu: &Menu, route: &Route) -> Vec<Step> {
+/// The ticks before an event become its gap. So do those that end the game before their event can come.
+fn steps(model: &Model, play: &Play, route: &Route) -> Vec<Step> {
     let (mut steps, mut frame, mut gap, mut outputs) = (Vec::new(), 0, 0, Vec::new());
-    for leg in &route.legs {
+    let menu = play.menu.as_ref().expect("a play in which a player chooses");
+    for (place, leg) in route.legs.iter().enumerate() {
         outputs.extend(leg.outputs.iter().map(|cells| output(model, cells)));
-        if menu.is_of_actions || menu.idle != Some(leg.choice) {
-            let gap = (!menu.is_of_actions).then(|| std::mem::take(&mut gap));
-            steps.push(Step {
-                frame,
-                seconds: seconds(model, frame),
-                action: menu.moves[leg.choice].text.clone(),
-                gap,
-                times: leg.times,
-                cost: gap.unwrap_or(leg.cost),
-                outputs: std::mem::take(&mut outputs),
-            });
+        let (action, times) = if menu.is_of_actions || menu.idle != Some(leg.choice) {
+            (&menu.moves[leg.choice].text, leg.times)
         } else {
-            gap += leg.times;
-        }
-        frame += leg.times * leg.cost;
+            (gap, frame) = (gap + leg.times, frame + leg.times);
+            if place + 1 < route.legs.len() {
+                continue;
+            }
+            (&play.steps[steps.len() % play.steps.len()].text, 1)
+        };
+        let gap = (!menu.is_of_actions).then(|| std::mem::take(&mut gap));
+        let (seconds, action, outputs) = (seconds(model, frame), action.clone(), std::mem::take(&mut outputs));
+        steps.push(Step { frame, seconds, action, gap, times, cost: gap.unwrap_or(leg.cost), outputs });
+        frame += if gap.is_none() { times * leg.cost } else { 0 };
     }
     steps
 }

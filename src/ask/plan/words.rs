@@ -1,6 +1,6 @@
 //! What a plan searched, and what else its reader should know.
 
-use luck_analysis::plan::{Found, Limit, Question};
+use luck_analysis::plan::{DEAREST, Found, Limit, Question};
 use luck_lang::ir::FaultKind;
 use luck_lang::{Gap, Menu};
 
@@ -32,16 +32,17 @@ pub(super) fn over(question: &Question, options: &PlanOptions, found: &Found) ->
     clauses.extend((!seeds.is_empty() && play.log.is_none()).then(|| format!("from {seeds}")));
     clauses.extend(options.outputs.map(|outputs| format!("within {}", counted(outputs, "output"))));
     clauses.extend(options.budget.map(|budget| format!("at a cost of up to {}", grouped(budget))));
-    clauses.extend(
-        (options.window > 0).then(|| format!("with each step up to {} early or late", counted(options.window, "tick"))),
-    );
+    let wait = menu.filter(|menu| menu.is_of_actions).and_then(|menu| Some(&menu.moves[menu.idle?].text));
+    let but = wait.map(|wait| format!(" but `{wait}`")).unwrap_or_default();
+    let window = counted(options.window, "tick");
+    clauses.extend((options.window > 0).then(|| format!("with each step{but} up to {window} early or late")));
     format!("{} of {}.", if found.limit.is_some() { "Some routes" } else { "Every route" }, clauses.join(", "))
 }
 
 pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<String> {
     let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| match limit {
         Limit::Time => {
-            format!("The search for a proof had {} s. `--time` sets twice that.", question.time.as_secs_f64() / 2.0)
+            format!("The search for a proof had {} s, which is half of `--time`.", question.time.as_secs_f64() / 2.0)
         }
         Limit::Memory => {
             let widest =
@@ -51,12 +52,17 @@ pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<Stri
         Limit::Stopped => "The search was stopped.".to_owned(),
         Limit::Draws => "The draws ran out on some routes, which a longer log might show to be better.".to_owned(),
         Limit::Free => "The search ended in a loop of moves that cost nothing.".to_owned(),
-        Limit::Cost => "Routes that cost 2^32 or more were not followed.".to_owned(),
+        Limit::Cost => format!("Routes that cost over {} were not followed.", grouped(DEAREST)),
     }));
-    let beam = found.beam.filter(|_| found.limit.is_some());
-    notes.extend(
-        beam.map(|width| format!("A beam then kept the {} most promising states of each cost.", grouped(width))),
-    );
+    notes.extend(match (found.limit, found.beam) {
+        (Some(_), Some(width)) => {
+            Some(format!("A beam then kept the {} most promising states of each cost.", grouped(width)))
+        }
+        (Some((Limit::Time | Limit::Memory, _)), None) => {
+            Some("Even the narrowest beam ran out of time or memory.".to_owned())
+        }
+        _ => None,
+    });
     let actions = question.play.menu.as_ref().filter(|menu| menu.is_of_actions);
     notes.extend(found.free.zip(actions).map(|(free, Menu { moves, .. })| {
         format!(
@@ -74,8 +80,8 @@ pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<Stri
     let others = found.failures.len().saturating_sub(FAILURES);
     notes.extend((others > 0).then(|| format!("Moves were also ruled out by {}.", counted(others, "other error"))));
     notes.extend(found.lacks_values.then(|| {
-        "What was to be maximized failed to run, or passed 64 bits, at the end of some routes. Those were left out."
-            .to_owned()
+        let cause = if question.maximizes { "failed to run, or passed 64 bits," } else { "failed to run" };
+        format!("The goal {cause} in some states, as it would on a division by zero. No route may end in those.")
     }));
     notes
 }

@@ -8,8 +8,8 @@ use luck_lang::{Diagnostic, Gap, Menu};
 use super::pass::FREE_ROUNDS;
 use super::{Edge, Edges, Fate, GAMES, Halt, Landing, Mover, Question};
 
-/// Among gaps, the choice to let one tick of `gap any` pass. Every other is the ticks before an event.
-const TICK: u32 = u32::MAX;
+/// Among gaps, a choice is a number of ticks. With this flag no event follows them: the gap is `any`, or they end the game.
+const ALONE: u32 = 1 << 31;
 
 /// Takes the edges of a batch a part at a time, with the bytes that the mover holds. It gives the most that a further edge may cost.
 pub(super) type Sink<'s> = dyn FnMut(&Edges, usize) -> Result<u32, Halt> + 's;
@@ -113,15 +113,16 @@ impl<'c> Choices<'c> {
                 let before = std::mem::take(&mut places);
                 states.clear();
                 for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
-                    // The goal is judged only after an event.
-                    let landing = Landing { cost: ticks + 1, distance: edge.landing.distance.max(1), ..edge.landing };
+                    // While the game goes on, the goal is judged only after an event.
+                    let distance = edge.landing.distance.max((edge.landing.fate != Fate::Over).into());
+                    let landing = Landing { cost: ticks + 1, distance, ..edge.landing };
                     let from = before[edge.from as usize];
                     match landing.fate {
                         Fate::Open if gap != Gap::Any => {
                             places.push(from);
                             states.extend(state);
                         }
-                        _ => pass(out, Edge { from, choice: TICK, landing }, state, turn),
+                        _ => pass(out, Edge { from, choice: ALONE | landing.cost, landing }, state, turn),
                     }
                 }
             }
@@ -143,7 +144,7 @@ impl<'c> Choices<'c> {
         for &choice in choices {
             match choice {
                 _ if self.menu.is_of_actions => add(Some(choice as usize), 1),
-                TICK => add(self.menu.idle, 1),
+                ALONE.. => add(self.menu.idle, choice - ALONE),
                 ticks => {
                     add(self.menu.idle, ticks);
                     add(Some(self.turns[turn].event), 1);

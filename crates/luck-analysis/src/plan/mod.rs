@@ -22,6 +22,7 @@ use luck_engine::{Failure, Spoilt};
 use luck_lang::ir::{Chance, Exit, FaultKind, Program};
 use luck_lang::passes::{self, LiveBits};
 use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play};
+pub use pass::DEAREST;
 pub use replay::{Leg, Route};
 pub use search::Limit;
 use search::{Aim, Search};
@@ -70,7 +71,7 @@ pub struct Found {
     pub beam: Option<usize>,
     /// Each run-time error that ruled a move out, and how often.
     pub failures: Vec<(Failure, u64)>,
-    /// Whether the objective failed to run somewhere.
+    /// Whether the condition or the objective failed to run somewhere.
     pub lacks_values: bool,
     /// A move that cost nothing and was part of a loop, or of a long chain of such moves.
     pub free: Option<usize>,

@@ -14,7 +14,7 @@ use super::{Edge, Edges, Fate, Halt};
 pub(super) const FREE_ROUNDS: u32 = 100_000;
 const FREE_CHAIN: u32 = 64;
 /// The most that a route may cost.
-const DEAREST: u32 = u32::MAX - 2;
+pub const DEAREST: u32 = 4_000_000_000;
 /// The states whose slots are read ahead together.
 const AHEAD: usize = 256;
 /// The parent of the first state.
@@ -239,7 +239,10 @@ impl<'p> Pass<'p> {
                 let (way, cost) =
                     (Way { parent, choice: edge.choice }, before.saturating_add(landing.cost).min(DEAREST + 1));
                 let entry = Entry { way, cost, distance: landing.distance, value: landing.value };
-                let is_plain = landing.fate == Fate::Open && landing.distance > 0 && cost <= DEAREST;
+                let is_plain = landing.fate == Fate::Open
+                    && landing.distance > 0
+                    && landing.value != Verdict::NO_VALUE
+                    && cost <= DEAREST;
                 if cost >= self.ceiling || !is_plain && !self.arrive(entry, landing.fate) {
                     continue;
                 }
@@ -272,7 +275,7 @@ impl<'p> Pass<'p> {
         }
     }
 
-    /// Deals with a move that has met the goal, failed or ended the game. Says whether to go on from there.
+    /// Deals with a move that has met the goal, failed, ended the game or led where the goal fails to run. Says whether to go on from there.
     fn arrive(&mut self, Entry { way, cost, distance, value }: Entry, fate: Fate) -> bool {
         if let Fate::Failed(fault) = fate {
             self.findings.failures.entry(fault).or_insert((value, 0)).1 += 1;
@@ -286,7 +289,7 @@ impl<'p> Pass<'p> {
             return false;
         }
         let is_better = |best: &Best| (value, Reverse(cost)) > (best.value, Reverse(best.cost));
-        if distance == 0 && value == Verdict::NO_VALUE {
+        if value == Verdict::NO_VALUE {
             self.findings.lacks_values = true;
         } else if distance == 0 && self.findings.best.as_ref().is_none_or(is_better) {
             (self.findings.best, self.last) = (Some(Best { cost, value, choices: Vec::new() }), Some(way));
@@ -294,7 +297,7 @@ impl<'p> Pass<'p> {
                 self.ceiling = cost;
             }
         }
-        fate == Fate::Open && self.aim.maximizes
+        fate == Fate::Open && (self.aim.maximizes || distance > 0)
     }
 
     /// Reads the best route back from the trail.

@@ -24,7 +24,7 @@ pub enum Limit {
     Draws,
     /// Too many moves in a row cost nothing.
     Free,
-    /// Costs grew past 32 bits.
+    /// Costs grew past [`DEAREST`](super::DEAREST).
     Cost,
 }
 

@@ -3,7 +3,8 @@
 //! A route is a timetable. Each of its steps, waiting aside, may come up to so many ticks from its time, whatever
 //! the others did. So a state here is a *sheaf*: all the games that the timetable may have led to, each with its
 //! *lead* over the clock. A move is allowed only if it is in every one of them, and the goal has to be met in all.
-//! Games put off their waiting for as long as the next step could still come that early.
+//! Games put off their waiting for as long as the next step could still come that early. An action whose cost
+//! depends on its timing changes a game's lead, and no step can come, nor the route end, while a game is too late for it.
 
 use std::ops::Range;
 
@@ -44,6 +45,8 @@ pub(super) struct Window<'w> {
 
 /// What an item of a hash table takes beside its own words.
 const OVERHEAD: usize = 112;
+/// The most by which an action's cost may change with its timing.
+const OVERRUN: u32 = 1 << 16;
 
 impl<'w> Window<'w> {
     pub fn new(question: &'w Question, mover: &'w mut dyn Mover) -> Result<Self, Diagnostic> {
@@ -100,30 +103,51 @@ impl<'w> Window<'w> {
         Ok(game)
     }
 
+    /// Waits until a game has at least some lead.
+    fn catch_up(&mut self, (game, lead): (Game, i32), least: i32) -> Result<(Game, i32), Snag> {
+        Ok(((lead..least).try_fold(game, |game, _| self.wait(game))?, lead.max(least)))
+    }
+
+    /// How much longer an action takes than it does on time.
+    fn overrun(&self, choice: usize, own: u32, punctual: u32) -> Result<i32, Snag> {
+        if own.abs_diff(punctual) > OVERRUN {
+            let action = &self.question.menu().moves[choice].text;
+            let error = Diagnostic::new(format!("`{action}` costs {punctual} on time, and {own} early or late"));
+            let error = error.note(format!("for `--window`, the two may differ by at most {OVERRUN}"));
+            return Err(Snag::Search(Halt::Refused(error.into())));
+        }
+        Ok(own.wrapping_sub(punctual) as i32)
+    }
+
     /// The sheaf after a move, and how it stands at worst.
     fn advance(&mut self, sheaf: &Sheaf, choice: usize) -> Result<(Sheaf, Landing), Snag> {
-        let (window, mut others) = (self.question.window as i32, Vec::new());
+        let (window, is_of_actions) = (self.question.window as i32, self.question.menu().is_of_actions);
         let (punctual, cost) = self.step(sheaf.punctual, choice)?;
-        let mut judged = vec![punctual];
+        let (mut judged, mut others) = (vec![punctual], Vec::new());
         if choice == self.idle {
+            // A route may end here, when the clock has to be caught up with.
+            let may_end = is_of_actions || self.games[punctual as usize].1.fate == Fate::Over;
             for &(game, lead) in &sheaf.others {
-                let (mut game, lead) = if lead > -window { (game, lead - 1) } else { (self.wait(game)?, lead) };
+                let (game, lead) = self.catch_up((game, lead - 1), -window)?;
                 others.push((game, lead));
-                // A route of actions may end here, when the clock has to be caught up with.
-                if self.question.menu().is_of_actions {
-                    game = (lead..0).try_fold(game, |game, _| self.wait(game))?;
-                    judged.push(game);
+                if may_end {
+                    judged.push(self.catch_up((game, lead), 0)?.0);
                 }
             }
         } else {
+            let all = sheaf.others.iter().map(|&other| self.catch_up(other, -window)).collect::<Result<Vec<_>, _>>()?;
+            if all.iter().any(|&(_, lead)| lead > window) {
+                return Err(Snag::Move(Landing::default()));
+            }
             let mut ready = Vec::new();
             for lead in -window..=window {
                 ready = ready.into_iter().map(|game| self.wait(game)).collect::<Result<_, _>>()?;
-                ready.extend(sheaf.others.iter().filter(|other| other.1 == lead).map(|other| other.0));
+                ready.extend(all.iter().filter(|other| other.1 == lead).map(|other| other.0));
                 ready.sort_unstable();
                 ready.dedup();
                 for &game in &ready {
-                    others.push((self.step(game, choice)?.0, lead));
+                    let (game, own) = self.step(game, choice)?;
+                    others.push((game, lead + if is_of_actions { self.overrun(choice, own, cost)? } else { 0 }));
                 }
             }
             judged.extend(others.iter().map(|other| other.0));
@@ -136,7 +160,9 @@ impl<'w> Window<'w> {
             value: a.value.min(b.value),
             ..if a.fate == Fate::Over { a } else { b }
         });
-        Ok((Sheaf { punctual, others: others.into() }, Landing { cost, ..worst.unwrap_or_default() }))
+        let (worst, is_overdue) = (worst.unwrap_or_default(), others.iter().any(|&(_, lead)| lead > window));
+        let landing = Landing { cost, distance: worst.distance.max(is_overdue.into()), ..worst };
+        Ok((Sheaf { punctual, others: others.into() }, landing))
     }
 }
 

@@ -1,8 +1,9 @@
 //! What a model says of the machine that the game runs on, and of what is not known about it.
 
-use super::{Checker, Want, every};
+use super::{Checker, Frame, Want, every};
+use crate::hir::Expr;
 use crate::syntax::ast::{self, FunctionKind, GlobalKind};
-use crate::{Interval, Param, Placement, RomTable, Type};
+use crate::{Int, Interval, Param, Placement, RomTable, Type, Unmet, limits};
 
 impl Checker<'_> {
     /// The ticks in a second.
@@ -36,7 +37,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn roms(&mut self, params: &[Param]) -> Option<Vec<RomTable>> {
-        let file = self.file;
+        let (file, mut budget) = (self.file, limits::CONDITIONS);
         self.distinct(file.roms.iter().map(|rom| (&rom.param, ())));
         every(&file.roms, |rom| {
             let Some(param) = params.iter().position(|param| param.name == rom.param.text) else {
@@ -44,10 +45,29 @@ impl Checker<'_> {
                 return self.fail(self.unknown(error, &rom.param.text, params.iter().map(|param| &*param.name)));
             };
             let placement = self.placement(&rom.placement, &params[param].ty)?;
-            let holds = every(&rom.condition, |holds| self.constant(holds, Want::Exactly(&Type::BOOL))?.number())?;
-            let unmet = rom.condition.as_ref().filter(|_| holds == [0]).map(|holds| self.source.at(holds.span));
-            Some(RomTable { param, placement, unmet })
+            let unmet = every(&rom.conditions, |condition| self.unmet(condition, &mut budget))?;
+            Some(RomTable { param, placement, unmet: unmet.into_iter().flatten().next() })
         })
+    }
+
+    /// The first case in which a condition does not hold. Each case takes the length of its text from the budget.
+    fn unmet(&mut self, written: &ast::Condition, budget: &mut usize) -> Option<Option<Unmet>> {
+        let (span, mut unmet) = (written.holds.span, None);
+        let cases = every(&written.each, |(_, range)| self.constant_range(range))?.pop().unwrap_or(Interval::point(0));
+        let work = cases.count() * Int::from((span.end - span.start) as u64);
+        if work > Int::from(*budget as u64) {
+            return self.fail(self.error(span, format!("this is too much to check {} times", cases.count())));
+        }
+        *budget -= work.as_usize();
+        for value in (0..cases.count().as_u64()).map(|step| cases.lo + Int::from(step)) {
+            let case = written.each.as_ref().map(|(name, _)| (name.text.clone(), value));
+            let given = case.iter().map(|(name, _)| (name.clone(), Expr::int(value, span))).collect();
+            let holds = self.apart(self.model_source, Frame { given, ..Frame::default() }, |checker| {
+                checker.constant(&written.holds, Want::Exactly(&Type::BOOL))?.number()
+            })?;
+            unmet = unmet.or((holds == 0).then(|| Unmet { location: self.source.at(span), case }));
+        }
+        Some(unmet)
     }
 
     pub(super) fn check_assumptions(&mut self) {

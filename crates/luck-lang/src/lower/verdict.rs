@@ -12,7 +12,7 @@ pub struct Verdict<T = Operand> {
     pub holds: T,
     /// Roughly, how far it is from holding.
     pub shortfall: T,
-    /// The objective, or [`Verdict::NO_VALUE`] if that fails to run.
+    /// The objective, or [`Verdict::NO_VALUE`] if that or the condition fails to run.
     pub value: T,
     /// What the last move cost.
     pub spent: T,
@@ -53,11 +53,19 @@ impl<'a> Lowering<'a> {
         if play.condition.is_none() && play.menu.is_none() {
             return Ok(());
         }
-        let holds = self.reading(&play.condition, 0)?.unwrap_or(Operand::int(1));
+        let truth = self.reading(&play.condition, -1)?.unwrap_or(Operand::int(1));
+        let (holds, has_run) = (self.code.by(Op::Max, truth, 0), self.code.by(Op::Ne, truth, -1));
         let shortfall = if play.menu.is_some() { self.reading(&play.shortfall, 1)? } else { None };
         let shortfall = self.code.by(Op::Min, shortfall.unwrap_or(Operand::int(0)), Verdict::FARTHEST);
         let shortfall = self.code.by(Op::Max, shortfall, 0);
         let value = self.reading(&play.objective, Verdict::NO_VALUE)?.unwrap_or(Operand::int(0));
+        let value = if play.menu.is_some() {
+            let (own, other) = (self.code.op(Op::Mul, value, has_run), self.code.by(Op::Xor, has_run, 1));
+            let other = self.code.by(Op::Mul, other, Verdict::NO_VALUE);
+            self.code.op(Op::Or, own, other)
+        } else {
+            value
+        };
         let spent = self.spent.map_or(Operand::int(0), Operand::Reg);
         self.code.push(Verdict { holds, shortfall, value, spent, is_over }.emit(self.model.output.cells()));
         Ok(())

@@ -47,8 +47,14 @@ pub(crate) struct Placement {
 pub(crate) struct Rom {
     pub param: Name,
     pub placement: Placement,
-    /// The `where`.
-    pub condition: Option<Expr>,
+    pub conditions: Vec<Condition>,
+}
+
+/// `where HOLDS`, and then perhaps `for NAME in RANGE`.
+#[derive(Debug)]
+pub(crate) struct Condition {
+    pub holds: Expr,
+    pub each: Option<(Name, Range)>,
 }
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! The declarations that make up a model.
 
 use super::Parser;
-use super::ast::{Assumption, Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name};
+use super::ast::{Assumption, Condition, Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name};
 use super::ast::{Placement, Rom, Test, Variant};
 use super::lexer::{Kind, Token};
 use crate::{Span, did_you_mean};
@@ -68,8 +68,7 @@ impl Parser<'_> {
             }
             "rom" => {
                 let (param, placement) = (self.name()?, self.placement()?);
-                let condition = if self.eat("where") { Some(self.expression()?) } else { None };
-                file.roms.push(Rom { param, placement, condition });
+                file.roms.push(Rom { param, placement, conditions: self.conditions()? });
             }
             "assume" => file.assumptions.push(self.assumption()?),
             "const" => file.globals.push(self.global(GlobalKind::Const, doc)?),
@@ -107,6 +106,20 @@ impl Parser<'_> {
             assumption.about.push(self.name()?);
         }
         Some(assumption)
+    }
+
+    fn conditions(&mut self) -> Option<Vec<Condition>> {
+        let mut conditions = Vec::new();
+        while self.eat("where") {
+            let (holds, mut each) = (self.expression()?, None);
+            if self.eat("for") {
+                let name = self.name()?;
+                self.expect("in")?;
+                each = Some((name, self.range()?));
+            }
+            conditions.push(Condition { holds, each });
+        }
+        Some(conditions)
     }
 
     pub(super) fn placement(&mut self) -> Option<Placement> {
