@@ -74,11 +74,16 @@ impl Work {
 
     /// In words, what to say when some variables have made a chain or a walk pass the budget.
     pub(crate) fn out_of_memory(&self, what: &str, variables: &str) -> String {
+        let budget = self.memory_in_words();
+        let cause = if variables.is_empty() { String::new() } else { format!(", because of {variables}") };
+        format!("The {what} would pass the memory budget of {budget}{cause}. `--memory` sets that.")
+    }
+
+    /// The memory budget, in the largest unit that it fills.
+    pub(crate) fn memory_in_words(&self) -> String {
         let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
         let (shift, unit) = units.into_iter().find(|(shift, _)| self.0.memory >> shift > 0).unwrap_or((0, "bytes"));
-        let budget = (self.0.memory as f64 * 100.0 / f64::from(1 << shift)).round() / 100.0;
-        let cause = if variables.is_empty() { String::new() } else { format!(", because of {variables}") };
-        format!("The {what} would pass the memory budget of {budget} {unit}{cause}. `--memory` sets that.")
+        format!("{} {unit}", (self.0.memory as f64 * 100.0 / f64::from(1 << shift)).round() / 100.0)
     }
 
     /// Uses one of [`Work::engines`], or the fastest of a kind such as `lanes`.

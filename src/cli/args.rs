@@ -300,10 +300,7 @@ impl DrawsArgs {
     pub fn open(&self) -> Result<Option<Draws>, Error> {
         let Some(given) = &self.draws else { return Ok(None) };
         let named = given.split_once('=').filter(|_| !Path::new(given).exists());
-        let log = match named.map_or(given.as_str(), |(_, path)| path) {
-            "-" => Text::read("standard input", std::io::stdin().lock())?,
-            path => Text::open(path)?,
-        };
+        let log = open(named.map_or(given.as_str(), |(_, path)| path))?;
         let draws = Draws::new(self.column.as_deref().into_iter().fold(log, Text::column));
         Ok(Some(named.map(|(name, _)| name).into_iter().fold(draws, Draws::of)))
     }
@@ -322,12 +319,16 @@ impl RecordingArgs {
     pub fn text(&self, words: &[String]) -> Result<Option<Text>, Error> {
         let text = match words {
             [] => return Ok(None),
-            [word] if word == "-" => Text::read("standard input", std::io::stdin().lock())?,
-            [word] if Path::new(word).is_file() || looks_like_a_path(word) => Text::open(word)?,
+            [word] if word == "-" || Path::new(word).is_file() || looks_like_a_path(word) => open(word)?,
             _ => Text::new("the recording", &words.join(" ")),
         };
         Ok(Some(self.column.as_deref().into_iter().fold(text, Text::column)))
     }
+}
+
+/// A file, or standard input for `-`.
+fn open(path: &str) -> Result<Text, Error> {
+    if path == "-" { Text::read("standard input", std::io::stdin().lock()) } else { Text::open(path) }
 }
 
 fn looks_like_a_path(word: &str) -> bool {

@@ -135,7 +135,7 @@ impl Asked {
             Shortfall::Crowded(None) => Some(format!("Too many could still fit. {narrow}")),
             Shortfall::Wide(bits) => Some(format!("That leaves 2^{bits:.0} cases to try, which is too many. {narrow}")),
             Shortfall::Tangled(variables) => {
-                let more = format!("`--memory` is {} MiB.", work.0.memory >> 20);
+                let more = format!("`--memory` is {}.", work.memory_in_words());
                 Some(format!(
                     "The states that the game could be in are too many to follow{}. {more}",
                     if variables.is_empty() { String::new() } else { format!(", in {}", names(variables)) }

@@ -87,8 +87,9 @@ impl Game {
     pub fn plans(&self, options: &PlanOptions, work: &Work) -> Result<Plans, Error> {
         let (mut sweep, mut plans) = (Sweep::of(std::slice::from_ref(self))?, Vec::<Plan>::new());
         for (game, label) in sweep.games.iter().zip(&sweep.labels) {
-            if plans.last().is_none_or(|last| !last.interrupted) {
-                plans.push(game.plan(options, work).map_err(|error| error.about(label))?);
+            plans.push(game.plan(options, work).map_err(|error| error.about(label))?);
+            if plans.last().is_some_and(|last| last.interrupted) {
+                break;
             }
         }
         let untried = sweep.labels.split_off(plans.len());
@@ -137,14 +138,15 @@ fn steps(model: &Model, play: &Play, route: &Route) -> Vec<Step> {
     let menu = play.menu.as_ref().expect("a play in which a player chooses");
     for (place, leg) in route.legs.iter().enumerate() {
         outputs.extend(leg.outputs.iter().map(|cells| output(model, cells)));
-        let (action, times) = if menu.is_of_actions || menu.idle != Some(leg.choice) {
-            (&menu.moves[leg.choice].text, leg.times)
-        } else {
-            (gap, frame) = (gap + leg.times, frame + leg.times);
-            if place + 1 < route.legs.len() {
-                continue;
-            }
-            (&play.steps[steps.len() % play.steps.len()].text, 1)
+        let is_gap = !menu.is_of_actions && menu.idle == Some(leg.choice);
+        if is_gap {
+            gap += leg.times;
+            frame += leg.times;
+        }
+        let (action, times) = match is_gap {
+            false => (&menu.moves[leg.choice].text, leg.times),
+            true if place + 1 < route.legs.len() => continue,
+            true => (&play.steps[steps.len() % play.steps.len()].text, 1),
         };
         let gap = (!menu.is_of_actions).then(|| std::mem::take(&mut gap));
         let (seconds, action, outputs) = (seconds(model, frame), action.clone(), std::mem::take(&mut outputs));
