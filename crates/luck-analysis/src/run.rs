@@ -96,7 +96,7 @@ pub enum Replay {
     Holds,
     /// It does not.
     Differs {
-        /// The first output that differs, counted from 0.
+        /// The first of the expected outputs that differs, counted from 0.
         position: usize,
         /// What came instead, unless the game was over.
         got: Option<Output>,
@@ -120,9 +120,9 @@ pub fn replay(test: &Test, expected: &[Sight], monitor: &Monitor) -> Result<Repl
     let (program, seeds) = (model.lower(&test.play, Dice::Real)?, domains.pick(|range| range.lo));
     let mut player = Player::new(&program, Supply::Script(test.noise.iter()), monitor);
     player.start(&seeds);
-    for (position, sight) in expected.iter().enumerate() {
+    for (dealt, sight) in std::iter::repeat_n(None, test.skipped).chain(expected.iter().map(Some)).enumerate() {
         let got = match player.next() {
-            Ok(output) if sight.allows(output) => continue,
+            Ok(output) if sight.is_none_or(|sight| sight.allows(output)) => continue,
             Ok(output) => Some(output.to_vec()),
             Err(Halt::Over) => None,
             Err(Halt::Stopped) => return Ok(Replay::Stopped),
@@ -139,10 +139,10 @@ pub fn replay(test: &Test, expected: &[Sight], monitor: &Monitor) -> Result<Repl
                 } else {
                     ("a gap", "gaps [56, 55]")
                 };
-                return Err(open(&format!("{what} before output {}", position + 1), line));
+                return Err(open(&format!("{what} before output {}", dealt + 1), line));
             }
         };
-        return Ok(Replay::Differs { position, got });
+        return Ok(Replay::Differs { position: dealt.saturating_sub(test.skipped), got });
     }
     Ok(Replay::Holds)
 }

@@ -1,4 +1,4 @@
-//! The sizes past which a model is refused. `docs/language.md` states them for users.
+//! The sizes past which a model is refused. `docs/limits.md` states them for users.
 
 /// Bytes of model text.
 pub const SOURCE_BYTES: usize = 1 << 20;
@@ -22,6 +22,8 @@ pub const BITS: u32 = 128;
 pub const GAP: u64 = 1 << 24;
 /// Steps in a series, and moves that a player can choose among.
 pub const STEPS: usize = 1 << 20;
+/// Outputs that a test skips.
+pub const SKIPPED: u64 = 1 << 24;
 /// Bytes in the conditions of `rom` lines, or in what follows `as` in routines, each counted as often as it is worked out.
 pub const CONDITIONS: usize = 1 << 22;
 /// Draws in a log.

@@ -92,7 +92,9 @@ pub struct Test {
     pub play: Play,
     /// What each read of hardware noise gives, in turn.
     pub noise: Vec<Int>,
-    /// The first outputs, written as a recording.
+    /// The outputs that come before those it expects.
+    pub skipped: usize,
+    /// The outputs, written as a recording.
     pub expect: Location,
 }
 

@@ -122,6 +122,24 @@ fn a_condition_is_judged_at_the_first_rest_after_the_goal() {
     }
 }
 
+#[test]
+fn a_condition_is_judged_where_a_game_stops() {
+    let text = "output u8; seed x: u4; state sum: u8; event e { sum += x; emit sum; if sum >= 9 { stop; } }";
+    let (model, _) = compile(text).unwrap();
+    let play = model.play(&PlayText { condition: Some(Source::new("", "sum == 12")), ..PlayText::default() }).unwrap();
+    for (outputs, seed) in [(1, 12), (2, 6), (3, 4)] {
+        let (goal, resources) =
+            (Goal { outputs, has_condition: true, ..Goal::default() }, resources(Engine::default(), 1));
+        let question = Question { model: &model, play: &play, goal, limit: 9, predict: 0 };
+        let found = swept(&Search::new(question, None, &resources).unwrap());
+        assert!(found.matches.iter().any(|own| own.seeds.0 == [[seed]]), "after {outputs}");
+        assert!(
+            found.matches.iter().all(|own| [4, 6, 12].iter().any(|&seed| own.seeds.0 == [[seed]])),
+            "after {outputs}"
+        );
+    }
+}
+
 /// Every series of so many outputs that a game can deal, whatever it draws.
 fn futures(mut game: Interpreter, dealt: &mut Vec<u8>, length: usize, all: &mut BTreeSet<Vec<u8>>) {
     match (dealt.len() < length).then(|| game.resume()) {

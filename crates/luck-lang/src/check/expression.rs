@@ -96,6 +96,9 @@ impl Checker<'_> {
                 let error = self.error(span, format!("`{name}` is a member of more than one enum"));
                 self.fail(error.help(format!("say which, as in `{}.{name}`", self.scope.enums[*of].name)))
             }
+            (None, []) if name.starts_with(|first: char| first.is_ascii_digit()) => {
+                self.fail(crate::syntax::not_a_number(self.source.at(span)))
+            }
             (None, []) => {
                 let locals = self.frame.bindings.iter().filter(|(_, stack)| !stack.is_empty()).map(|(name, _)| name);
                 let known = locals.chain(self.scope.value_names.keys()).chain(self.scope.members.keys());

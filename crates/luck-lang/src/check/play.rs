@@ -101,9 +101,10 @@ pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagno
         checker.report(checker.error(event.span, "a test has `event` or `events`, not both"));
     }
     let noise = every(&test.noise, |draw| checker.constant(draw, Want::Anything).and_then(|draw| checker.noise(draw)));
+    let skipped = test.skip.as_ref().and_then(|count| checker.skipped(count)).unwrap_or(0);
     let play = checker.finish_play(play)?;
     let (location, expect) = (document.source.at(test.span), document.source.at(test.expect.unwrap_or_default()));
-    Ok(Test { name: test.name.clone(), location, model, play, noise: noise.unwrap_or_default(), expect })
+    Ok(Test { name: test.name.clone(), location, model, play, noise: noise.unwrap_or_default(), skipped, expect })
 }
 
 impl Checker<'_> {
@@ -284,6 +285,15 @@ impl Checker<'_> {
         let arguments = self.arguments(function, arguments, span)?.0;
         let arguments = every(arguments, |argument| self.require_constant(argument))?;
         Some(Step { text: self.source.at(span).text().to_owned(), is_action, function, arguments })
+    }
+
+    fn skipped(&mut self, count: &ast::Expr) -> Option<usize> {
+        let value = self.constant(count, Want::Anything)?;
+        let value = self.require_integer(value)?.number()?;
+        if Interval::new(0, limits::SKIPPED).contains(value) {
+            return Some(value.as_usize());
+        }
+        self.fail(self.error(count.span, format!("a test may skip 0..{} outputs", limits::SKIPPED)))
     }
 
     fn noise(&mut self, draw: Expr) -> Option<Int> {

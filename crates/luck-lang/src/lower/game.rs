@@ -47,10 +47,24 @@ impl<'a> Lowering<'a> {
         }
         self.stream.iter_mut().for_each(|stream| stream.is_under_way = true);
         match &play.menu {
-            Some(menu) => self.choices(play, menu),
-            None if play.steps.is_empty() => self.judge(play, Operand::int(0)),
-            None => self.steps(play),
+            Some(menu) => return self.choices(play, menu),
+            None if play.steps.is_empty() => {}
+            None => self.steps(play)?,
         }
+        if play.condition.is_some() {
+            self.enter_the_end();
+            self.judge(play, Operand::int(1))?;
+        }
+        Ok(())
+    }
+
+    /// Goes on in a block that every end of the game leads to.
+    fn enter_the_end(&mut self) {
+        let over = self.code.block();
+        for block in self.code.program.blocks[..over.0].iter_mut().filter(|block| block.exit == Exit::Stop) {
+            block.exit = Exit::Jump(over);
+        }
+        self.code.current = over;
     }
 
     /// After each rest, the player's move is drawn. A game that ends gets a last verdict.
@@ -63,12 +77,7 @@ impl<'a> Lowering<'a> {
             let row = self.code.draw([0, menu.moves.len() - 1].map(Operand::size), Chance::Move);
             self.dispatch(&menu.moves, row, rest)?;
         }
-        let over = self.code.block();
-        for block in self.code.program.blocks[..over.0].iter_mut().filter(|block| block.exit == Exit::Stop) {
-            block.exit = Exit::Jump(over);
-        }
-        self.code.current = over;
-
+        self.enter_the_end();
         self.code.set(is_over, Operand::int(1));
         self.code.enter(rest);
         self.judge(play, is_over.into())?;

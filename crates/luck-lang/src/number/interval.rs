@@ -71,6 +71,17 @@ impl Interval {
         Self::new(self.lo.min(other.lo), self.hi.max(other.hi))
     }
 
+    /// The values of some ranges, as the fewest ranges in ascending order.
+    pub fn union(mut ranges: Vec<Self>) -> Vec<Self> {
+        ranges.sort_by_key(|range| range.lo);
+        ranges.dedup_by(|next, last| {
+            let touches = next.lo <= last.hi + 1;
+            last.hi = if touches { last.hi.max(next.hi) } else { last.hi };
+            touches
+        });
+        ranges
+    }
+
     /// The values that both hold.
     pub fn meet(self, other: Self) -> Option<Self> {
         Some(Self::new(self.lo.max(other.lo), self.hi.min(other.hi))).filter(|both| !both.is_empty())

@@ -126,6 +126,7 @@ pub(crate) struct Test {
     pub event: Option<Expr>,
     pub events: Vec<Expr>,
     pub noise: Vec<Expr>,
+    pub skip: Option<Expr>,
     /// The text between the quotes.
     pub expect: Option<Span>,
 }

@@ -10,7 +10,8 @@ const DECLARATIONS: [&str; 22] = [
     "game", "enum", "output", "const", "struct", "param", "variant", "seed", "state", "fn", "random", "tick", "gap",
     "start", "event", "action", "assume", "test", "rate", "rom", "console", "routine",
 ];
-const TEST_LINES: [&str; 9] = ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "expect"];
+const TEST_LINES: [&str; 10] =
+    ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "skip", "expect"];
 
 impl Parser<'_> {
     pub(crate) fn file(&mut self) -> Option<File> {
@@ -133,7 +134,7 @@ impl Parser<'_> {
     fn enumeration(&mut self) -> Option<Enum> {
         let name = self.name()?;
         let members = self.list(["{", "}"], |parser| {
-            let member = parser.name()?;
+            let member = parser.member()?;
             Some((member, if parser.eat("worth") { Some(parser.expression()?) } else { None }))
         })?;
         if members.is_empty() {
@@ -222,6 +223,7 @@ impl Parser<'_> {
                 "variant" => self.loose_name().map(|name| self.once(&mut test.variant, name, &keyword, span))?,
                 "gap" => self.choice().map(|gap| self.once(&mut test.gap, gap, &keyword, span))?,
                 "event" => self.expression().map(|event| self.once(&mut test.event, event, &keyword, span))?,
+                "skip" => self.expression().map(|count| self.once(&mut test.skip, count, &keyword, span))?,
                 _ => self.string().map(|(_, text)| self.once(&mut test.expect, text, &keyword, span))?,
             }
             self.semicolon()?;

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::ast::{Binary, Choice, Expr, ExprKind, Name, Range, Type, TypeKind};
 use super::lexer::Kind;
-use crate::{Int, limits};
+use crate::{Diagnostic, Int, Location, limits};
 
 /// How tightly comparisons bind, and the `..` of a range just above them.
 const COMPARISON: u8 = 3;
@@ -32,6 +32,16 @@ pub(super) fn operator(text: &str) -> Option<(Binary, u8)> {
         "%" => (Binary::Rem, 10),
         _ => return None,
     })
+}
+
+/// The error for a word that starts with a digit.
+pub(crate) fn not_a_number(place: Location) -> Diagnostic {
+    let text = place.text().to_owned();
+    let help = match text.chars().all(|digit| digit.is_ascii_hexdigit() || digit == '_') {
+        true => format!("hexadecimal starts with `0x`, as in `0x{text}`"),
+        false => "numbers look like `42`, `0x2A`, `0b101010` or `0.5`, with no suffix".to_owned(),
+    };
+    place.error(format!("`{text}` is not a number")).help(help)
 }
 
 impl Parser<'_> {
@@ -103,7 +113,7 @@ impl Parser<'_> {
                 self.expect("]")?;
                 ExprKind::Index(Box::new(base), Box::new(index))
             } else if self.eat(".") {
-                ExprKind::Field(Box::new(base), self.name()?)
+                ExprKind::Field(Box::new(base), self.member()?)
             } else {
                 return Some(base);
             };
@@ -116,6 +126,10 @@ impl Parser<'_> {
         let start = self.peek(0).span;
         let kind = match (self.peek(0).kind, self.peek(0).text) {
             (Kind::Number, _) => self.number()?,
+            (Kind::Text, _) => {
+                let byte = |byte: u8| Expr { kind: ExprKind::Int(byte.into()), span: start };
+                ExprKind::Array(self.string()?.0.bytes().map(byte).collect())
+            }
             (_, "true" | "false") => ExprKind::Bool(self.advance().text == "true"),
             (_, "if") => return self.conditional(),
             (_, "[") => self.array()?,
@@ -186,7 +200,8 @@ impl Parser<'_> {
         Some(Expr { kind: ExprKind::If(arms, otherwise), span: self.since(start) })
     }
 
-    fn number(&mut self) -> Option<ExprKind> {
+    /// What starts with a digit and is no number may be a member of an enum.
+    pub(super) fn number(&mut self) -> Option<ExprKind> {
         let token = self.advance();
         let plain = token.text.replace('_', "").to_lowercase();
         let (digits, radix) = match plain.split_at_checked(2) {
@@ -204,11 +219,10 @@ impl Parser<'_> {
         if plain.parse::<f64>().is_ok() {
             return Some(ExprKind::Float(plain));
         }
-        let help = match plain.chars().all(|digit| digit.is_ascii_hexdigit()) {
-            true => format!("hexadecimal starts with `0x`, as in `0x{}`", token.text),
-            false => "numbers look like `42`, `0x2A`, `0b101010` or `0.5`, with no suffix".to_owned(),
-        };
-        self.fail(self.error(token.span, format!("`{}` is not a number", token.text)).help(help))
+        if token.text.contains(['.', '+', '-']) {
+            return self.fail(not_a_number(self.place(token.span)));
+        }
+        Some(ExprKind::Name(token.text.to_owned()))
     }
 
     fn is_at_dots(&self) -> bool {

@@ -9,4 +9,5 @@ mod parser;
 pub(crate) mod routine;
 mod statement;
 
+pub(crate) use expression::not_a_number;
 pub(crate) use parser::Parser;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::ast::Name;
+use super::ast::{ExprKind, Name};
 use super::lexer::{self, Kind, Token};
-use crate::{Diagnostic, Diagnostics, Source, Span, limits};
+use crate::{Diagnostic, Diagnostics, Location, Source, Span, limits};
 
 /// Words that can never be names.
 const RESERVED: [&str; 13] =
@@ -90,6 +90,19 @@ impl<'a> Parser<'a> {
         Some(Name { text: token.text.to_owned(), span: token.span })
     }
 
+    /// A member of an enum may also start with a digit, as `2C` does, unless it reads as a number.
+    pub(super) fn member(&mut self) -> Option<Name> {
+        if self.peek(0).kind != Kind::Number {
+            return self.name();
+        }
+        let Token { text, span, .. } = *self.peek(0);
+        if let ExprKind::Name(text) = self.number()? {
+            return Some(Name { text, span });
+        }
+        let error = self.error(span, format!("`{text}` is a number, and a member needs a name"));
+        self.fail(error.help("add a letter, as in `2C` or `R2`"))
+    }
+
     /// The text of a string, and the span between its quotes.
     pub(super) fn string(&mut self) -> Option<(String, Span)> {
         if self.peek(0).kind != Kind::Text {
@@ -136,8 +149,12 @@ impl<'a> Parser<'a> {
         None
     }
 
+    pub(super) fn place(&self, span: Span) -> Location {
+        self.source.at(span)
+    }
+
     pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
-        self.source.at(span).error(message)
+        self.place(span).error(message)
     }
 
     pub(super) fn report(&mut self, error: Diagnostic) {

@@ -106,12 +106,7 @@ impl<'a> Reader<'a> {
             }
             listed.push(self.range(scalar, true)?);
         }
-        listed.sort_by_key(|range| range.lo);
-        listed.dedup_by(|next, last| {
-            let touches = next.lo <= last.hi + 1;
-            last.hi = if touches { last.hi.max(next.hi) } else { last.hi };
-            touches
-        });
+        listed = Interval::union(listed);
         if is_negated {
             let firsts = std::iter::once(scalar.range().lo).chain(listed.iter().map(|range| range.hi + 1));
             let lasts = listed.iter().map(|range| range.lo - 1).chain([scalar.range().hi]);
