@@ -39,7 +39,7 @@ pub(super) struct Battery {
     pub classes: Vec<Sight>,
     /// The counts come first, then the pairs, the repeats, the droughts and the total, as far as there are any.
     pub statistics: Vec<Statistic>,
-    /// Whether each output is of just one class.
+    /// Whether each output that can come is of just one class.
     pub is_whole: bool,
     is_paired: bool,
     /// If the classes cut the first cells of an output into ranges, one cell after another: how many each has.
@@ -66,20 +66,22 @@ impl Battery {
         Self { classes, statistics, is_whole, is_paired, cuts: Vec::new() }
     }
 
-    /// For a recording. `can_end` says whether a game may be over before it is.
-    pub fn of_recording(model: &Model, can_end: bool) -> Self {
+    /// For a recording. `reach` covers what each cell can be, in ascending ranges, and `can_end` says whether a game may be over before it is.
+    pub fn of_recording(model: &Model, reach: &[Vec<Interval>], can_end: bool) -> Self {
         let whole: Vec<_> = model.output.ranges().collect();
         let most = if whole.len() == 1 { COUNTED } else { FIELD_VALUES };
         let cut = |(cell, &range): (usize, &Interval)| {
-            let (parts, whole) = (if range.count() <= most { range.count() } else { RANGES.into() }, &whole);
-            let first = move |part: Int| range.lo + range.count() * part / parts;
-            Interval::new(0, parts - 1).values().map(move |part| {
-                let mut cells = whole.clone();
-                cells[cell] = Interval::new(first(part), first(part + 1) - 1);
-                Sight::new(vec![cells])
-            })
+            let reach = if range.count() <= most || reach[cell].is_empty() { &[range][..] } else { &reach[cell] };
+            let hull = reach[0].hull(reach[reach.len() - 1]);
+            let first = |part: i128| hull.lo + hull.count() * part / RANGES;
+            let parts: Vec<_> = match reach.iter().map(|range| range.count()).sum::<Int>() <= most {
+                true => reach.iter().flat_map(|range| range.values()).map(Interval::point).collect(),
+                false => (0..RANGES).map(|part| Interval::new(first(part), first(part + 1) - 1)).collect(),
+            };
+            let class = |part| Sight::new(vec![[&whole[..cell], &[part], &whole[cell + 1..]].concat()]);
+            parts.into_iter().map(class).collect()
         };
-        let classes: Vec<Vec<_>> = whole.iter().enumerate().take(FIELDS).map(|cell| cut(cell).collect()).collect();
+        let classes: Vec<Vec<_>> = whole.iter().enumerate().take(FIELDS).map(cut).collect();
         let cuts = classes.iter().map(Vec::len).collect();
         Self { cuts, ..Self::new(classes.concat(), [whole.len() == 1, !can_end, has_worth(model)]) }
     }
@@ -130,12 +132,13 @@ impl Battery {
         if let Some(output) = sight.single().filter(|_| !self.cuts.is_empty()) {
             let class = |end: &mut usize, (cell, &count): (usize, &usize)| {
                 let first = std::mem::replace(end, *end + count);
-                Some((
-                    first + self.classes[first..*end].partition_point(|own| own.choices()[0][cell].hi < output[cell]),
-                    true,
-                ))
+                let own = &self.classes[first..*end];
+                let at = own.partition_point(|class| class.choices()[0][cell].hi < output[cell]);
+                Some(
+                    own.get(at).filter(|class| class.choices()[0][cell].lo <= output[cell]).map(|_| (first + at, true)),
+                )
             };
-            return self.cuts.iter().enumerate().scan(0, class).collect();
+            return self.cuts.iter().enumerate().scan(0, class).flatten().collect();
         }
         let pairs = |class: &'_ Sight, holds: fn(&Interval, &Interval) -> bool| {
             let against = |own: &Vec<Interval>| {

@@ -1,9 +1,9 @@
 //! A game as a source of outputs: its chain if that can be built, and else only its program.
 
 use indexmap::IndexSet;
-use luck_lang::ir::{Exit, Program};
-use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Diagnostic, Int, Model, Sight};
+use luck_lang::ir::{BlockId, Exit, Inst, Program};
+use luck_lang::passes::{self, Facts, Known, LiveBits, Ranges};
+use luck_lang::{Diagnostic, Int, Interval, Model, Sight};
 use rustc_hash::FxBuildHasher;
 
 use super::Subject;
@@ -83,6 +83,29 @@ impl<'a> Law<'a> {
             explorer.limits.plays /= 4;
             explorer.explore_within(recording, 0)
         })
+    }
+
+    /// For each cell of an output, ranges that cover all that it can be.
+    pub fn reach(&self) -> Vec<Vec<Interval>> {
+        let mut reach = vec![Vec::new(); self.model.output.cells()];
+        if let Some(solved) = &self.solved {
+            for output in &solved.outputs {
+                reach.iter_mut().zip(output).for_each(|(ranges, &cell)| ranges.push(Interval::point(cell)));
+            }
+            return reach;
+        }
+        let (ranges, mut known) = (Ranges::of(&self.game), Known::new(&self.game));
+        for (id, block) in self.game.blocks.iter().enumerate() {
+            let is_reached = ranges.enter(BlockId(id), &mut known);
+            for inst in block.insts.iter().filter(|_| is_reached) {
+                if let Inst::Emit(cells) = inst {
+                    let each = reach.iter_mut().zip(cells).zip(self.model.output.ranges());
+                    each.for_each(|((ranges, &cell), whole)| ranges.extend(known.of(cell).meet(whole)));
+                }
+                known.step(inst);
+            }
+        }
+        reach
     }
 
     pub fn budget(&self, left: u64) -> Budget<'a> {

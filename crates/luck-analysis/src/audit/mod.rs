@@ -180,6 +180,13 @@ fn values(model: &Model) -> f64 {
     model.output.ranges().map(|range| range.count().as_f64()).product::<f64>().min(1e100)
 }
 
+/// For each cell of an output, what it can be in any of some games, as the fewest ranges in ascending order.
+fn reach<'l>(laws: impl Iterator<Item = &'l Law<'l>>) -> Vec<Vec<Interval>> {
+    let join =
+        |all: Vec<Vec<_>>, own: Vec<Vec<_>>| all.into_iter().zip(own).map(|(all, own)| [all, own].concat()).collect();
+    laws.map(Law::reach).reduce(join).unwrap_or_default().into_iter().map(Interval::union).collect()
+}
+
 /// A game, its variants, and the tests that suit the evidence.
 struct Court<'a> {
     question: Question<'a>,
@@ -216,7 +223,9 @@ impl<'a> Court<'a> {
         let lasting = law.solved.as_ref().and_then(|solved| solved.lasting(n, &mut law.budget(u64::MAX)).ok());
         let (lasts, can_end) = lasting.map_or((true, false), |(chance, can_end)| (chance.is_some(), can_end));
         let battery = match question.evidence {
-            Evidence::Order(_) | Evidence::Planned(_) => Battery::of_recording(model, can_end),
+            Evidence::Order(_) | Evidence::Planned(_) => {
+                Battery::of_recording(model, &reach([&law].into_iter().chain(&rivals)), can_end)
+            }
             Evidence::Counts(counts, outputs) => Battery::of_counts(model, counts, outputs).0,
             Evidence::Total(..) if has_worth(model) => Battery::new(Vec::new(), [false, false, true]),
             Evidence::Total(..) => {

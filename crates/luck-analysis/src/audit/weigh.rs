@@ -1,6 +1,6 @@
 //! The chance of some evidence in one game, by the best means that the game allows.
 
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Interval};
 
 use super::battery::{Battery, Observed};
 use super::forward::Forward;
@@ -104,9 +104,18 @@ impl Law<'_> {
         Ok(match self.solved.as_ref().or(part.as_ref()) {
             Some(solved) => Forward::new(solved, Fit::all(solved, &tape.sights))
                 .as_written(&tape.letters, &mut self.budget(u64::MAX))?,
+            None if let Some(position) = self.first_out_of_reach(tape) => Likelihood::Impossible(Some(position)),
             None if self.is_certain || tape.letters.len() > FILTERED => Likelihood::Unknown,
             None => particles::estimate(self, tape, RARE, Luck(sample_seed))?,
         })
+    }
+
+    /// Where a recording first has an output that the game could not deal at any point.
+    fn first_out_of_reach(&self, tape: &Tape) -> Option<usize> {
+        let reach = self.reach();
+        let meets =
+            |(seen, ranges): (&Interval, &Vec<Interval>)| ranges.iter().any(|range| range.meet(*seen).is_some());
+        tape.iter().position(|sight| !sight.choices().iter().any(|cells| cells.iter().zip(&reach).all(meets)))
     }
 
     /// The chance of the counts of a battery, or if it has none of its total.
