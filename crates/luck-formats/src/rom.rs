@@ -22,7 +22,7 @@ impl Rom {
     /// Reads a file of up to 256 MiB. Of a zip, it is the largest file within.
     pub fn open(path: &Path) -> Read<Self> {
         let name = path.display().to_string();
-        let mut bytes = text::all(&name, text::file(path)?, LIMIT)?;
+        let mut bytes = text::whole_file(path, LIMIT)?;
         if Archive::is_one(&bytes) {
             let mut zip = Archive::new(&name, &bytes)?;
             let largest = zip.members().into_iter().max_by_key(|member| member.size);

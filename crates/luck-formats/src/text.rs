@@ -12,22 +12,27 @@ use crate::sheets;
 
 /// Reads a file of at most `limit` bytes of text, counted as UTF-8.
 pub fn open(path: &Path, limit: usize) -> Result<Arc<Source>, Diagnostic> {
-    read(&path.display().to_string(), file(path)?, limit)
-}
-
-fn read(name: &str, stream: impl Read, limit: usize) -> Result<Arc<Source>, Diagnostic> {
+    let name = &path.display().to_string();
     // UTF-16 takes up to twice the room, and so does CRLF.
-    let bytes = bytes(name, stream, 4 * limit + 2)?.ok_or_else(|| too_large(name, limit))?;
+    let bytes = file_bytes(path, 4 * limit + 2)?.ok_or_else(|| too_large(name, limit))?;
     let text = decode(name, bytes)?;
     if text.len() <= limit { Ok(Source::new(name, text)) } else { Err(too_large(name, limit)) }
 }
 
-pub(crate) fn file(path: &Path) -> Result<File, Diagnostic> {
+/// All of a file, which is refused if it has more than `limit` bytes.
+pub(crate) fn whole_file(path: &Path, limit: usize) -> Result<Vec<u8>, Diagnostic> {
+    file_bytes(path, limit)?.ok_or_else(|| too_large(&path.display().to_string(), limit))
+}
+
+/// All of a file, unless it has more than `most` bytes.
+fn file_bytes(path: &Path, most: usize) -> Result<Option<Vec<u8>>, Diagnostic> {
     let name = path.display().to_string();
     if path.is_dir() {
         return Err(Diagnostic::new(format!("{name} is a folder, not a file")));
     }
-    File::open(path).map_err(|error| unreadable(&name, &error))
+    let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+    // A pipe does not know its length.
+    if file.metadata().is_ok_and(|file| file.len() > most as u64) { Ok(None) } else { bytes(&name, file, most) }
 }
 
 /// All of a stream, unless it has more than `most` bytes.

@@ -68,7 +68,7 @@ impl Code {
             return mspacman::in_folder(path, placing);
         }
         let name = path.display().to_string();
-        Self::read(&name, &text::all(&name, text::file(path)?, LIMIT)?, placing)
+        Self::read(&name, &text::whole_file(path, LIMIT)?, placing)
     }
 
     /// Reads what a file holds.

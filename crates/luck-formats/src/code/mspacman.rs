@@ -72,7 +72,7 @@ pub fn in_folder(path: &Path, placing: &Placing) -> Read<Code> {
     let files = Vec::from_iter(entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()));
     let open = |index: usize| {
         let path = path.join(&files[index]);
-        text::all(&path.display().to_string(), text::file(&path)?, LIMIT)
+        text::whole_file(&path, LIMIT)
     };
     read(&name, &Vec::from_iter(files.iter().map(String::as_str)), open, placing)?.ok_or_else(|| {
         let error = Diagnostic::new(format!("{name} is a folder, and not a MAME set of Ms. Pac-Man"));

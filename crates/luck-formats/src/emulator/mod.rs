@@ -53,7 +53,7 @@ impl Movie {
     /// Reads a movie of a system. Its format is told from its content.
     pub fn open(path: &Path, system: System) -> Read<Self> {
         let name = path.display().to_string();
-        let bytes = text::bytes(&name, text::file(path)?, LIMIT)?.ok_or_else(|| text::too_large(&name, LIMIT))?;
+        let bytes = text::whole_file(path, LIMIT)?;
         Self::read(&name, bytes, system)
     }
 

@@ -16,16 +16,15 @@ const LIMIT: usize = Recording::BYTES;
 
 /// Reads text, a workbook or a NestrisChamps game, any of which may be gzipped.
 pub fn open(path: &Path) -> Read<Arc<Source>> {
-    let (name, file) = (path.display().to_string(), text::file(path)?);
-    if file.metadata().is_ok_and(|about| about.len() > LIMIT as u64) {
-        return Err(text::too_large(&name, LIMIT));
-    }
-    read(&name, file)
+    unpack(&path.display().to_string(), text::whole_file(path, LIMIT)?)
 }
 
 /// Reads a stream as [`open`] reads a file.
 pub fn read(name: &str, stream: impl io::Read) -> Read<Arc<Source>> {
-    let mut bytes = text::all(name, stream, LIMIT)?;
+    unpack(name, text::all(name, stream, LIMIT)?)
+}
+
+fn unpack(name: &str, mut bytes: Vec<u8>) -> Read<Arc<Source>> {
     if bytes.starts_with(b"\x1F\x8B") {
         measure(name, MultiGzDecoder::new(&bytes[..]), LIMIT)?;
         bytes = text::all(name, MultiGzDecoder::new(&bytes[..]), LIMIT)?;
