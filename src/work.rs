@@ -42,7 +42,7 @@ impl fmt::Display for Estimate {
         match self.matches {
             ..1.0 => write!(f, "Few or none will match by chance."),
             many => {
-                write!(f, "Roughly {} will match by chance, and a longer recording would leave fewer.", rough(many))
+                write!(f, "Roughly {} will match by chance, and more outputs would leave fewer.", rough(many))
             }
         }
     }

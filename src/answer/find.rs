@@ -11,6 +11,9 @@ use super::{Answer, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped, percent};
 use crate::report::{Find, Hint, Known, Match, Method, SeedValue, Slip, Value};
 
+/// The most letters of an array that are shown.
+const WIDEST: usize = 200;
+
 impl Answer for Find {
     fn status(&self) -> Status {
         let is_finished_shard = self.shard.as_ref().is_some_and(|shard| shard.finished);
@@ -20,13 +23,14 @@ impl Answer for Find {
     fn page(&self) -> Page {
         let mut page = Page::about(&self.basis);
         verdict(&mut page, self);
-        let columns = columns(self);
+        let columns = columns(self, |name, value| self.basis.seed_text(name, value));
         if !columns.is_empty() {
             page.blank();
             let styled = columns
                 .iter()
                 .map(|(name, _)| if name == "slips" { Column::left(name) } else { Column::right(name).toned(Mark) });
-            page.table(&styled.collect::<Vec<_>>(), &rows(&columns));
+            let shown = rows(&columns).into_iter().map(|row| row.into_iter().map(shortened).collect());
+            page.table(&styled.collect::<Vec<_>>(), &shown.collect::<Vec<_>>());
             if self.distinct.to_string() != self.matches.len().to_string() {
                 page.line(Quiet, "--limit lists more.");
             }
@@ -75,7 +79,7 @@ impl Answer for Find {
 
     fn sheet(&self) -> Sheet {
         let next: Vec<_> = self.next.iter().map(Value::to_string).collect();
-        let columns = columns(self);
+        let columns = columns(self, |_, value| value.to_string());
         let mut sheet = Sheet::new(columns.iter().map(|(name, _)| name), rows(&columns))
             .fact("count", &self.count)
             .fact("distinct", &self.distinct);
@@ -95,11 +99,12 @@ impl Answer for Find {
 }
 
 /// The table of matches, a column at a time.
-fn columns(found: &Find) -> Vec<(String, Vec<String>)> {
+fn columns(found: &Find, seed_text: impl Fn(&str, &SeedValue) -> String) -> Vec<(String, Vec<String>)> {
     let mut columns = IndexMap::<String, Vec<String>>::new();
     for (row, own) in found.matches.iter().enumerate() {
         let Match { score, errors, slips, state, position, miss, .. } = own;
-        let seeds = found.seeds.get(row).into_iter().flatten().map(|(name, value)| (name.as_str(), value.to_string()));
+        let seeds =
+            found.seeds.get(row).into_iter().flatten().map(|(name, value)| (name.as_str(), seed_text(name, value)));
         let state = state.iter().map(|(name, value)| (name.as_str(), value.clone()));
         let place = [("position", cell(*position)), ("miss", cell(miss.map(|miss| format!("{miss:+}"))))];
         let rank = [
@@ -126,6 +131,14 @@ fn columns(found: &Find) -> Vec<(String, Vec<String>)> {
 fn rows(columns: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
     let count = columns.first().map_or(0, |(_, cells)| cells.len());
     (0..count).map(|row| columns.iter().map(|(_, cells)| cells[row].clone()).collect()).collect()
+}
+
+/// A state may be an array of thousands.
+fn shortened(cell: String) -> String {
+    match cell.get(..WIDEST).filter(|_| cell.starts_with('[')).and_then(|start| start.rsplit_once(", ")) {
+        Some((start, _)) => format!("{start}, … in --json]"),
+        None => cell,
+    }
 }
 
 fn how_often(chance: f64) -> String {
@@ -245,7 +258,7 @@ pub fn in_brief(found: Option<&Find>) -> String {
         _ => line.put(Strong, format!("{} left.", counted(&found.distinct, noun))),
     }
     if let ([seeds], Some(1)) = (&found.seeds[..], found.distinct.to_i128()) {
-        seeds.iter().for_each(|(name, value)| line.put(Mark, format!(" {name}={value}")));
+        line.put(Mark, format!(" {}", found.basis.seeds_text(seeds)));
     }
     if !found.next.is_empty() {
         line.put(Plain, " Next:");

@@ -44,8 +44,7 @@ impl Answer for Run {
         }
         page.blank();
         if !self.seed.is_empty() {
-            let seeds: Vec<_> = self.seed.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            page.paragraph((Quiet, "Seed:    "), &seeds.join(" "));
+            page.paragraph((Quiet, "Seed:    "), &self.basis.seeds_text(&self.seed));
         }
         for (place, (name, value)) in self.state.iter().flatten().enumerate() {
             page.paragraph((Quiet, if place == 0 { "State:   " } else { "         " }), &format!("{name} = {value}"));

@@ -181,6 +181,12 @@ fn notes(guessed: &Guessed, log: &Log) -> Vec<String> {
         }));
         let looped = "The log comes round to a state that it had, so it says nothing of states outside that loop.";
         notes.extend(best.has_looped.then(|| looped.to_owned()));
+        notes.extend(guessed.period.filter(|&period| best.first > 0 && period > 1).map(|period| {
+            format!(
+                "The whole log goes round a loop of {} values, as a table would. If it is one, the coming values may be wrong.",
+                grouped(period)
+            )
+        }));
     }
     let period = guessed.period.filter(|&period| guessed.fits.is_empty() && period >= guessed.needed);
     notes.extend(
@@ -218,10 +224,7 @@ fn require_other_file(path: &Path, log: &Text) -> Result<(), Diagnostic> {
 
 /// Writes a model, and says so.
 fn save(path: &Path, model: &str) -> Result<String, Diagnostic> {
-    let name = path.display();
-    let failed = |error| Diagnostic::new(format!("cannot write {name}: {error}"));
-    let copy = file::back_up(path, model.as_bytes()).map_err(failed)?;
-    file::replace(path, model.as_bytes()).map_err(failed)?;
+    let copy = file::replace_with_backup(path, model.as_bytes())?;
     let kept = copy.map(|copy| format!(" The file that was there is now {}.", copy.display()));
-    Ok(format!("The model was saved as {name}.{}", kept.unwrap_or_default()))
+    Ok(format!("The model was saved as {}.{}", path.display(), kept.unwrap_or_default()))
 }

@@ -208,6 +208,20 @@ Example:
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+
+    /// Print a script that makes a shell complete these commands and flags
+    #[command(after_help = "\
+Examples:
+  lucksmith completions bash > ~/.local/share/bash-completion/completions/lucksmith
+  lucksmith completions powershell | Out-String | Invoke-Expression")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+
+    /// Print the manual page, for `man`
+    #[command(after_help = "Example:\n  lucksmith man | man -l -")]
+    Man,
 }
 
 /// Each folder stands for the `.json` files in it, since not every shell expands `*`.
@@ -228,6 +242,7 @@ pub fn shard_files(paths: &[PathBuf]) -> Vec<PathBuf> {
 #[derive(Debug, Args)]
 pub struct ModelArgs {
     /// A game of the library, or the path of a model file. :VARIANT may follow
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     model: String,
     /// Change a param. NAME=@FILE reads the value from a file
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]

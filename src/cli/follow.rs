@@ -6,7 +6,7 @@ use lucksmith::answer::{Answer, Status, in_brief};
 use lucksmith::report::Find;
 use lucksmith::{Error, FindOptions, Game, Text, Work};
 
-use super::complain;
+use super::{complain, unless_unwritten};
 
 /// The most bytes of a line.
 const LINE: u64 = 1 << 20;
@@ -21,15 +21,22 @@ pub fn follow(
 ) -> Result<Status, Error> {
     let (mut follower, is_typed) = (game.follow(options)?, io::stdin().is_terminal());
     let (mut status, mut was_bad) = (Status::Answered, false);
-    if let Some(first) = first {
-        status = show(Some(follower.push(&first, work)?), is_json).unwrap_or(status);
+    if let Some(first) = first
+        && let failure @ Err(_) = show(Some(follower.push(&first, work)?), is_json, &mut status)
+    {
+        return Ok(unless_unwritten(status, failure));
     }
     if is_typed {
         complain("Type each output and press Enter. `undo` takes the last one back, and `quit` ends.");
     }
-    let mut line = Vec::new();
-    while io::stdin().lock().take(LINE).read_until(b'\n', &mut line).is_ok_and(|bytes| bytes > 0) {
-        let text = String::from_utf8_lossy(&std::mem::take(&mut line)).trim().trim_start_matches('\u{FEFF}').to_owned();
+    for line in std::iter::from_fn(|| read_line().transpose()) {
+        let text = match line {
+            Ok(text) => text,
+            Err(error) => {
+                complain(&format!("error: cannot read standard input: {error}"));
+                return Ok(Status::BadInput);
+            }
+        };
         // An output of the game comes before a command of the same name.
         let answer = match (follower.push(&Text::new("the line", &text), work), text.to_lowercase().as_str()) {
             (Ok(report), _) => Ok(Some(report)),
@@ -38,9 +45,9 @@ pub fn follow(
             (_, word) if word.is_empty() || word.starts_with(['#', '/']) => continue,
             (Err(error), _) => Err(error),
         };
-        match answer.map(|report| show(report, is_json)) {
-            Ok(Some(latest)) => status = latest,
-            Ok(None) => break,
+        match answer.map(|report| show(report, is_json, &mut status)) {
+            Ok(Ok(())) => (),
+            Ok(failure) => return Ok(unless_unwritten(status, failure)),
             Err(error) => {
                 complain(&error.coloured());
                 was_bad = true;
@@ -50,10 +57,18 @@ pub fn follow(
     Ok(if was_bad && !is_typed { Status::BadInput } else { status })
 }
 
-/// There is no status once nobody is reading.
-fn show(report: Option<Find>, is_json: bool) -> Option<Status> {
-    let text = if is_json { serde_json::to_string(&report).ok()? + "\n" } else { in_brief(report.as_ref()) };
+fn read_line() -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    match io::stdin().lock().take(LINE + 1).read_until(b'\n', &mut line)? as u64 {
+        0 => Ok(None),
+        1..=LINE => Ok(Some(String::from_utf8_lossy(&line).trim().trim_start_matches('\u{FEFF}').to_owned())),
+        _ => Err(io::Error::other(format!("a line is longer than the limit of {} MiB", LINE >> 20))),
+    }
+}
+
+fn show(report: Option<Find>, is_json: bool, status: &mut Status) -> io::Result<()> {
+    *status = report.as_ref().map_or(Status::Answered, Answer::status);
+    let text = if is_json { serde_json::to_string(&report)? + "\n" } else { in_brief(report.as_ref()) };
     let mut out = anstream::stdout();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).ok()?;
-    Some(report.map_or(Status::Answered, |report| report.status()))
+    out.write_all(text.as_bytes()).and_then(|()| out.flush())
 }

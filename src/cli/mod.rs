@@ -7,6 +7,7 @@ mod export;
 mod find;
 mod follow;
 mod guess;
+mod manual;
 mod odds;
 mod plan;
 mod progress;
@@ -111,29 +112,36 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
             |()| Status::Answered,
         ),
         Command::Merge { files } => print(cli, &watch(&work, || lucksmith::merge(&args::shard_files(files), &work))?),
+        Command::Completions { shell } => {
+            let library = lucksmith::games()?;
+            write(Status::Answered, |out| manual::completions(*shell, &library, out))
+        }
+        Command::Man => write(Status::Answered, manual::man),
     })
 }
 
 fn print(cli: &Cli, answer: &impl Answer) -> Status {
-    let write = || -> io::Result<()> {
-        if !cli.json && !cli.csv {
-            return anstream::stdout().write_all(answer.page().coloured().as_bytes());
-        }
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        if cli.json {
-            serde_json::to_writer_pretty(&mut out, answer)?;
-            writeln!(out)?;
-        } else {
-            answer.sheet().write(&mut out)?;
-        }
-        out.flush()
-    };
-    match write() {
+    write(answer.status(), |mut out| match (cli.json, cli.csv) {
+        (true, _) => serde_json::to_writer_pretty(&mut out, answer).map_err(Into::into).and_then(|()| writeln!(out)),
+        (_, true) => answer.sheet().write(&mut out),
+        _ => anstream::stdout().write_all(answer.page().coloured().as_bytes()),
+    })
+}
+
+/// Writes to standard output.
+fn write(status: Status, text: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status {
+    let mut out = io::BufWriter::new(io::stdout());
+    unless_unwritten(status, text(&mut out).and_then(|()| out.flush()))
+}
+
+/// The status stands if the answer was written, or if its reader has had enough.
+fn unless_unwritten(status: Status, written: io::Result<()>) -> Status {
+    match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             complain(&format!("error: cannot write the answer: {error}"));
             Status::BadInput
         }
-        _ => answer.status(),
+        _ => status,
     }
 }
 

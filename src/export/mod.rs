@@ -123,16 +123,14 @@ fn require_console(model: &Model) -> Result<&Console, Diagnostic> {
 /// Writes each target, from its bytes and the words for what those are.
 fn write(targets: &[Target], contents: Vec<(Vec<u8>, String)>) -> Result<Vec<Exported>, Diagnostic> {
     let write = |(target, (bytes, mut about)): (&Target, (Vec<u8>, String))| {
-        let (Target { path, format }, name) = (target, target.path.display().to_string());
-        let failed = |error| Diagnostic::new(format!("cannot write {name}: {error}"));
+        let Target { path, format } = target;
         // A movie may be somebody's months of work.
-        if target.is_movie()
-            && let Some(copy) = file::back_up(path, &bytes).map_err(failed)?
-        {
+        if !target.is_movie() {
+            file::replace(path, &bytes)?;
+        } else if let Some(copy) = file::replace_with_backup(path, &bytes)? {
             about += &format!(". The movie that was there is now {}", copy.display());
         }
-        file::replace(path, &bytes).map_err(failed)?;
-        Ok(Exported { path: name, format: (*format).to_owned(), about })
+        Ok(Exported { path: path.display().to_string(), format: (*format).to_owned(), about })
     };
     targets.iter().zip(contents).map(write).collect()
 }

@@ -5,12 +5,12 @@ mod odds;
 
 use std::path::Path;
 
-use luck_lang::Diagnostic;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::Error;
+use crate::file::{self, cannot_write};
 use crate::report::{Method, Odds};
 
 const WIDTH: u32 = 760;
@@ -59,15 +59,14 @@ fn fitted(text: &str, most: usize) -> String {
 }
 
 fn save(path: &Path, title: &str, method: Method, over: &str, panels: &[Panel]) -> Result<(), Error> {
-    let refuse = |cause: &dyn std::fmt::Display| Diagnostic::new(format!("cannot write {}: {cause}", path.display()));
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-        return Err(refuse(&"a plot's name has to end in .svg").into());
+        return Err(cannot_write(path, "a plot's name has to end in .svg").into());
     } else if panels.is_empty() {
-        return Err(refuse(&"this answer has nothing to plot").into());
+        return Err(cannot_write(path, "this answer has nothing to plot").into());
     }
     let svg = draw(Some([title, &format!("{method:?}: {}", over.replace('`', ""))]), panels)
-        .map_err(|error| refuse(&error))?;
-    Ok(crate::file::replace(path, svg.as_bytes()).map_err(|error| refuse(&error))?)
+        .map_err(|error| cannot_write(path, error))?;
+    Ok(file::replace(path, svg.as_bytes())?)
 }
 
 /// A heading is a title, and a line under it.

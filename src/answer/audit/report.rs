@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use luck_lang::Diagnostic;
-
 use crate::Error;
 use crate::answer::html::{blocks, escaped};
 use crate::answer::page::Page;
@@ -57,12 +55,10 @@ impl Audit {
     /// Writes that page to a file, whose name must end in `.html`.
     pub fn write_html(&self, path: impl AsRef<Path>, command: &str) -> Result<(), Error> {
         let path = path.as_ref();
-        let refuse =
-            |cause: &dyn std::fmt::Display| Diagnostic::new(format!("cannot write {}: {cause}", path.display()));
         if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case("html") || own.eq_ignore_ascii_case("htm")) {
-            return Err(refuse(&"a report's name has to end in .html").into());
+            return Err(crate::file::cannot_write(path, "a report's name has to end in .html").into());
         }
-        Ok(crate::file::replace(path, self.html(command).as_bytes()).map_err(|error| refuse(&error))?)
+        Ok(crate::file::replace(path, self.html(command).as_bytes())?)
     }
 
     /// The outputs, with those at a slip marked.

@@ -5,7 +5,7 @@
 //! finds the same matches again, and checks them off against what is there.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use luck_lang::Diagnostic;
 use super::record::{Listed, Part};
 use super::{Asked, FindOptions, SearchFile, Shard};
 use crate::Error;
+use crate::file::{self, cannot_write};
 
 /// The time between checkpoints: at least this, and at least so many times what the last one took.
 const INTERVAL: Duration = Duration::from_millis(250);
@@ -22,10 +23,6 @@ const PATIENCE: u32 = 100;
 
 fn holds_something(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.len() > 0 || file.is_dir())
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot write {}: {error}", path.display()))
 }
 
 /// What a checkpoint holds, if there is one. It has to be of the same question.
@@ -115,16 +112,16 @@ impl<'a> Keeper<'a> {
     /// Empties the file of matches, unless a checkpoint counts on it, so that the search can be asked for again.
     pub fn give_up(&self) -> Result<(), Diagnostic> {
         let mut own = self.out.iter().filter(|_| self.checkpoint.is_none());
-        own.try_for_each(|MatchFile { path, file, .. }| file.set_len(0).map_err(|error| cannot_write(path, &error)))
+        own.try_for_each(|MatchFile { path, file, .. }| file.set_len(0).map_err(|error| cannot_write(path, error)))
     }
 
     pub fn save(&mut self, part: &Part) -> Result<(), Diagnostic> {
         let (Some(checkpoint), began) = (self.checkpoint, Instant::now()) else { return Ok(()) };
         if let Some(MatchFile { path, file, .. }) = &self.out {
-            file.sync_data().map_err(|error| cannot_write(path, &error))?;
+            file.sync_data().map_err(|error| cannot_write(path, error))?;
         }
         let bytes = serde_json::to_vec_pretty(&SearchFile::new(self.asked, part)).expect("plain data serialises");
-        crate::file::replace(checkpoint, &bytes).map_err(|error| cannot_write(checkpoint, &error))?;
+        file::replace(checkpoint, &bytes)?;
         self.due = Instant::now() + INTERVAL.max(PATIENCE * began.elapsed()).min(Duration::from_secs(60));
         Ok(())
     }
@@ -148,7 +145,7 @@ impl<'a> MatchFile<'a> {
         if listed.bytes > 0 && !path.exists() {
             return Err(changed(path));
         }
-        let failed = |error| cannot_write(path, &error);
+        let failed = |error| cannot_write(path, error);
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
         // Some file systems have no locks, and there the search goes on without one.
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
@@ -167,7 +164,7 @@ impl<'a> MatchFile<'a> {
     }
 
     fn append(&mut self, matches: &[u8], listed: &mut Listed) -> Result<(), Diagnostic> {
-        let failed = |error| cannot_write(self.path, &error);
+        let failed = |error| cannot_write(self.path, error);
         if self.ahead > 0 {
             let mut there = vec![0; self.ahead.min(matches.len() as u64) as usize];
             self.file

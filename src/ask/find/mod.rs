@@ -108,6 +108,12 @@ impl Game {
         if options.hints && !options.anywhere && !options.is_long() {
             report.hints = asked.hints(&report, bits, work);
         }
+        if options.outputs.is_some() && !options.anywhere && !options.best && options.condition.is_none() {
+            report
+                .basis
+                .notes
+                .push("`-n` has no effect on a plain recording. `--predict` sets the coming outputs.".into());
+        }
         Ok(report)
     }
 
