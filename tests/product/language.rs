@@ -2,6 +2,8 @@
 
 use lucksmith::{Game, RunOptions, Text, Work};
 
+use crate::support::assert_refused;
+
 fn deal_with(text: &str, outputs: usize, choose: impl FnOnce(Game) -> Game) -> Result<String, String> {
     let mut options = RunOptions::default();
     options.outputs = Some(outputs);
@@ -13,12 +15,6 @@ fn deal_with(text: &str, outputs: usize, choose: impl FnOnce(Game) -> Game) -> R
 /// The outputs of a `start` block, after some declarations.
 fn start(declarations: &str, body: &str) -> Result<String, String> {
     deal_with(&format!("output i128;\n{declarations}\nstart {{ {body} }}"), 100, |game| game)
-}
-
-#[track_caller]
-fn assert_says(result: Result<String, String>, words: &str) {
-    let error = result.expect_err(words);
-    assert!(error.contains(words), "expected `{words}` in:\n{error}");
 }
 
 #[test]
@@ -98,12 +94,12 @@ fn variants_params_gaps_and_events_shape_a_game() {
     );
     assert_eq!(deal(|game| game.gaps("10,20")).as_deref(), Ok("10 30 31"));
     assert_eq!(deal(|game| game.events("look(100), skip(5), now")).as_deref(), Ok("101 7 108"));
-    assert_says(deal(|game| game.gap("9").events("now, skip(1)")), "requirement is not met");
-    assert_says(deal(|game| game.variant("by-2")), "did you mean `by-2.5`");
-    assert_says(deal(|game| game.set("stpe", "1")), "did you mean `step`");
-    assert_says(deal(|game| game.set("step", "256")), "256");
-    assert_says(deal(|game| game.event("look")), "takes 1 argument");
-    assert_says(deal(|game| game.seed("1")), "no seed");
+    assert_refused(deal(|game| game.gap("9").events("now, skip(1)")), "requirement is not met");
+    assert_refused(deal(|game| game.variant("by-2")), "did you mean `by-2.5`");
+    assert_refused(deal(|game| game.set("stpe", "1")), "did you mean `step`");
+    assert_refused(deal(|game| game.set("step", "256")), "256");
+    assert_refused(deal(|game| game.event("look")), "takes 1 argument");
+    assert_refused(deal(|game| game.seed("1")), "no seed");
 }
 
 #[test]
@@ -124,7 +120,7 @@ fn run_time_errors_name_the_line_and_the_seed() {
             "output u8; seed x: u8 = 5; enum E {{ A }}\nrandom fn below(n: u8) -> 0..<n {{ return n; }}\nevent e {{ {body} }}"
         );
         for words in [words, "model.luck:3:", "x = 0x5"] {
-            assert_says(deal_with(&model, 1, |game| game), words);
+            assert_refused(deal_with(&model, 1, |game| game), words);
         }
     }
 }
@@ -147,27 +143,37 @@ fn mistakes_are_explained() {
         ("", "emit 1", "`;`"),
     ];
     for (declarations, body, words) in cases {
-        assert_says(start(declarations, body), words);
+        assert_refused(start(declarations, body), words);
     }
     let errors = start("state a: u9000 = 0;", "emit b; emit c;").unwrap_err();
     assert_eq!(errors.matches("error:").count(), 3, "{errors}");
 }
 
 #[test]
-fn models_past_the_limits_are_refused() {
-    let doubling: String = (1..60).map(|n| format!("fn f{n}() {{ f{0}(); f{0}(); }}\n", n - 1)).collect();
-    let cases = [
-        (format!("// {}", "x".repeat(1 << 20)), String::new(), "1 MiB"),
-        (String::new(), format!("emit {}1{};", "(".repeat(100_000), ")".repeat(100_000)), "128"),
-        (String::new(), format!("emit {}1;", "-".repeat(100_000)), "128"),
-        (String::new(), format!("emit 1{};", " + 1".repeat(100_000)), "1024"),
-        ("state big: [u8; 65537];".to_owned(), String::new(), "64 KiB"),
-        ("const BIG: [[u8; 100000]; 100000] = [[0; 100000]; 100000];".to_owned(), String::new(), "limit"),
-        (format!("fn f0() {{ emit 1; }}\n{doubling}"), "f59();".to_owned(), "too large once every call is inlined"),
-    ];
-    for (declarations, body, words) in cases {
-        assert_says(start(&declarations, &body), words);
-    }
+fn members_may_start_with_a_digit_and_strings_are_bytes() {
+    let body = "emit 2C; emit Card.10H; emit u1(Card(1) == 10H); emit len(WORD); emit WORD[1];";
+    assert_eq!(start("enum Card { 2C, 10H } const WORD = \"aé\";", body).as_deref(), Ok("0 1 1 3 195"));
+    assert_refused(start("enum Rank { 2, 3 }", ""), "a member needs a name");
+    assert_refused(start("", "emit 2C;"), "as in `0x2C`");
+    assert_refused(start("", "emit 5u8;"), "no suffix");
+}
+
+#[test]
+fn a_test_may_skip_outputs() {
+    let passes = |lines: &str| {
+        let model = format!(
+            "output u8; state x: u8; event e {{ x += 1; emit x; if x == 9 {{ stop; }} }} test \"t\" {{ {lines} }}"
+        );
+        Game::parse(&Text::new("model", &model)).unwrap().check(&Work::default()).unwrap().passed
+    };
+    assert_eq!(
+        ["skip 3; expect \"4 5\";", "skip 3; expect \"3\";", "skip 20; expect \"?\";"].map(passes),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn a_model_at_the_limits_runs() {
     assert_eq!(
         start("state big: [u8; 65536];", &format!("emit {}big[9]{};", "(".repeat(100), ")".repeat(100))).as_deref(),
         Ok("0")

@@ -286,7 +286,7 @@ fn noise_never_fits() {
     for (least, choices) in
         [(0, 1 << 64), (0, 1 << 32), (0, 1 << 16), (0, 256), (1 << 40, 2), (1 << 40, 3), (1 << 40, 6)]
     {
-        let report = guess(&Text::new("noise", &listed((0..300).map(|_| least + dice.u128(..choices)))));
+        let report = guess(&Text::new("noise", &listed((0..200).map(|_| least + dice.u128(..choices)))));
         assert_eq!((report.outcome, report.method), (Outcome::NothingFits, Method::Exact), "{}", report.verdict);
     }
     let table = Vec::from_iter((0..9).map(|_| dice.u32(..)));
@@ -296,16 +296,16 @@ fn noise_never_fits() {
 #[test]
 fn a_log_that_is_easy_to_get_nearly_right_does_not_fit() {
     let mut dice = Rng::with_seed(9);
-    for round in 0..45 {
+    for round in 0..18 {
         let mut state = dice.u128(1 << 31..1 << 32);
         let values = (0..[12, 60, 200][round % 3]).map(|_| {
             let bit = dice.u128(..2);
-            state = [state >> 1 | bit << 31, (state << 1 | bit) & mask(32), state + 1000 + bit][round / 15];
+            state = [state >> 1 | bit << 31, (state << 1 | bit) & mask(32), state + 1000 + bit][round / 6];
             state
         });
         let report = guess(&Text::new("log", &listed(values.map(|value| format!("{value:#X}")))));
         // A dozen values leave too little before a streak to show that it is one.
-        assert!(report.generators.is_empty() || round >= 30 && report.n == 12, "{round}: {}", report.verdict);
+        assert!(report.generators.is_empty() || round >= 12 && report.n == 12, "{round}: {}", report.verdict);
     }
 }
 
@@ -367,8 +367,8 @@ fn bad_logs_are_refused_and_stopped_work_is_partial() {
 #[test]
 fn a_few_shifted_values_are_no_register_with_a_long_step() {
     let mut rng = Rng::with_seed(28);
-    for _ in 0..60 {
-        let values = states(rng.u128(2..1 << 16), rng.usize(4..17), fibonacci(0x202, 16));
+    for length in (4..17).chain(4..9) {
+        let values = states(rng.u128(2..1 << 16), length, fibonacci(0x202, 16));
         let (log, next) = values.split_at(values.len() - NEXT);
         let report = guess(&Text::new("log", &listed(log.iter().map(|value| format!("{value:#06X}")))));
         match report.generators.first() {

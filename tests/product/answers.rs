@@ -3,9 +3,7 @@
 use lucksmith::report::{Find, Method, Odds};
 use lucksmith::{FindOptions, Game, OddsOptions, RunOptions, Text, Work};
 
-fn model(text: &str) -> Game {
-    Game::parse(&Text::new("model.luck", text)).unwrap()
-}
+use crate::support::game;
 
 fn odds(game: &Game) -> Odds {
     game.odds(&OddsOptions::default(), &Work::default()).unwrap()
@@ -48,34 +46,34 @@ fn a_perfect_game_ends_after_its_last_board() {
 #[test]
 fn chains_may_be_periodic_split_or_retrying() {
     assert_eq!(
-        fractions(&model("output 0..2; state n: u2 = 0; event e { n += 1; emit min(n, 2); }")),
+        fractions(&game("output 0..2; state n: u2 = 0; event e { n += 1; emit min(n, 2); }")),
         ["1/4", "1/4", "1/2"]
     );
-    assert_eq!(fractions(&model("output u1; seed x: 0..4; event e { emit u1(x > 1); }")), ["2/5", "3/5"]);
+    assert_eq!(fractions(&game("output u1; seed x: 0..4; event e { emit u1(x > 1); }")), ["2/5", "3/5"]);
     let retry =
         "output u2; random fn die() -> u64; event e { var r: u2 = 3; while r == 3 { r = die() >> 7; } emit r; }";
-    assert_eq!(fractions(&model(retry)), ["1/3", "1/3", "1/3", "0"]);
+    assert_eq!(fractions(&game(retry)), ["1/3", "1/3", "1/3", "0"]);
     let uneven =
         "output u1; random fn coin() -> bool; event e { if coin() { emit 0; } else { emit 1; emit 1; emit 1; } }";
-    assert_eq!(fractions(&model(uneven)), ["1/4", "3/4"]);
+    assert_eq!(fractions(&game(uneven)), ["1/4", "3/4"]);
 }
 
 #[test]
 fn a_huge_die_is_bisected() {
-    let game = model("output bool; random fn unit() -> f64; event e { emit unit() * 8.0 < 3.0; }");
+    let game = game("output bool; random fn unit() -> f64; event e { emit unit() * 8.0 < 3.0; }");
     assert_eq!(fractions(&game), ["5/8", "3/8"]);
 }
 
 #[test]
 fn a_game_that_stops_has_no_repeat_across_its_end() {
-    let odds = odds(&model("output u1; start { emit 0; emit 1; emit 0; }"));
+    let odds = odds(&game("output u1; start { emit 0; emit 1; emit 0; }"));
     assert_eq!(odds.frequencies["0"].exact.as_deref(), Some("2/3"));
     assert_eq!(odds.repeat.unwrap().exact.as_deref(), Some("0"));
 }
 
 #[test]
 fn odds_name_an_error_that_can_happen() {
-    let error = |text| model(text).odds(&OddsOptions::default(), &Work::default()).unwrap_err().to_string();
+    let error = |text| game(text).odds(&OddsOptions::default(), &Work::default()).unwrap_err().to_string();
     assert!(error("output u8; seed x: u8; event e { emit 9 / (x - 200); }").contains("x = 0xC8"));
     assert!(
         error("output u1; random fn die() -> u4; event e { while die() % 2 * 2 != 1 { } emit 0; }")
@@ -89,7 +87,7 @@ fn odds_name_an_error_that_can_happen() {
 
 #[test]
 fn a_chain_that_is_too_large_is_sampled_and_says_so() {
-    let game = model("output 0..2; seed x: u32; event e { x = x * 69069 + 1; emit x >> 31; }");
+    let game = game("output 0..2; seed x: u32; event e { x = x * 69069 + 1; emit x >> 31; }");
     let odds = odds(&game);
     assert_eq!(odds.basis.method, Method::Sampled);
     let [half, unseen] = ["0", "2"].map(|output| &odds.frequencies[output]);
@@ -99,18 +97,18 @@ fn a_chain_that_is_too_large_is_sampled_and_says_so() {
 
 #[test]
 fn dead_bits_are_counted_but_not_swept() {
-    let game =
-        model("output u4; seed wide: u128; seed unused: [u64; 100]; event e { wide += 1 << 100; emit wide >> 100; }");
-    let error = game.find(&Text::new("seen", "3"), &FindOptions::default(), &Work::default()).unwrap_err();
+    let wide =
+        game("output u4; seed wide: u128; seed unused: [u64; 100]; event e { wide += 1 << 100; emit wide >> 100; }");
+    let error = wide.find(&Text::new("seen", "3"), &FindOptions::default(), &Work::default()).unwrap_err();
     assert!(error.to_string().contains("104 bits"), "{error}");
-    let found = find(&model("output u4; seed wide: u128; seed unused: [u1; 100]; event e { emit wide >> 100; }"), "3");
+    let found = find(&game("output u4; seed wide: u128; seed unused: [u1; 100]; event e { emit wide >> 100; }"), "3");
     assert_eq!(found.seeds[0]["wide"].to_string(), format!("0x3{}", "0".repeat(25)));
     assert_eq!(found.count.to_string(), "26959946667150639794667015087019630673637144422540572481103610249216");
 }
 
 #[test]
 fn arrays_can_be_seeds_and_records_can_be_seen_in_part() {
-    let game = model(
+    let game = game(
         "output { sum: u5, low: bool }; seed s: [u4; 2]; event e { s = [s[1], s[0] + s[1]]; emit { sum: s[0] + s[1], low: s[0] < 4 }; }",
     );
     let found = find(&game, "{sum: 5, LOW: true} {sum: 7..8} {sum: 13}");
@@ -129,27 +127,27 @@ fn a_search_that_is_stopped_proves_nothing() {
 
 #[test]
 fn draws_that_are_named_first_and_used_later_are_still_exact() {
-    let game = model("output 0..2; random fn r() -> u32; event e { let a = r(); let b = r(); emit a % 2 + b % 2; }");
+    let game = game("output 0..2; random fn r() -> u32; event e { let a = r(); let b = r(); emit a % 2 + b % 2; }");
     assert_eq!(fractions(&game), ["1/4", "1/2", "1/4"]);
 }
 
 #[test]
 fn impossible_records_are_listed() {
     assert_eq!(
-        fractions(&model("output { a: u1, b: bool }; event e { emit { a: 1, b: false }; }")),
+        fractions(&game("output { a: u1, b: bool }; event e { emit { a: 1, b: false }; }")),
         ["0", "0", "1", "0"]
     );
 }
 
 #[test]
 fn odds_warn_of_state_that_a_skipped_generator_would_change() {
-    let game = model("output u1; seed x: u4; random fn step() -> u4 { x += 1; return x; } event e { step(); emit x; }");
+    let game = game("output u1; seed x: u4; random fn step() -> u4 { x += 1; return x; } event e { step(); emit x; }");
     assert!(odds(&game).basis.notes[0].contains("changes `x`"));
     assert_eq!(odds(&Game::open("tetrio").unwrap()).basis.notes, [""; 0]);
 }
 
 #[test]
 fn a_search_says_which_gaps_it_assumed() {
-    let game = model("output u4; seed x: u4; tick { x += 1; } gap 3; event e { emit x; }").gaps("1");
+    let game = game("output u4; seed x: u4; tick { x += 1; } gap 3; event e { emit x; }").gaps("1");
     assert!(find(&game, "1 4").basis.over.contains("after them 3 ticks"));
 }

@@ -5,15 +5,13 @@ use std::num::NonZero;
 use lucksmith::report::{Method, Verify};
 use lucksmith::{Error, Game, Text, VerifyOptions, Work};
 
+use crate::support::game;
+
 fn ask(game: &Game, listing: &str, set: impl FnOnce(&mut VerifyOptions), work: &Work) -> Result<Verify, Error> {
     let (folder, mut options) = (tempfile::tempdir().unwrap(), VerifyOptions::default());
     std::fs::write(folder.path().join("code.lst"), listing).unwrap();
     set(&mut options);
     game.verify(folder.path().join("code.lst"), &options, work)
-}
-
-fn game(model: &str) -> Game {
-    Game::parse(&Text::new("model.luck", model)).unwrap()
 }
 
 fn verify(model: &str, listing: &str) -> Verify {

@@ -1,10 +1,8 @@
 //! A model's console, and the files that are written from it. `scripts/fceux/test` plays them on emulators.
 
-use std::fs;
-use std::process::Command;
-
 use lucksmith::{Game, Text};
-use tempfile::TempDir;
+
+use crate::support::{Folder, assert_refused, program};
 
 /// The only route that deals 4 twice is `walk * 2, open(2), open(0)`.
 const GAME: &str = "game \"Hall\"; output u8; state x: u8; state count: u8; tick { x += 1; }
@@ -14,32 +12,20 @@ const GAME: &str = "game \"Hall\"; output u8; state x: u8; state count: u8; tick
 const ROUTE: [&str; 2] = ["--pattern", "^4 4"];
 const BUTTONS: &str = "hold walk \"Right\"; press open \"A\" at delay; press open \"b + Up\" at -1..<delay - 1;";
 
-struct Folder(TempDir);
-
 impl Folder {
-    fn new(more: &str) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("game.luck", &format!("{GAME}\n{more}"));
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+    fn hall(more: &str) -> Self {
+        Self::new().with("game.luck", format!("{GAME}\n{more}"))
     }
 
     /// What is printed, or else the complaint.
-    fn ask(&self, args: &[&str]) -> Result<String, String> {
-        let output = Command::new(env!("CARGO_BIN_EXE_lucksmith")).args(args).current_dir(&self.0).output().unwrap();
+    fn answer(&self, args: &[&str]) -> Result<String, String> {
+        let output = program().args(args).current_dir(self.path()).output().unwrap();
         let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         if output.status.code() == Some(2) { Err(error) } else { Ok(out) }
     }
 
     fn plan(&self, flags: &str) -> Result<String, String> {
-        self.ask(&[&["plan", "game.luck"], &ROUTE[..], &Vec::from_iter(flags.split(' '))].concat())
+        self.answer(&[&["plan", "game.luck"], &ROUTE[..], &Vec::from_iter(flags.split(' '))].concat())
     }
 
     /// The first pad of each frame of an fm2.
@@ -49,15 +35,9 @@ impl Folder {
     }
 }
 
-#[track_caller]
-fn assert_says(result: Result<String, String>, words: &str) {
-    let error = result.expect_err(words);
-    assert!(error.contains(words), "expected `{words}` in:\n{error}");
-}
-
 #[test]
 fn each_press_lands_on_its_frame() {
-    let folder = Folder::new(&format!("console nes {{ begin 2; press start \"Start\" at -2; {BUTTONS} }}"));
+    let folder = Folder::hall(&format!("console nes {{ begin 2; press start \"Start\" at -2; {BUTTONS} }}"));
     let said = folder.plan("--export a.FM2 --export a.lua --export a.csv").unwrap();
     assert!(said.contains("Wrote a.FM2: a movie of 11 frames"), "{said}");
     assert_eq!(folder.pads("a.FM2"), "T,,R,R,R,RUB,UB,,A,A,");
@@ -68,14 +48,14 @@ fn each_press_lands_on_its_frame() {
 
 #[test]
 fn an_event_is_pressed_after_its_gap_and_held_through_it() {
-    let folder = Folder::new("console nes { press look \"A\"; hold look \"Left\"; }");
-    folder.ask(&["plan", "game.luck", "--gap", "1..9", "--pattern", "^3 5", "--export", "a.fm2"]).unwrap();
+    let folder = Folder::hall("console nes { press look \"A\"; hold look \"Left\"; }");
+    folder.answer(&["plan", "game.luck", "--gap", "1..9", "--pattern", "^3 5", "--export", "a.fm2"]).unwrap();
     assert_eq!(folder.pads("a.fm2"), "L,L,L,LA,L,A");
 }
 
 #[test]
 fn a_movie_that_is_replaced_is_kept() {
-    let folder = Folder::new(&format!("console nes {{ begin 2; {BUTTONS} }}"));
+    let folder = Folder::hall(&format!("console nes {{ begin 2; {BUTTONS} }}"));
     folder.write("new.fm2", "months of work");
     assert!(folder.plan("--export new.fm2").unwrap().contains("new.fm2.1.bak"));
     assert!(!folder.plan("--export new.fm2").unwrap().contains(".bak"));
@@ -84,18 +64,18 @@ fn a_movie_that_is_replaced_is_kept() {
 
 #[test]
 fn a_movie_is_continued_in_a_new_file() {
-    let folder = Folder::new(&format!("console nes {{ begin 99; {BUTTONS} }}"));
+    let folder = Folder::hall(&format!("console nes {{ begin 99; {BUTTONS} }}"));
     let own = format!("version 3\nport0 1\nport1 0\nport2 0\n{}", "|0|.....S..|||\n".repeat(3));
     folder.write("own.fm2", &own);
     folder.plan("--movie own.fm2 --export end.fm2").unwrap();
     folder.plan("--movie own.fm2 --from-frame 1 --export cut.fm2").unwrap();
     assert_eq!([folder.pads("end.fm2"), folder.pads("cut.fm2")], ["S,S,S,R,R,R,RUB,UB,,A,A,", "S,R,R,R,RUB,UB,,A,A,"]);
-    assert_says(folder.plan("--movie own.fm2 --export ./own.fm2"), "is one of the files that are read");
-    assert_says(folder.plan("--movie own.fm2 --from-frame 4 --export a.fm2"), "its end is `--from-frame 3`");
-    assert_says(folder.plan("--movie own.fm2 --export a.bk2"), "cannot be continued as a.bk2");
+    assert_refused(folder.plan("--movie own.fm2 --export ./own.fm2"), "is one of the files that are read");
+    assert_refused(folder.plan("--movie own.fm2 --from-frame 4 --export a.fm2"), "its end is `--from-frame 3`");
+    assert_refused(folder.plan("--movie own.fm2 --export a.bk2"), "cannot be continued as a.bk2");
     assert_eq!(folder.read("own.fm2"), own);
     folder.write("own.fm2", &own[..own.len() - 6]);
-    assert_says(folder.plan("--movie own.fm2 --export a.fm2"), "frame 2 of this movie is damaged");
+    assert_refused(folder.plan("--movie own.fm2 --export a.fm2"), "frame 2 of this movie is damaged");
 }
 
 #[test]
@@ -110,9 +90,9 @@ fn a_route_that_cannot_be_input_is_refused_but_is_still_a_table() {
         ("console nes { begin 1999999; hold walk \"A\"; }", "the limit of a movie is 2000000"),
     ];
     for (console, words) in cases {
-        let folder = Folder::new(console);
-        assert_says(folder.plan("--export a.fm2"), words);
-        assert!(!folder.0.path().join("a.fm2").exists());
+        let folder = Folder::hall(console);
+        assert_refused(folder.plan("--export a.fm2"), words);
+        assert!(!folder.path().join("a.fm2").exists());
         folder.plan("--export a.csv").unwrap();
         assert_eq!(folder.read("a.csv").lines().count(), 4);
     }
@@ -120,27 +100,27 @@ fn a_route_that_cannot_be_input_is_refused_but_is_still_a_table() {
 
 #[test]
 fn files_are_checked_before_the_search() {
-    let folder = Folder::new(&format!("param n: u8 = 1; console nes {{ {BUTTONS} }}"));
+    let folder = Folder::hall(&format!("param n: u8 = 1; console nes {{ {BUTTONS} }}"));
     folder.write("n.csv", "2");
-    assert_says(folder.plan("--export a.txt"), "has to end in one of .fm2, .bk2, .lua, .csv");
-    assert_says(folder.plan("--export a.wch"), "`lucksmith export`");
-    assert_says(folder.plan("--export no/a.csv"), "there is no folder no");
-    assert_says(folder.plan("--export a.csv --export ./a.csv"), "given twice");
-    assert_says(folder.plan("--set n=@n.csv --export n.csv"), "is one of the files that are read");
-    assert_says(folder.plan("--draws n.csv --export n.csv"), "is one of the files that are read");
-    assert_says(folder.plan("--set n=1..3 --export a.csv"), "one route");
-    assert_says(folder.plan("--rom n.csv --export a.fm2"), "is not a NES ROM");
+    assert_refused(folder.plan("--export a.txt"), "has to end in one of .fm2, .bk2, .lua, .csv");
+    assert_refused(folder.plan("--export a.wch"), "`lucksmith export`");
+    assert_refused(folder.plan("--export no/a.csv"), "there is no folder no");
+    assert_refused(folder.plan("--export a.csv --export ./a.csv"), "given twice");
+    assert_refused(folder.plan("--set n=@n.csv --export n.csv"), "is one of the files that are read");
+    assert_refused(folder.plan("--draws n.csv --export n.csv"), "is one of the files that are read");
+    assert_refused(folder.plan("--set n=1..3 --export a.csv"), "one route");
+    assert_refused(folder.plan("--rom n.csv --export a.fm2"), "is not a NES ROM");
     let said = folder.plan("--budget 1 --export a.fm2").unwrap();
-    assert!(said.contains("no file was written") && !folder.0.path().join("a.fm2").exists(), "{said}");
+    assert!(said.contains("no file was written") && !folder.path().join("a.fm2").exists(), "{said}");
 }
 
 #[test]
 fn watches_are_in_the_memories_and_sizes_of_bizhawk() {
-    let folder = Folder::new(
+    let folder = Folder::hall(
         "console gba { ram x at 0x3004320; ram slot: [{ v: i16, f: f32 }; 2] at 0x203BFD0 every 0x7C;
             ram wide: u56 at 0x2000000 big; }",
     );
-    let report = folder.ask(&["export", "game.luck", "a.wch", "--json"]).unwrap();
+    let report = folder.answer(&["export", "game.luck", "a.wch", "--json"]).unwrap();
     assert_eq!(serde_json::from_str::<serde_json::Value>(&report).unwrap()["files"][0]["format"], "wch");
     let lines = [
         "SystemID GBA",
@@ -160,15 +140,15 @@ fn watches_are_in_the_memories_and_sizes_of_bizhawk() {
 
 #[test]
 fn a_short_log_with_a_column_called_count_is_a_recording() {
-    let folder = Folder::new("");
-    folder.ask(&["export", "tetris-nes", "log.lua"]).unwrap();
+    let folder = Folder::hall("");
+    folder.answer(&["export", "tetris-nes", "log.lua"]).unwrap();
     let script = folder.read("log.lua");
     let columns = script.lines().filter_map(|line| line.strip_prefix("    { name = \"")?.split('"').next());
     let rows = "9,?,?,?,?\n9,T,22035,2,2\n65,O,40186,10,3\n120,Z,611,8,4\n178,O,977,10,5\n233,Z,8,8,6\n284,I,71,18,7\n";
     folder.write("log.csv", &format!("frame,{}\n{rows}", Vec::from_iter(columns).join(",")));
     let flags =
         ["find", "tetris-nes", "log.csv", "--gaps", "56,55,58,55,51", "--seed", "count=0", "--seed", "lfsr=0xAC27"];
-    let said = folder.ask(&flags).unwrap();
+    let said = folder.answer(&flags).unwrap();
     assert!(said.contains("Column 2, `output`, of log.csv was read") && said.contains("1 seed"), "{said}");
 }
 
@@ -177,8 +157,8 @@ fn the_words_of_a_console_are_free_as_names() {
     let model = "output u8; state ram: u8; state output: u8; state on: u8; event press { emit ram; } action hold { }
         console gb { ram ram at 0xC000; ram output at 0xC001; ram on at 0xFF04; ram output at 0xC002 on on;
             press press \"A\"; hold hold \"B\"; }";
-    let (folder, game) = (Folder::new(""), Game::parse(&Text::new("model.luck", model)).unwrap());
-    let report = game.export(&[folder.0.path().join("log.lua")]).unwrap();
+    let (folder, game) = (Folder::hall(""), Game::parse(&Text::new("model.luck", model)).unwrap());
+    let report = game.export(&[folder.path().join("log.lua")]).unwrap();
     assert!(report.basis.over.contains("`output`, `ram`, `ram.output`, `on`"), "{}", report.basis.over);
 }
 
@@ -209,6 +189,9 @@ fn mistakes_in_a_console_are_explained() {
     ];
     for (console, words) in cases {
         let game = Game::parse(&Text::new("model.luck", &format!("{GAME} console {console}")));
-        assert_says(game.and_then(|game| game.show()).map(|show| show.text).map_err(|error| error.to_string()), words);
+        assert_refused(
+            game.and_then(|game| game.show()).map(|show| show.text).map_err(|error| error.to_string()),
+            words,
+        );
     }
 }

@@ -1,13 +1,15 @@
-//! The program, as a user runs it. The examples in the docs are run here too.
+//! The program, as a user runs it.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+use crate::support::program;
+
 fn lucksmith(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
-    command.args(args).env_remove("CLICOLOR_FORCE").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = program();
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
@@ -28,25 +30,6 @@ fn with_file<T>(bytes: &[u8], use_it: impl FnOnce(&str) -> T) -> T {
     let path = folder.path().join("my file.txt");
     std::fs::write(&path, bytes).unwrap();
     use_it(path.to_str().unwrap())
-}
-
-#[test]
-fn the_examples_in_the_docs_print_what_they_show() {
-    trycmd::TestCases::new().case("README.md").case("docs/*.md");
-}
-
-#[test]
-fn the_models_in_the_docs_compile_and_their_tests_hold() {
-    let mut models = 0;
-    for page in std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]) {
-        for block in std::fs::read_to_string(&page).unwrap_or_default().split("```luck\n").skip(1) {
-            let (status, out, error) =
-                with_file(block.split("```").next().unwrap().as_bytes(), |path| ask(&["check", path], b""));
-            assert_eq!(status, 0, "{page:?}: {out}{error}");
-            models += 1;
-        }
-    }
-    assert!(models > 0);
 }
 
 #[test]
@@ -114,29 +97,17 @@ fn text_from_a_model_stays_text() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    for format in [&[][..], &["--json"], &["--csv"]] {
-        let mut child = lucksmith(&[&["run", "tetrio", "-n", "100000"], format].concat()).spawn().unwrap();
-        drop(child.stdout.take());
-        let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+fn completions_and_the_manual_page_cover_every_command() {
+    let help = ask(&["--help"], b"").1;
+    let commands = help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.strip_prefix("  "));
+    let commands =
+        Vec::from_iter(commands.filter_map(|line| line.split(' ').next()).filter(|name| !["", "help"].contains(name)));
+    assert!(commands.contains(&"odds") && commands.contains(&"man"), "{commands:?}");
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = ask(&["completions", shell], b"").1;
+        assert!(commands.iter().chain(&["at-least"]).all(|word| script.contains(word)), "{shell}");
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_prints_what_is_known() {
-    let model = b"output u1; seed x: u60; event e { x = x * 5 + 1; emit x >> 59; }";
-    with_file(model, |path| {
-        // A signal that comes before the search has started just ends the program, so wait longer each time.
-        let interrupted = (0..7).map(|attempt| {
-            let child = lucksmith(&["find", path, "0", "--json", "--force"]).spawn().unwrap();
-            std::thread::sleep(std::time::Duration::from_millis(200 << attempt));
-            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-            child.wait_with_output().unwrap()
-        });
-        let output = interrupted.into_iter().find(|output| output.status.code().is_some()).unwrap();
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!((output.status.code(), report["method"].as_str()), (Some(3), Some("partial")));
-    });
+    assert!(ask(&["completions", "bash"], b"").1.contains("tetris-tap:sticky"));
+    let page = ask(&["man"], b"").1;
+    assert!(commands.iter().all(|command| page.contains(&format!(".SH \"LUCKSMITH {}\"", command.to_uppercase()))));
 }

@@ -3,6 +3,8 @@
 use lucksmith::report::{Find, Method};
 use lucksmith::{FindOptions, Game, RunOptions, Text, Work};
 
+use crate::support::game;
+
 fn find(game: &Game, recording: &str, set: impl FnOnce(&mut FindOptions)) -> Find {
     let mut options = FindOptions::default();
     set(&mut options);
@@ -57,15 +59,11 @@ fn following_gives_what_each_search_would() {
     assert_eq!(undone[4].count, find(&game, "TIJOSTZI", |_| ()).count);
 }
 
-fn model(text: &str) -> Game {
-    Game::parse(&Text::new("model.luck", text)).unwrap()
-}
-
 #[test]
 fn high_bits_are_solved_however_they_are_taken() {
     for (output, value) in [("0..59", "x * 60 >> 48"), ("u6", "x * 64 >> 48"), ("i8", "x >> 36")] {
         let step = "x = x * 0x2875A2E7B175 + 12345";
-        let game = model(&format!("output {output}; seed x: u48; event e {{ {step}; emit {value}; }}"));
+        let game = game(&format!("output {output}; seed x: u48; event e {{ {step}; emit {value}; }}"));
         let found = find(&game, &deal(&game, "0x3456789ABC", 16).join(" "), |_| ());
         assert_eq!((found.solver.as_str(), found.seeds[0]["x"].to_string()), ("lattice", "0x3456789ABC".into()));
     }
@@ -74,7 +72,7 @@ fn high_bits_are_solved_however_they_are_taken() {
 #[test]
 fn a_score_that_chance_decides_is_refused() {
     let game =
-        model("output u8; seed x: u8; random fn noise() -> u3; event e { emit if x == 77 { noise() } else { x }; }");
+        game("output u8; seed x: u8; random fn noise() -> u3; event e { emit if x == 77 { noise() } else { x }; }");
     let mut options = FindOptions::default();
     (options.best, options.outputs) = (true, Some(3));
     assert!(game.search(&options, &Work::default()).unwrap_err().to_string().contains("hardware noise"));
@@ -82,7 +80,7 @@ fn a_score_that_chance_decides_is_refused() {
 
 #[test]
 fn a_position_is_found_laps_later_and_after_many_unseen_outputs() {
-    let game = model("output u3; seed x: u12; event e { x = x * 1229 + 351; emit x >> 9; }");
+    let game = game("output u3; seed x: u12; event e { x = x * 1229 + 351; emit x >> 9; }");
     let seen = format!("{} {}", "? ".repeat(40), deal(&game, "5", 160)[140..].join(" "));
     let found = find(&game.seed("5"), &seen, |options| (options.anywhere, options.near) = (true, Some(41_000)));
     assert_eq!((found.matches[0].position, found.matches[0].miss), (Some(101 + 10 * 4096), Some(61)));

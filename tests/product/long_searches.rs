@@ -2,52 +2,17 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
-use tempfile::TempDir;
+use crate::support::Folder;
 
 /// Some seeds fail, some bits are dead, and all matches agree on the next output but not the one after.
 const MODEL: &str = "output u3; seed x: u24; seed y: 0..2; state n: u8 = 0;
     event e { x = x * 1103515245 + 12345 + y; n += 1; emit if n == 4 { 7 } else { (x >> 19 & 7) + 1 / (x & 0xFFF) }; }";
 
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("game.luck", MODEL);
-        folder
-    }
-
-    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
-        command.current_dir(self.0.path()).args(line.split(' ')).env_remove("CLICOLOR_FORCE");
-        command
-    }
-
-    /// The exit status, and all that was printed.
-    fn ask(&self, line: &str) -> (i32, String) {
-        let output = self.command(line).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn assert_says(&self, line: &str, status: i32, words: &str) {
-        let (got, text) = self.ask(line);
-        assert!(
-            got == status && text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words),
-            "{got}: {text}"
-        );
-    }
+fn folder() -> Folder {
+    Folder::new().with("game.luck", MODEL)
 }
 
 const SMALL: &str = "find game.luck 1,2,3 --seed x=0..40000";
@@ -60,8 +25,8 @@ fn shards_merge_into_the_report_of_one_run() {
         ("find game.luck 1,2,3,0 --seed x=0..40000", 3),
         ("find game.luck ? --seed x=0 --limit 2", 7),
     ] {
-        let folder = Folder::new();
-        fs::create_dir(folder.0.path().join("parts")).unwrap();
+        let folder = folder();
+        fs::create_dir(folder.path().join("parts")).unwrap();
         for number in 1..=count {
             let shard = format!("{question} --shard {number}/{count} --out {number}.csv");
             let (status, report) =
@@ -87,7 +52,7 @@ fn shards_merge_into_the_report_of_one_run() {
 
 #[test]
 fn merge_names_missing_repeated_foreign_and_damaged_shards() {
-    let folder = Folder::new();
+    let folder = folder();
     for (file, flags) in
         [("a", "1/6"), ("b", "2/6"), ("b2", "2/6"), ("e", "5/6"), ("split", "3/7"), ("other", "3/6 --seed y=1")]
     {
@@ -106,7 +71,7 @@ fn merge_names_missing_repeated_foreign_and_damaged_shards() {
 
 #[test]
 fn a_search_that_is_killed_again_and_again_loses_nothing() {
-    let (folder, question) = (Folder::new(), "find game.luck 1,2,3 --seed x=0..400000 --json");
+    let (folder, question) = (folder(), "find game.luck 1,2,3 --seed x=0..400000 --json");
     let unbroken = folder.ask(&format!("{question} --out unbroken.csv"));
     let line = format!("{question} --engine interpreter --threads 2 --checkpoint saved --out broken.csv");
     // Each life is longer than the last, so that one of them sees the end.
@@ -124,7 +89,7 @@ fn a_search_that_is_killed_again_and_again_loses_nothing() {
 
 #[test]
 fn a_checkpoint_that_does_not_fit_is_refused_and_left() {
-    let folder = Folder::new();
+    let folder = folder();
     let answer = folder.ask(&format!("{SMALL} --checkpoint saved"));
     assert_eq!(folder.ask("find game.luck 1 2 0x3 --seed x=0..0x9C40 --checkpoint saved"), answer);
     let saved = folder.read("saved");
@@ -155,7 +120,7 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_left() {
 
 #[test]
 fn a_file_of_matches_never_replaces_another_file() {
-    let folder = Folder::new();
+    let folder = folder();
     folder.assert_says(&format!("{SMALL} --out game.luck"), 2, "already there");
     let line = "find game.luck 1,2,3,0 --seed x=0..99 --checkpoint saved --out list";
     assert_eq!(folder.ask(line).0, 1);
@@ -170,7 +135,7 @@ fn a_file_of_matches_never_replaces_another_file() {
 
 #[test]
 fn a_hopeless_search_is_given_up_with_advice() {
-    let folder = Folder::new();
+    let folder = folder();
     folder.write("wide.luck", "output u1; seed x: u64; event e { x = x * 6364136223846793005 + 1; emit x >> 63; }");
     folder.assert_says("find wide.luck 0 1 1 0 1 0 0 0 1 1 1 0 --out list", 3, "years here. Roughly 4.");
     assert_eq!(folder.read("list"), "");
@@ -179,7 +144,7 @@ fn a_hopeless_search_is_given_up_with_advice() {
 /// These files were written by the first release of their format. They are never written again.
 #[test]
 fn stored_searches_still_open() {
-    let (folder, stored) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
+    let (folder, stored) = (folder(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
     for name in ["v1-shard.json", "v1-unfinished.json"] {
         folder.write(name, fs::read(stored.join(name)).unwrap());
     }
@@ -191,7 +156,7 @@ fn stored_searches_still_open() {
 
 #[test]
 fn a_ranking_is_sharded_like_any_search_and_its_stored_form_still_opens() {
-    let (folder, question) = (Folder::new(), "find game.luck --best -n 9 --pattern 1.2 --where x>99");
+    let (folder, question) = (folder(), "find game.luck --best -n 9 --pattern 1.2 --where x>99");
     folder.write("game.luck", "output u2; seed x: u16; event e { x = x * 25173 + 13849; emit x >> 14; }");
     folder.write("1.json", fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v2-shard.json")).unwrap());
     assert_eq!(folder.ask(&format!("{question} --shard 2/2 --checkpoint 2.json")).0, 0);

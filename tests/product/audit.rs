@@ -3,16 +3,14 @@
 use lucksmith::report::{Audit, Finding};
 use lucksmith::{AuditOptions, Game, IdentifyOptions, RunOptions, Text, Work, identify};
 
+use crate::support::game;
+
 /// A die that avoids its last face, and a variant that does so less.
 const STICKY: &str = "output 0..2; param odds: 1..8 = 2; variant loose { odds = 4; } state last: 0..2 = 0;
     random fn die() -> 0..2; random fn retry() -> u3;
     event e { var face: 0..2 = die(); if face == last && retry() >= odds { face = die(); } last = face; emit face; }";
 /// Its 2^40 states have no chain.
 const WIDE: &str = "output u2; seed x: u40; event e { x = x * 0x5DEECE66D + 11; x ^= x >> 17; emit x >> 38; }";
-
-fn game(model: &str) -> Game {
-    if model.contains(';') { Game::parse(&Text::new("model.luck", model)) } else { Game::open(model) }.unwrap()
-}
 
 fn deal(game: &Game, outputs: usize, sample_seed: u64) -> Vec<String> {
     let mut options = RunOptions::default();

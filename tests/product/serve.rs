@@ -6,6 +6,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::support::program;
+
 const COIN: &str = "game \"Coin\"; output u8; seed x: u16; event toss { x = x * 5 + 1; emit x >> 15; }";
 /// Its loops are too long to walk, so `cycle` uses all its steps.
 const WIDE: &str = "game \"Wide\"; output u8; seed x: u40;
@@ -24,7 +26,7 @@ impl Drop for Server {
 }
 
 fn serve(port: u16) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+    let mut command = program();
     command.args(["serve", "--no-open", "--threads", "1", "--port", &port.to_string()]);
     command
 }
@@ -99,7 +101,7 @@ fn an_answer_is_the_report_of_the_command_line() {
     let answer = Server::start().ask(json!({ "odds": { "n": 3 } }), COIN, Value::Null).last();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("mine.luck"), COIN).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+    let mut command = program();
     let printed = command.args(["odds", "mine.luck", "-n", "3", "--json"]).current_dir(&folder).output().unwrap();
     assert_eq!(answer["answer"]["report"], serde_json::from_slice::<Value>(&printed.stdout).unwrap());
     assert_eq!(answer["answer"]["blocks"][0]["kind"], "table");

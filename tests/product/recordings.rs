@@ -1,30 +1,17 @@
 //! Recordings in files, through the command line. The forms themselves are tested in `luck-formats`.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::support::Folder;
 
 const PIECES: &str = "enum Piece { T, J, Z, O, S, L, I } output Piece; seed x: u16;
     event e { x = x * 25173 + 13849; emit [T, J, Z, O, S, L, I][(x >> 8) % 7]; }";
 const TABLE: &str = "My game;;\nNo.;Current;Next\n1;T;I\n2;I;J\n3;J;O\n";
 
-fn folder(files: &[(&str, &[u8])]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    folder
-}
-
-/// The exit status, and all that was printed.
-fn ask(folder: &TempDir, line: &str) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
-    let output = command.current_dir(folder).args(line.split(' ')).env_remove("CLICOLOR_FORCE").output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-fn seeds(folder: &TempDir, line: &str) -> Value {
-    let (status, text) = ask(folder, &format!("{line} --json"));
+fn seeds(folder: &Folder, line: &str) -> Value {
+    let (status, text) = folder.ask(&format!("{line} --json"));
     assert_eq!(status, 0, "{line}: {text}");
     serde_json::from_str::<Value>(&text).unwrap()["seeds"].take()
 }
@@ -39,8 +26,8 @@ fn what_run_prints_reads_back() {
     );
     for model in [PIECES, &numbers, &records] {
         for format in ["csv", "json"] {
-            let folder = folder(&[("game.luck", model.as_bytes())]);
-            let (_, dealt) = ask(&folder, &format!("run game.luck --seed 0x1234 -n 16 --{format}"));
+            let folder = Folder::new().with("game.luck", model);
+            let (_, dealt) = folder.ask(&format!("run game.luck --seed 0x1234 -n 16 --{format}"));
             std::fs::write(folder.path().join("dealt"), dealt).unwrap();
             assert_eq!(seeds(&folder, "find game.luck dealt"), serde_json::json!([{ "x": "0x1234" }]));
         }
@@ -56,31 +43,30 @@ fn frames() -> Vec<u8> {
 #[test]
 fn shards_hold_a_recording_of_any_form() {
     for recording in ["seen.csv --column current", "seen.ngf"] {
-        let folder =
-            folder(&[("game.luck", PIECES.as_bytes()), ("seen.csv", TABLE.as_bytes()), ("seen.ngf", &frames())]);
+        let folder = Folder::new().with("game.luck", PIECES).with("seen.csv", TABLE).with("seen.ngf", frames());
         let question = format!("find game.luck {recording}");
         assert_eq!(seeds(&folder, &question), seeds(&folder, "find game.luck TIJ"));
         for shard in 1..=2 {
-            assert_eq!(ask(&folder, &format!("{question} --shard {shard}/2 --checkpoint {shard}.json")).0, 0);
+            assert_eq!(folder.ask(&format!("{question} --shard {shard}/2 --checkpoint {shard}.json")).0, 0);
         }
-        assert_eq!(ask(&folder, "merge 1.json 2.json"), ask(&folder, &question));
+        assert_eq!(folder.ask("merge 1.json 2.json"), folder.ask(&question));
     }
 }
 
 #[test]
 fn a_stored_search_of_a_column_still_opens() {
     let stored = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v3-shard.json")).unwrap();
-    let folder = folder(&[("game.luck", PIECES.as_bytes()), ("seen.csv", TABLE.as_bytes()), ("1.json", &stored)]);
+    let folder = Folder::new().with("game.luck", PIECES).with("seen.csv", TABLE).with("1.json", stored);
     let question = "find game.luck seen.csv --column current";
-    assert_eq!(ask(&folder, &format!("{question} --shard 2/2 --checkpoint 2.json")).0, 0);
-    assert_eq!(ask(&folder, "merge 1.json 2.json"), ask(&folder, question));
-    assert_eq!(ask(&folder, "find game.luck seen.csv --column next --shard 1/2 --checkpoint 1.json").0, 2);
+    assert_eq!(folder.ask(&format!("{question} --shard 2/2 --checkpoint 2.json")).0, 0);
+    assert_eq!(folder.ask("merge 1.json 2.json"), folder.ask(question));
+    assert_eq!(folder.ask("find game.luck seen.csv --column next --shard 1/2 --checkpoint 1.json").0, 2);
 }
 
 #[test]
 fn what_cannot_be_used_is_refused_with_its_cause() {
     let long = "T".repeat(500_001);
-    let folder = folder(&[("game.luck", PIECES.as_bytes()), ("seen.csv", TABLE.as_bytes()), ("long", long.as_bytes())]);
+    let folder = Folder::new().with("game.luck", PIECES).with("seen.csv", TABLE).with("long", long);
     std::fs::File::create(folder.path().join("huge")).unwrap().set_len((256 << 20) + 1).unwrap();
     for (line, status, words) in [
         ("odds game.luck --after seen.csv --column C", 0, "Column 3, `Next`, of seen.csv was read."),
@@ -93,7 +79,7 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
         ("find game.luck huge", 2, "the limit is 256 MiB"),
         ("odds game.luck --column C", 2, "--after"),
     ] {
-        let (got, text) = ask(&folder, line);
+        let (got, text) = folder.ask(line);
         assert!(got == status && text.contains(words), "{line}: {got}: {text}");
     }
 }

@@ -5,11 +5,9 @@ use std::num::NonZero;
 use lucksmith::report::{Method, Odds, Quantity};
 use lucksmith::{Game, OddsOptions, Text, Work};
 
-const COIN: &str = "enum Side { H worth 1, T } output Side; random fn toss() -> Side; event e { emit toss(); }";
+use crate::support::game;
 
-fn model(text: &str) -> Game {
-    Game::parse(&Text::new("model.luck", text)).unwrap()
-}
+const COIN: &str = "enum Side { H worth 1, T } output Side; random fn toss() -> Side; event e { emit toss(); }";
 
 fn options(set: impl FnOnce(&mut OddsOptions)) -> OddsOptions {
     let mut options = OddsOptions::default();
@@ -31,22 +29,22 @@ fn fraction(quantity: impl Into<Option<Quantity>>) -> String {
 
 #[test]
 fn the_waits_for_runs_of_a_coin_are_conways() {
-    let waits = ["HH", "HT", "HTH", "H{10}"].map(|text| fraction(pattern(&model(COIN), text, None).wait));
+    let waits = ["HH", "HT", "HTH", "H{10}"].map(|text| fraction(pattern(&game(COIN), text, None).wait));
     assert_eq!(waits, ["6", "4", "10", "2046"]);
-    let pinned = pattern(&model(COIN), "^(TT)*H", Some(1));
+    let pinned = pattern(&game(COIN), "^(TT)*H", Some(1));
     assert_eq!([fraction(pinned.chance), fraction(pinned.ever), fraction(pinned.wait)], ["1/2", "2/3", "5/3"]);
 }
 
 #[test]
 fn what_is_too_rare_for_a_float_is_not_impossible() {
-    let chance = pattern(&model(COIN), "^H{3000}", Some(5000)).chance;
+    let chance = pattern(&game(COIN), "^H{3000}", Some(5000)).chance;
     assert!(chance.value > 0.0 && chance.high.is_some() && !chance.is_zero(), "{chance:?}");
-    assert!(pattern(&model(COIN), "H{2000}", Some(1999)).chance.is_zero());
+    assert!(pattern(&game(COIN), "H{2000}", Some(1999)).chance.is_zero());
 }
 
 #[test]
 fn a_million_tosses_are_binomial() {
-    let total = ask(&model(COIN), |options| options.outputs = Some(1_000_000)).total.unwrap();
+    let total = ask(&game(COIN), |options| options.outputs = Some(1_000_000)).total.unwrap();
     // By Stirling's series, the middle term is (1 - 1 / 4n) / sqrt(pi n / 2).
     let middle = (1.0 - 0.25e-6) / (std::f64::consts::PI * 5e5).sqrt();
     assert!((total.distribution["500000"].value / middle - 1.0).abs() < 1e-9);
@@ -57,7 +55,7 @@ fn a_million_tosses_are_binomial() {
 #[test]
 fn worths_may_lie_far_apart() {
     let lottery = COIN.replace("H worth 1, T", "H worth 1000000000007, T worth -1, E worth 2");
-    let total = ask(&model(&lottery), |options| options.outputs = Some(2)).total.unwrap();
+    let total = ask(&game(&lottery), |options| options.outputs = Some(2)).total.unwrap();
     assert_eq!((total.distribution.len(), fraction(total.distribution["1000000000006"].clone())), (6, "2/9".into()));
 }
 
@@ -70,7 +68,7 @@ fn a_bag_of_seven_has_its_known_gaps_and_entropy() {
 
 #[test]
 fn a_pattern_over_a_wide_record_is_exact() {
-    let game = model(
+    let game = game(
         "output { id: u32, a: u5, b: u5 }; random fn die() -> u16;
          event e { let id = die() | die() << 16; let bits = die(); emit { id: id, a: bits, b: bits >> 5 }; }",
     );
@@ -85,7 +83,7 @@ fn streaky() -> [Game; 2] {
              event e {{ let roll = die(); if roll < 3 {{ last = roll; }} {count} emit last; }}"
         )
     };
-    ["", "count += wide(); if count == 1 << 63 { emit 0; }"].map(|count| model(&text(count)))
+    ["", "count += wide(); if count == 1 << 63 { emit 0; }"].map(|count| game(&text(count)))
 }
 
 #[test]
@@ -141,21 +139,21 @@ fn a_chain_past_the_budget_names_its_variables() {
 
 #[test]
 fn a_pattern_that_explodes_is_refused() {
-    let error = model(COIN).odds(&options(|options| options.pattern = Some("H.{40}T".into())), &Work::default());
+    let error = game(COIN).odds(&options(|options| options.pattern = Some("H.{40}T".into())), &Work::default());
     assert!(error.unwrap_err().to_string().contains("too large an automaton"));
 }
 
 #[test]
 fn a_small_generator_is_shown_beside_its_die() {
     let game =
-        model("output u1; seed x: u4; random fn rand() -> u1 { x = x * 5 + 1; return x; } event e { emit rand(); }");
+        game("output u1; seed x: u4; random fn rand() -> u1 { x = x * 5 + 1; return x; } event e { emit rand(); }");
     let odds = ask(&game, |_| ());
     assert_eq!([fraction(odds.repeat), fraction(odds.beside.unwrap().repeat)], ["1/2", "0"]);
 }
 
 #[test]
 fn a_range_of_a_param_is_a_table() {
-    let game = model("output bool; param hit: u8 = 0; random fn die() -> u2; event e { emit die() < hit; }")
+    let game = game("output bool; param hit: u8 = 0; random fn die() -> u2; event e { emit die() < hit; }")
         .set("hit", "1..<4");
     let table = lucksmith::compare(&[game], &options(|_| ()), &Work::default()).unwrap();
     assert_eq!(table.labels, ["hit=1", "hit=2", "hit=3"]);
@@ -169,7 +167,7 @@ fn a_range_of_a_param_is_a_table() {
 fn a_plot_keeps_text_as_text_and_replaces_only_a_plot() {
     let (folder, odds) = (
         tempfile::tempdir().unwrap(),
-        ask(&model(&format!("game \"<b>&\"; {COIN}")), |options| options.outputs = Some(9)),
+        ask(&game(&format!("game \"<b>&\"; {COIN}")), |options| options.outputs = Some(9)),
     );
     odds.plot(folder.path().join("odds.svg")).unwrap();
     let svg = std::fs::read_to_string(folder.path().join("odds.svg")).unwrap();
@@ -188,7 +186,7 @@ fn a_sample_claims_no_more_than_its_games_showed() {
 
 #[test]
 fn a_sampled_recording_from_anywhere_is_found_in_short_games_too() {
-    let game = model(
+    let game = game(
         "output u1; random fn wide() -> u40; state count: u64 = 0;
          event e { count += wide(); emit 0; count += wide(); emit u1(count != 1); stop; }",
     );

@@ -5,6 +5,8 @@ use std::time::Duration;
 use lucksmith::report::{Method, Plan};
 use lucksmith::{Draws, Error, Game, PlanOptions, RunOptions, Text, Work};
 
+use crate::support::{assert_refused, game};
+
 const DICE: &str = "output u2; seed x: u8 = 1; state sum: u8; rate 50;
     assume \"The die is made up.\" for die;
     random fn die() -> u2 { x = x * 5 + 1; return x >> 6; }
@@ -12,21 +14,11 @@ const DICE: &str = "output u2; seed x: u8 = 1; state sum: u8; rate 50;
     action roll cost 2 { let face = die(); sum += face; emit face; }
     action reboot cost 1 { x = 38; }";
 
-fn game(model: &str) -> Game {
-    if model.contains(';') { Game::parse(&Text::new("model.luck", model)) } else { Game::open(model) }.unwrap()
-}
-
 fn until(game: &Game, goal: &str, set: impl FnOnce(&mut PlanOptions)) -> Result<Plan, Error> {
     let mut options = PlanOptions::default();
     options.until = Some(goal.to_owned());
     set(&mut options);
     game.plan(&options, &Work::default())
-}
-
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(answer: Result<T, Error>, words: &str) {
-    let message = answer.unwrap_err().to_string();
-    assert!(message.contains(words), "{message}");
 }
 
 #[test]

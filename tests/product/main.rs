@@ -1,0 +1,19 @@
+//! The facade, the command line and the manual, as a user meets them. They are one program, so that it is linked once.
+
+mod answers;
+mod audit;
+mod command_line;
+mod cycle;
+mod docs;
+mod emulators;
+mod find;
+mod guess;
+mod language;
+mod long_searches;
+mod odds;
+mod plan;
+mod recordings;
+mod serve;
+mod strain;
+mod support;
+mod verify;

@@ -1,0 +1,72 @@
+//! What the tests of several commands need.
+
+use std::fmt::{Debug, Display};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use lucksmith::{Game, Text};
+use tempfile::TempDir;
+
+/// A model from its text, or a game from its name.
+pub fn game(model: &str) -> Game {
+    if model.contains(';') { Game::parse(&Text::new("model.luck", model)) } else { Game::open(model) }.unwrap()
+}
+
+#[track_caller]
+pub fn assert_refused(answer: Result<impl Debug, impl Display>, words: &str) {
+    let error = answer.expect_err(words).to_string();
+    assert!(error.contains(words), "expected `{words}` in:\n{error}");
+}
+
+pub fn program() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
+    command.env_remove("CLICOLOR_FORCE");
+    command
+}
+
+/// Somewhere to run the program, which is gone afterwards.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.write(name, bytes);
+        self
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path().join(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// The arguments are apart by spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = program();
+        command.current_dir(self.path()).args(line.split(' '));
+        command
+    }
+
+    /// The exit status, and all that was printed.
+    pub fn ask(&self, line: &str) -> (i32, String) {
+        let output = self.command(line).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    #[track_caller]
+    pub fn assert_says(&self, line: &str, status: i32, words: &str) {
+        let (got, text) = self.ask(line);
+        let says = Vec::from_iter(text.split_whitespace()).join(" ").contains(words);
+        assert!(got == status && says, "expected {status} and `{words}`, and got {got}: {text}");
+    }
+}
