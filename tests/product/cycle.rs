@@ -37,3 +37,11 @@ fn a_walk_past_the_budget_names_its_variables() {
         Game::open("tetris-tap").unwrap().cycle(&CycleOptions::default(), &Work::default().memory(1 << 20)).unwrap();
     assert!(found.basis.method == Method::Partial && found.basis.notes[0].contains("`lcg`"), "{:?}", found.basis);
 }
+
+#[test]
+fn a_large_state_gets_a_bound_within_its_memory() {
+    let (game, mut options) = (Game::open("mersenne-twister").unwrap().seed("5"), CycleOptions::default());
+    options.max_steps = Some(500_000);
+    let found = game.cycle(&options, &Work::default().memory(256 << 20)).unwrap();
+    assert!(found.bound.is_some(), "{:?}", found.basis);
+}

@@ -170,7 +170,8 @@ impl Ground<'_> {
     ) -> Result<Followed<K>, Result<Spoilt, Shortfall>> {
         let (Effort { trial, together, alone, .. }, room) = (self.effort, self.room::<K>(2));
         let usual = (together >> 22).max(trial >> 18).max(1).ilog2();
-        let spacing = (together / room.max(1) as u64).max(1).next_power_of_two().ilog2().clamp(usual.min(12), 12);
+        // Landmarks come by chance, so they are meant to fill only half of the room.
+        let spacing = together.div_ceil((room as u64 / 2).max(1)).next_power_of_two().ilog2().clamp(usual.min(12), 12);
         let (mut atlas, mut walker) = (Atlas::new(None, spacing), gait.walker(&self.resources.monitor));
         let mut trip = atlas.set_out(states.iter().map(|words| K::of(words)).collect());
 

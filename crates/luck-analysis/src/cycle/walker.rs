@@ -165,13 +165,16 @@ fn finish(machine: &Machine, mut code: Builder, rest: BlockId, [result, left]: [
     code.program
 }
 
-/// 31 bits, from the widest slots that a step changes.
+/// 31 bits, from some of the slots that a step changes.
 fn hash(machine: &Machine, code: &mut Builder) -> Operand {
     let slots = &machine.packing.slots;
     let mut chosen: Vec<_> =
         (0..slots.len()).filter(|&slot| machine.written.contains(&machine.cells[slot].0)).collect();
-    chosen.sort_by_key(|&slot| std::cmp::Reverse(slots[slot].mask.count_ones()));
+    let narrowness = |slot: usize| std::cmp::Reverse(slots[slot].mask.count_ones());
+    // Each variable has a turn before an array has a second: one cell of a large array seldom changes, but its index does.
+    chosen.sort_by_key(|&slot| (machine.cells[slot].1, narrowness(slot)));
     chosen.truncate(HASHED);
+    chosen.sort_by_key(|&slot| narrowness(slot));
     let (values, mut sum, mut place) = (machine.load(code, chosen.iter().copied()), Operand::int(0), 0);
     for (value, mask) in values.into_iter().zip(chosen.into_iter().map(|slot| slots[slot].mask)) {
         let bits = code.by(Op::And, value, mask);
