@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::{Rom, text};
-use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Scalar, Setup, Source, did_you_mean, limits};
+use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setup, Source, did_you_mean, limits};
 
-use crate::report::{Basis, Method, Value};
+use crate::report::{Basis, Method, Notation, Value};
 use crate::{Error, Text, library};
 
 /// A model, with a choice of its variant, params, seeds, gaps and events.
@@ -127,7 +127,6 @@ impl Game {
 
     pub(crate) fn basis(&self, model: &Model, method: Method, over: String) -> Basis {
         let was_set = model.params.iter().filter(|param| self.setup.params.iter().any(|(name, _)| *name == param.name));
-        let ranged = model.seeds.iter().filter(|seed| matches!(seed.ty.scalar(), Some(Scalar::Range(_))));
         Basis {
             model: self.name.clone(),
             variant: self.setup.variant.clone(),
@@ -137,7 +136,7 @@ impl Game {
             over,
             assumptions: self.document.assumptions(&self.known),
             notes: self.sources.clone(),
-            decimal_seeds: ranged.map(|seed| seed.name.clone()).collect(),
+            notation: Notation::of(&model.seeds),
             has_chosen_seeds: self.play.seeds.iter().any(|choice| !choice.text.trim().ends_with("any")),
         }
     }

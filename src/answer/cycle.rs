@@ -5,7 +5,7 @@ use super::page::{Column, bar};
 use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, grouped, percent};
-use crate::report::{Bound, Cycle, Integer, LeadIn, Loop, Seeds};
+use crate::report::{Bound, Cycle, Integer, LeadIn, Loop, Notation};
 
 /// The rows of a table that is too long to print whole.
 const ROWS: usize = 20;
@@ -65,7 +65,7 @@ impl Answer for Cycle {
                 own.length.to_string(),
                 cell(own.full_length.as_ref()),
                 own.seeds.to_string(),
-                cell(own.example.as_ref().map(seeds)),
+                cell(own.example.as_ref().map(|own| Notation::default().seeds(own))),
             ]
         };
         let (lead_in, to) = (self.lead_in.as_ref(), self.to.as_ref());
@@ -79,10 +79,6 @@ impl Answer for Cycle {
             .fact("to.steps", cell(to.and_then(|way| way.steps.as_ref())))
             .close(&self.basis)
     }
-}
-
-fn seeds(seeds: &Seeds) -> String {
-    seeds.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
 }
 
 fn one_game(page: &mut Page, cycle: &Cycle, only: &Loop, lead_in: &LeadIn) {
@@ -112,7 +108,7 @@ fn loops(page: &mut Page, cycle: &Cycle) {
             grouped(&own.length),
             cell(own.full_length.as_ref().filter(|_| has_dead_bits).map(grouped)),
             grouped(&own.seeds),
-            cell(own.example.as_ref().map(seeds).filter(|text| text.len() <= 48)),
+            cell(own.example.as_ref().map(|own| cycle.basis.notation.seeds(own)).filter(|text| text.len() <= 48)),
         ]
     };
     let unit = format!("{}{}s", cycle.step[..1].to_uppercase(), &cycle.step[1..]);
@@ -155,8 +151,12 @@ fn lead_ins(page: &mut Page, cycle: &Cycle, lead_in: &LeadIn) {
     let columns = [&["Lead-in", "Seeds", "So far"].map(Column::right)[..], &[Column::bars()]].concat();
     page.table(&columns, &rows.iter().map(row).collect::<Vec<_>>());
     page.blank();
-    let slowest =
-        lead_in.slowest.as_ref().map(seeds).filter(|text| text.len() <= 200).map(|text| format!(", as for {text}"));
+    let slowest = lead_in
+        .slowest
+        .as_ref()
+        .map(|own| cycle.basis.notation.seeds(own))
+        .filter(|text| text.len() <= 200)
+        .map(|text| format!(", as for {text}"));
     let text = format!(
         "{} {}s on average; {}at most {}{}",
         decimal(lead_in.mean.value),
@@ -169,7 +169,8 @@ fn lead_ins(page: &mut Page, cycle: &Cycle, lead_in: &LeadIn) {
 }
 
 fn bound(page: &mut Page, cycle: &Cycle, Bound { seed, steps, games, steps_each, merged, .. }: &Bound) {
-    let from = Some(seeds(seed)).filter(|text| (1..200).contains(&text.len()) && cycle.total.to_i128() != Some(1));
+    let from = Some(cycle.basis.notation.seeds(seed))
+        .filter(|text| (1..200).contains(&text.len()) && cycle.total.to_i128() != Some(1));
     let from = from.map(|text| format!(" of the game from {text}"));
     page.paragraph(
         (Quiet, "Bound:   "),

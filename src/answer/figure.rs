@@ -70,9 +70,13 @@ pub fn full_chance(quantity: &Quantity) -> String {
     if has_fraction { figure(quantity, |value| percent(value.min(1.0 - f64::EPSILON), 3)) } else { chance(quantity) }
 }
 
-/// How many tries it takes, on average.
-pub fn one_in(chance: f64) -> String {
-    if chance > 1e-9 { grouped(format!("{:.2}", 1.0 / chance)) } else { format!("{:.2e}", 1.0 / chance) }
+/// How many tries it takes, on average, down to the first digit that a sample leaves in doubt.
+pub fn one_in(chance: &Quantity) -> String {
+    let tries = 1.0 / chance.value;
+    let doubt = margin(chance).map_or(0.0, |margin| (margin * tries * tries).min(tries));
+    let place = doubt.log10().floor().max(-2.0);
+    let (unit, decimals) = (10f64.powf(place), -place as usize);
+    if tries < 1e9 { grouped(format!("{:.decimals$}", (tries / unit).round() * unit)) } else { format!("{tries:.2e}") }
 }
 
 pub fn spread(mean: &Quantity, sd: &Quantity) -> String {

@@ -23,7 +23,7 @@ impl Answer for Find {
     fn page(&self) -> Page {
         let mut page = Page::about(&self.basis);
         verdict(&mut page, self);
-        let columns = columns(self, |name, value| self.basis.seed_text(name, value));
+        let columns = columns(self, |name, value| self.basis.notation.seed(name, value));
         if !columns.is_empty() {
             page.blank();
             let styled = columns
@@ -258,7 +258,7 @@ pub fn in_brief(found: Option<&Find>) -> String {
         _ => line.put(Strong, format!("{} left.", counted(&found.distinct, noun))),
     }
     if let ([seeds], Some(1)) = (&found.seeds[..], found.distinct.to_i128()) {
-        line.put(Mark, format!(" {}", found.basis.seeds_text(seeds)));
+        line.put(Mark, format!(" {}", found.basis.notation.seeds(seeds)));
     }
     if !found.next.is_empty() {
         line.put(Plain, " Next:");

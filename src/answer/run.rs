@@ -44,7 +44,7 @@ impl Answer for Run {
         }
         page.blank();
         if !self.seed.is_empty() {
-            page.paragraph((Quiet, "Seed:    "), &self.basis.seeds_text(&self.seed));
+            page.paragraph((Quiet, "Seed:    "), &self.basis.notation.seeds(&self.seed));
         }
         for (place, (name, value)) in self.state.iter().flatten().enumerate() {
             page.paragraph((Quiet, if place == 0 { "State:   " } else { "         " }), &format!("{name} = {value}"));

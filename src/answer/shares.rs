@@ -47,7 +47,7 @@ pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quan
             percent(share.value, 3),
             cell(margin),
             cell(fraction),
-            one_in(share.value),
+            one_in(share),
             bias,
             bar(share.value / most),
         ]

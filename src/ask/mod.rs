@@ -31,7 +31,7 @@ pub use run::RunOptions;
 pub use verify::VerifyOptions;
 
 use crate::Text;
-use crate::report::{Conflict, SeedValue, Seeds, Slip, Value};
+use crate::report::{Conflict, Notation, SeedValue, Seeds, Slip, Value};
 
 fn output(model: &Model, cells: &[Int]) -> Value {
     model.output.value(cells).into()
@@ -129,12 +129,14 @@ fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> 
 
 /// In words, the values of a seed. `usual` is what it has if the user said nothing.
 fn describe_seed(seed: &Seed, choice: Option<&SeedChoice>, usual: Option<&[Int]>) -> String {
-    let (name, hex) = (&seed.name, luck_analysis::Seeds::hex);
+    let (name, notation) = (&seed.name, Notation::of(std::slice::from_ref(seed)));
+    let written = |cells: &[Int]| notation.seed(name, &SeedValue::new(seed, cells.iter().copied()));
     match (choice, usual) {
         (Some(SeedChoice::Exactly(cells)), _) if cells.len() > 8 => format!("the given `{name}`"),
-        (Some(SeedChoice::Exactly(cells)), _) => format!("`{name}` = {}", SeedValue::new(seed, cells.iter().copied())),
+        (Some(SeedChoice::Exactly(cells)), _) => format!("`{name}` = {}", written(cells)),
         (Some(SeedChoice::Within(range)), _) if *range != seed.domain => {
-            format!("every `{name}` in {}..{}", hex(range.lo), hex(range.hi))
+            let end = |end| notation.seed(name, &SeedValue::One(luck_analysis::Seeds::hex(end)));
+            format!("every `{name}` in {}..{}", end(range.lo), end(range.hi))
         }
         (None, Some(_)) => format!("`{name}` as at power-on"),
         _ => format!("every `{name}`"),

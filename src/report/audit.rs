@@ -168,6 +168,8 @@ pub struct Reproduction {
     pub seed: Option<Seeds>,
     /// Roughly, the chance that one would deal an unrelated recording.
     pub accident: Option<f64>,
+    #[serde(skip)]
+    pub(crate) notation: super::Notation,
 }
 
 /// How well an audit like this one catches a variant.

@@ -24,6 +24,7 @@ use indexmap::IndexMap;
 pub use odds::{Comparison, Droughts, Entropy, Gaps, Never, Odds, Pattern, Total, Worth};
 pub use plan::{Plan, Plans, Step};
 use serde::Serialize;
+pub(crate) use value::Notation;
 pub use value::{Integer, Quantity, SeedValue, Value};
 pub use verify::{Call, Counterexample, Drawn, Failure, Instruction, Verify};
 
@@ -66,23 +67,8 @@ pub struct Basis {
     /// Whether the user left some seeds out, so that "no seed" would say too much.
     #[serde(skip)]
     pub(crate) has_chosen_seeds: bool,
-    /// The seeds whose type is a range, such as the number of a deal.
     #[serde(skip)]
-    pub(crate) decimal_seeds: Vec<String>,
-}
-
-impl Basis {
-    /// A seed as its players write it.
-    pub(crate) fn seed_text(&self, name: &str, value: &SeedValue) -> String {
-        let (text, is_decimal) = (value.to_string(), self.decimal_seeds.iter().any(|own| own == name));
-        let number = text.strip_prefix("0x").filter(|_| is_decimal).and_then(|hex| u128::from_str_radix(hex, 16).ok());
-        number.map_or(text, |number| number.to_string())
-    }
-
-    /// Seeds, as `--seed` takes each.
-    pub(crate) fn seeds_text(&self, seeds: &Seeds) -> String {
-        Vec::from_iter(seeds.iter().map(|(name, value)| format!("{name}={}", self.seed_text(name, value)))).join(" ")
-    }
+    pub(crate) notation: Notation,
 }
 
 /// The library.

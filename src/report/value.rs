@@ -6,8 +6,10 @@ use dashu::integer::IBig;
 use dashu::rational::RBig;
 use indexmap::IndexMap;
 use luck_analysis::Amount;
-use luck_lang::Int;
+use luck_lang::{Int, Scalar, Seed};
 use serde::{Serialize, Serializer};
+
+use super::Seeds;
 
 /// A whole number of any size. In JSON it is a number, however long.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,7 +126,7 @@ pub enum SeedValue {
 }
 
 impl SeedValue {
-    pub(crate) fn new(seed: &luck_lang::Seed, cells: impl IntoIterator<Item = Int>) -> Self {
+    pub(crate) fn new(seed: &Seed, cells: impl IntoIterator<Item = Int>) -> Self {
         let mut cells = cells.into_iter().map(luck_analysis::Seeds::hex);
         if seed.ty.scalar().is_some() {
             SeedValue::One(cells.next().unwrap_or_default())
@@ -140,6 +142,30 @@ impl fmt::Display for SeedValue {
             SeedValue::One(cell) => f.write_str(cell),
             SeedValue::Many(cells) => write_list(f, ['[', ']'], cells.iter().cloned()),
         }
+    }
+}
+
+/// How players write a game's seeds: in decimal where the type is a range, such as the number of a deal, and else in hex.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Notation {
+    decimal: Vec<String>,
+}
+
+impl Notation {
+    pub(crate) fn of(seeds: &[Seed]) -> Self {
+        let ranged = seeds.iter().filter(|seed| matches!(seed.ty.scalar(), Some(Scalar::Range(_))));
+        Self { decimal: ranged.map(|seed| seed.name.clone()).collect() }
+    }
+
+    pub(crate) fn seed(&self, name: &str, value: &SeedValue) -> String {
+        let (text, is_decimal) = (value.to_string(), self.decimal.iter().any(|own| own == name));
+        let number = IBig::from_str_with_radix_prefix(&text).ok().filter(|_| is_decimal);
+        number.map_or(text, |(number, _)| number.to_string())
+    }
+
+    /// As `--seed` takes each.
+    pub(crate) fn seeds(&self, seeds: &Seeds) -> String {
+        Vec::from_iter(seeds.iter().map(|(name, value)| format!("{name}={}", self.seed(name, value)))).join(" ")
     }
 }
 

@@ -142,3 +142,14 @@ fn a_missed_start_or_missing_rows_are_not_called_tampering() {
     let found = audit(&game, &[], |options| options.recording = Some(Text::new("table", &table)));
     assert!(found.verdict.contains("numbering breaks on line 40"), "{}", found.verdict);
 }
+
+#[test]
+fn a_wide_type_is_tested_by_the_few_values_that_come() {
+    let game = game(&WIDE.replace("output u2", "output u32").replace("emit x >> 38", "emit (x >> 38) + 1000"));
+    let mut seen = deal(&game, 100, 1);
+    let found = audit(&game, &seen, |_| ());
+    assert_eq!(found.finding, Finding::Consistent);
+    assert_eq!(audit(&game, &vec!["1001".to_owned(); 100], |_| ()).finding, Finding::VeryUnusual);
+    seen[2] = "1004".to_owned();
+    assert_eq!(audit(&game, &seen, |_| ()).possible, Some(false));
+}

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::program;
+use crate::support::{Folder, program};
 
 fn lucksmith(args: &[&str]) -> Command {
     let mut command = program();
@@ -110,4 +110,13 @@ fn completions_and_the_manual_page_cover_every_command() {
     assert!(ask(&["completions", "bash"], b"").1.contains("tetris-tap:sticky"));
     let page = ask(&["man"], b"").1;
     assert!(commands.iter().all(|command| page.contains(&format!(".SH \"LUCKSMITH {}\"", command.to_uppercase()))));
+}
+
+#[test]
+fn a_seed_with_a_range_is_shown_in_decimal_and_is_hex_in_json() {
+    let folder = Folder::new();
+    folder.assert_says("run freecell --seed 617", 0, "deal=617");
+    folder.assert_says("odds freecell --seed 616..617 -n 1", 0, "`deal` in 616..617");
+    folder.assert_says("find freecell:classic 7D,AD,5C,3S,5S,8C", 0, "deal 617");
+    folder.assert_says("find freecell:classic 7D,AD,5C,3S,5S,8C --json", 0, r#""deal": "0x269""#);
 }

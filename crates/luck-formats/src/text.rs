@@ -101,7 +101,7 @@ mod tests {
     use super::*;
 
     fn text(bytes: &[u8]) -> Result<String, String> {
-        read("file", bytes, 1 << 20).map(|source| source.text.clone()).map_err(|error| error.message)
+        decode("file", bytes.into()).map_err(|error| error.message)
     }
 
     #[test]
@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn an_endless_stream_is_refused() {
-        let error = read("pipe", std::io::repeat(b'T'), 1 << 20).unwrap_err();
+        let error = all("pipe", std::io::repeat(b'T'), 1 << 20).unwrap_err();
         assert_eq!(error.message, "pipe is too large: the limit is 1 MiB");
     }
 }

@@ -213,8 +213,7 @@ impl Power {
 impl Reproduction {
     /// The seeds, as flags take them.
     pub(crate) fn seeds(&self) -> Option<String> {
-        let each = self.seed.as_ref()?.iter().map(|(name, value)| format!("{name}={value}"));
-        Some(each.collect::<Vec<_>>().join(" "))
+        self.seed.as_ref().map(|seeds| self.notation.seeds(seeds))
     }
 
     /// Whether a seed deals it, and hardly by accident.

@@ -12,7 +12,7 @@ use crate::Game;
 use crate::ask::{conflict, output, seeds, slip};
 use crate::report::wording::{counted, grouped};
 use crate::report::{
-    Audit, Correction, Family, Finding, Integer, Method, Power, Quantity, Reproduction, Rival, Tail, Value,
+    Audit, Correction, Family, Finding, Integer, Method, Notation, Power, Quantity, Reproduction, Rival, Tail, Value,
 };
 
 /// The most outputs that are shown as written, and the most that are named as possible.
@@ -181,5 +181,6 @@ pub(crate) fn reproduction(model: &Model, dealt: &Dealt) -> Reproduction {
         errors: dealer.map_or(0, |own| own.repair.errors),
         seed: dealer.and_then(|own| own.seeds.as_ref()).map(|own| seeds(model, own)),
         accident: dealer.map(|own| own.accident),
+        notation: Notation::of(&model.seeds),
     }
 }

@@ -71,7 +71,8 @@ impl Battery {
         let whole: Vec<_> = model.output.ranges().collect();
         let most = if whole.len() == 1 { COUNTED } else { FIELD_VALUES };
         let cut = |(cell, &range): (usize, &Interval)| {
-            let reach = if range.count() <= most || reach[cell].is_empty() { &[range][..] } else { &reach[cell] };
+            let reach =
+                if range.count() <= FIELD_VALUES || reach[cell].is_empty() { &[range][..] } else { &reach[cell] };
             let hull = reach[0].hull(reach[reach.len() - 1]);
             let first = |part: i128| hull.lo + hull.count() * part / RANGES;
             let parts: Vec<_> = match reach.iter().map(|range| range.count()).sum::<Int>() <= most {
