@@ -7,6 +7,7 @@ mod cycle;
 mod docs;
 mod emulators;
 mod find;
+mod fuzzed;
 mod guess;
 mod language;
 mod long_searches;

@@ -176,7 +176,7 @@ impl Demand {
 /// The bits of each operand on which the bits `mask` of the result depend.
 ///
 /// A range may narrow what is needed of one operand only if the other is needed in full: a range
-/// says nothing about bits that are dead.
+/// says nothing about bits that are dead. More bits of the result never need fewer of an operand, or a loop might not settle.
 fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
     // Carries only move upwards.
     let and_below = |mask: Int| if mask < 0 { ALL } else { low_mask(magnitude_bits(mask)) };
@@ -192,8 +192,10 @@ fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
         Op::Xor => [mask; 2],
         Op::Shl if b == Interval::ALL => [and_below(mask), ALL],
         Op::Shl => [counts().fold(Int::ZERO, |all, count| all | mask >> count), ALL],
-        Op::Shr if !b.is_signed() && b.hi < i128::from(Int::BITS.saturating_sub(magnitude_bits(mask) + 1)) => {
-            [counts().fold(Int::ZERO, |all, count| all | mask << count), ALL]
+        Op::Shr if !b.is_signed() && b.hi < i128::from(Int::BITS) => {
+            // Bits that come from above the top are its sign.
+            let sign = |count| if mask >> (Int::BITS - 1 - count) == 0 { Int::ZERO } else { Int::MIN };
+            [counts().fold(Int::ZERO, |all, count| all | mask << count | sign(count)), ALL]
         }
         Op::Shr => [ALL << mask.trailing_zeros(), ALL],
         Op::Signed(bits) => [mask & low_mask(bits) | Int::from(mask >> bits != 0) << (bits - 1), Int::ZERO],
