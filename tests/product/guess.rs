@@ -399,3 +399,11 @@ fn labels_and_thousands_are_no_part_of_a_value() {
     let bytes = listed(log.iter().map(|value| format!("{:04X} {:04X}", value >> 16, value & 0xFFFF)));
     assert!(guess(&Text::new("log", &bytes)).notes[0].contains("`--column 1,2`"));
 }
+
+#[test]
+fn a_die_is_scaled_by_the_modulus_of_its_generator() {
+    for (times, plus, modulus) in [(9301, 49_297, 233_280), (75, 74, 65_537), (16_807, 0, (1 << 31) - 1)] {
+        let whole = if modulus == 65_537 { 65_536 } else { modulus };
+        recovers(&Vec::from_iter(states(42, 60, lcg(times, plus, modulus)).iter().map(|state| state * 6 / whole + 1)));
+    }
+}

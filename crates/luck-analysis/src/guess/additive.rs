@@ -95,7 +95,7 @@ pub(super) fn seeded(track: &Track, monitor: &Monitor) -> Vec<Candidate> {
     };
     let small = Vec::from_iter((1..SMALL_SEEDS).map(|seed| warmed(filled(seed))));
     let mut candidates = Vec::new();
-    for view in truncated::views(track, 1, 31, 1..32) {
+    for view in truncated::views(track, 1, 1 << 31, 1..32) {
         let fitted = ((31.0 / view.rate()).ceil() as usize).min(WORDS);
         for at in (0..JUNK.min(track.len())).filter(|&at| track.stretch(at).len() > fitted) {
             let values = &track.values[at..at + fitted];

@@ -41,8 +41,8 @@ pub(super) enum Cut {
     Whole,
     /// `bits % n`.
     Remainder(u64),
-    /// The bits as a fraction of 1, times n.
-    Scaled(u64),
+    /// `bits * n / whole`.
+    Scaled(u64, u128),
     /// The sum over GF(2) of the column of each set bit.
     Sums(Vec<u128>),
     /// As the Mersenne Twister scrambles a word.
@@ -88,7 +88,7 @@ impl View {
         let value = Int::from(match &self.cut {
             Cut::Whole => field,
             Cut::Remainder(bound) => field % u128::from(*bound),
-            Cut::Scaled(bound) => (field * u128::from(*bound)) >> self.bits,
+            Cut::Scaled(bound, whole) => field * u128::from(*bound) / whole,
             Cut::Sums(columns) => product(columns, field),
             Cut::Tempered => lagged::temper(field as u32).into(),
         });
@@ -99,7 +99,7 @@ impl View {
     pub fn most(&self) -> u128 {
         match &self.cut {
             Cut::Whole | Cut::Tempered => mask(self.bits),
-            Cut::Remainder(bound) | Cut::Scaled(bound) => u128::from(bound - 1),
+            Cut::Remainder(bound) | Cut::Scaled(bound, _) => u128::from(bound - 1),
             Cut::Sums(columns) => mask(width(columns.iter().fold(0, |all, column| all | column))),
         }
     }

@@ -177,14 +177,14 @@ impl<'a> Riddle<'a> {
 
     /// Each clue confines its state to a range. With an odd modulus, x = v + n × q has x / n = v / n + q, which is in one too.
     fn lattice(&self, branches: &mut u64) -> Option<Vec<u128>> {
-        let (&View { shift, bits, ref cut, .. }, lcg) = (&self.view, self.lcg);
+        let (&View { shift, ref cut, .. }, lcg) = (&self.view, self.lcg);
         let (modulus, size) = (lcg.modulus(), self.clues.len());
-        let divisor = if lcg.is_binary() || matches!(cut, Cut::Scaled(_)) { 1 } else { self.view.most() + 1 };
+        let divisor = if lcg.is_binary() || matches!(cut, Cut::Scaled(..)) { 1 } else { self.view.most() + 1 };
         let reciprocal = quotient(&UBig::ONE, &divisor.into(), &modulus)?;
         let divided = |value: u128| &reciprocal * value % &modulus;
         let side = |&(_, value): &(Lcg, u128)| match *cut {
-            Cut::Scaled(bound) => {
-                let edge = |value: u128| Int::from((value << bits).div_ceil(bound.into()) << shift);
+            Cut::Scaled(bound, whole) => {
+                let edge = |value: u128| Int::from((value * whole).div_ceil(bound.into()) << shift);
                 Some(Interval::new(edge(value), edge(value + 1) - 1))
             }
             _ if lcg.is_binary() => Some(Interval::new(value << shift, ((value + 1) << shift) - 1)),

@@ -46,13 +46,18 @@ pub(super) static KNOWN: [Known; 25] = [
     known("IBM's RANDU", 65_539, 0, 1 << 31, 0, 31),
     known("Park and Miller's third multiplier", 69_621, 0, MERSENNE, 0, 31),
     known("Grogono's generator", 25_173, 13_849, 1 << 16, 0, 16),
-    known("The RND of Sinclair BASIC", 75, 74, 65_537, 0, 17),
+    known("The RND of Sinclair BASIC", 75, 74, 65_537, 0, 16),
     known("The portable generator with 9301 and 49297", 9301, 49_297, 233_280, 0, 18),
 ];
 
 impl Known {
     pub fn generator(&self, view: View) -> Generator {
         Generator { rule: Rule::Lcg(self.lcg), view, name: Some(self.name) }
+    }
+
+    /// How many outputs it has, which is what a game divides by to scale one.
+    pub fn values(&self) -> u128 {
+        (self.lcg.last + 1).min(1 << self.bits)
     }
 
     /// How far a view is from its own output. Where several share their constants, the nearest gives the name.

@@ -233,7 +233,10 @@ fn shown(Generator { rule, view, .. }: &Generator, tables: &mut Vec<String>) -> 
         _ if matches!(rule, Rule::Counter { .. }) => high,
         Cut::Whole => high,
         Cut::Remainder(bound) => format!("u{}({high}) % {bound}{base}", view.bits),
-        Cut::Scaled(bound) => format!("(u{0}({high}) * {bound} >> {0}){base}", view.bits),
+        Cut::Scaled(bound, whole) if *whole == 1 << view.bits => {
+            format!("(u{0}({high}) * {bound} >> {0}){base}", view.bits)
+        }
+        Cut::Scaled(bound, whole) => format!("{high} * {bound} / {whole}{base}"),
         Cut::Sums(columns) => sum_of_columns(columns, width(view.most()), tables),
         Cut::Tempered => {
             tables.push(

@@ -31,8 +31,9 @@ pub(super) struct Hypothesis {
     view: View,
 }
 
-/// The views that may give a log, of a generator whose own output has some bits from a shift on, and whose state has `all`.
-pub(super) fn views(track: &Track, shift: u32, bits: u32, all: Range<u32>) -> Vec<View> {
+/// The views that may give a log, of a generator whose own output has so many `values` from a shift on, and whose state has `all` bits.
+pub(super) fn views(track: &Track, shift: u32, values: u128, all: Range<u32>) -> Vec<View> {
+    let bits = width(values - 1);
     let most = |count: usize| track.tail(count).iter().copied().max().unwrap_or(0);
     // The fewest values that could convince may all lack the top bit, and more of them may hold junk.
     let count = (3..64).find(|&count| count as u32 * width(most(count)) >= 60).unwrap_or(64);
@@ -61,7 +62,7 @@ pub(super) fn views(track: &Track, shift: u32, bits: u32, all: Range<u32>) -> Ve
         bounds.dedup();
         for bound in bounds.into_iter().filter(|bound| base == 1 || !bound.is_power_of_two()) {
             let view = |cut| View { cut, base: base.into(), ..View::new(shift, bits) };
-            views.extend([Cut::Remainder(bound), Cut::Scaled(bound)].map(view));
+            views.extend([Cut::Remainder(bound), Cut::Scaled(bound, values)].map(view));
         }
     }
     views
@@ -71,7 +72,7 @@ pub(super) fn views(track: &Track, shift: u32, bits: u32, all: Range<u32>) -> Ve
 pub(super) fn batches(track: &Track) -> Vec<Vec<Hypothesis>> {
     let mut all = Vec::new();
     for known in &KNOWN {
-        let views = views(track, known.shift, known.bits, 0..width(known.lcg.last));
+        let views = views(track, known.shift, known.values(), 0..width(known.lcg.last));
         all.extend(views.into_iter().map(|view| Hypothesis { known, view }).filter(|own| own.is_worth_trying(track)));
     }
     all.sort_by_key(|own| own.known.distance(&own.view));

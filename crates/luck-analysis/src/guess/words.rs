@@ -40,7 +40,7 @@ fn of_view(view: &View, most: u128) -> String {
         Cut::Whole if view.shift == 0 && view.most() >= most => String::new(),
         Cut::Whole => format!(": {bits} of its state"),
         Cut::Remainder(bound) => format!(": its output modulo {bound}{base}"),
-        Cut::Scaled(bound) => format!(": its output scaled to {bound} values{base}"),
+        Cut::Scaled(bound, _) => format!(": its output scaled to {bound} values{base}"),
         Cut::Sums(_) => ": sums of its bits".to_owned(),
         Cut::Tempered => String::new(),
     }
