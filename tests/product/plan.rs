@@ -174,3 +174,16 @@ fn tables_come_from_a_rom_that_is_plausible() {
     let dealt = deal(with(game(wide), &[9, 0xFF, 0xFE, 9, 1, 2]).unwrap()).outputs;
     assert_eq!(Vec::from_iter(dealt.iter().map(ToString::to_string)), ["-2", "258"]);
 }
+
+#[test]
+fn an_objective_past_64_bits_is_refused_and_not_passed_over() {
+    let game = game("output u8; state x: u128 = 1; action a cost 1 { x = x << 21; emit 1; }");
+    let best = |objective: &str, budget| {
+        let mut options = PlanOptions::default();
+        (options.maximize, options.budget) = (Some(objective.to_owned()), Some(budget));
+        game.plan(&options, &Work::default())
+    };
+    assert_eq!(best("x", 2).unwrap().value, Some(1 << 42));
+    assert_refused(best("x", 3), "64 bits");
+    assert_eq!(best("0 - (x >> 1)", 6).unwrap().value, Some(0));
+}

@@ -80,8 +80,8 @@ pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<Stri
     let others = found.failures.len().saturating_sub(FAILURES);
     notes.extend((others > 0).then(|| format!("Moves were also ruled out by {}.", counted(others, "other error"))));
     notes.extend(found.lacks_values.then(|| {
-        let cause = if question.maximizes { "failed to run, or passed 64 bits," } else { "failed to run" };
-        format!("The goal {cause} in some states, as it would on a division by zero. No route may end in those.")
+        "The goal failed to run in some states, as it would on a division by zero. No route may end in those."
+            .to_owned()
     }));
     notes
 }

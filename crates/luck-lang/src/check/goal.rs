@@ -6,13 +6,17 @@ use super::{Checker, Want};
 use crate::hir::{Expr, Function, Kind};
 use crate::play::Reading;
 use crate::syntax::Parser;
-use crate::syntax::ast::FunctionKind;
+use crate::syntax::ast::{self, FunctionKind};
 use crate::{Interval, Op, Play, PlayText, Source, Span, Type, Verdict};
 
 impl Checker<'_> {
     pub(super) fn goals(&mut self, text: &PlayText, play: &mut Play) {
-        play.condition = text.condition.as_ref().and_then(|source| self.reading(source, &Type::BOOL));
-        play.objective = text.objective.as_ref().and_then(|source| self.reading(source, &Type::exact(Verdict::VALUES)));
+        let truth = |checker: &mut Self, written: &_| checker.expr(written, Want::Exactly(&Type::BOOL));
+        play.condition = text.condition.as_ref().and_then(|source| self.reading(source, &Type::BOOL, truth));
+        play.objective = text
+            .objective
+            .as_ref()
+            .and_then(|source| self.reading(source, &Type::exact(Verdict::VALUES), Self::objective));
         play.shortfall = play.condition.as_ref().and_then(|Reading { function, source }| {
             let (body, locals) = (shortfall(function.body.clone()?, true), function.locals.clone());
             let function = Function { returns: body.ty.clone(), body: Some(body), locals, bounds: None, ..**function };
@@ -20,11 +24,24 @@ impl Checker<'_> {
         });
     }
 
-    fn reading(&mut self, source: &Arc<Source>, ty: &Type) -> Option<Reading> {
+    /// It stops at the ends of [`Verdict::VALUES`]. An error there would hide the best routes.
+    fn objective(&mut self, written: &ast::Expr) -> Option<Expr> {
+        let stop = |value, (op, end)| Expr::arithmetic(op, value, Expr::int(end, written.span), written.span);
+        let value = self.expr(written, Want::Anything).and_then(|value| self.require_integer(value))?;
+        let ends = [(Op::Max, Verdict::VALUES.lo), (Op::Min, Verdict::VALUES.hi)];
+        self.cast(ends.into_iter().fold(value, stop), &Type::exact(Verdict::VALUES))
+    }
+
+    fn reading(
+        &mut self,
+        source: &Arc<Source>,
+        ty: &Type,
+        check: fn(&mut Self, &ast::Expr) -> Option<Expr>,
+    ) -> Option<Reading> {
         self.flag(source, Parser::expression, |checker, written| {
             let kind = FunctionKind::Plain;
             checker.frame.kind = Some(kind);
-            let body = Some(checker.expr(&written, Want::Exactly(ty))?);
+            let body = Some(check(checker, &written)?);
             let (locals, span) = (checker.frame.locals.clone(), Span::default());
             let function = Function { kind, span, arity: 0, locals, returns: ty.clone(), bounds: None, body };
             checker.check_widths(&function);

@@ -21,7 +21,7 @@ pub struct Verdict<T = Operand> {
 }
 
 impl Verdict {
-    /// What an objective may be.
+    /// What an objective may be. Each end stands for all that is beyond it.
     pub const VALUES: Interval = Interval { lo: Int::new(-(i64::MAX as i128)), hi: Int::new(i64::MAX as i128) };
     /// What it is otherwise.
     pub const NO_VALUE: i64 = i64::MIN;
