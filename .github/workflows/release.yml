@@ -27,9 +27,13 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup default 1.95
+      - name: The tag is the version
+        run: cargo pkgid --package lucksmith | grep "[@#]${GITHUB_REF_NAME#v}$"
       - run: cargo test --locked --release
       - run: cargo build --locked --release
       - run: scripts/pack target/release/lucksmith dist
+      # The wheel holds the same crates.
+      - run: scripts/notices > LICENSE-THIRD-PARTY
       - uses: PyO3/maturin-action@v1
         with:
           rust-toolchain: "1.95"
