@@ -4,7 +4,7 @@ use luck_analysis::run::{Replay, replay};
 use luck_formats::Recording;
 use luck_lang::{Diagnostic, Diagnostics, Int, Scalar, Setup};
 
-use crate::report::{Check, Choice, Method, Show, Test, Variable};
+use crate::report::{Check, Choice, Conflict, Method, Show, Test, Variable};
 use crate::{Error, Game, Work};
 
 impl Game {
@@ -66,7 +66,9 @@ impl Game {
             let conflict = match replay(&test, &expected.sights, &work.0.monitor)? {
                 Replay::Holds => None,
                 Replay::Differs { position, got } => {
-                    Some(super::conflict(&expected, position, got.map(|cells| super::output(&test.model, &cells))))
+                    let conflict =
+                        super::conflict(&expected, position, got.map(|cells| super::output(&test.model, &cells)));
+                    Some(Conflict { position: conflict.position + test.skipped, ..conflict })
                 }
                 Replay::Stopped => {
                     is_whole = false;

@@ -6,25 +6,24 @@ use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
+use lucksmith::Work;
 use lucksmith::report::Games;
 
 use super::args::Cli;
 
 pub fn completions(shell: Shell, library: &Games, out: &mut dyn Write) -> io::Result<()> {
-    let names = library.games.iter().flat_map(|game| {
-        let variants = game.variants.iter().map(|variant| format!("{}:{}", game.name, variant.name));
-        [game.name.clone()].into_iter().chain(variants)
-    });
-    let names = PossibleValuesParser::new(names);
+    let games = PossibleValuesParser::new(library.games.iter().map(|game| game.name.clone()));
     // Only bash falls back on the names of files where no game fits.
     let with_games = |command: Command| {
         command.mut_args(|arg| {
-            if shell == Shell::Bash && arg.get_id() == "model" { arg.value_parser(names.clone()) } else { arg }
+            if shell == Shell::Bash && arg.get_id() == "model" { arg.value_parser(games.clone()) } else { arg }
         })
     };
+    let mut program =
+        Cli::command().mut_subcommands(with_games).mut_arg("engine", |arg| arg.value_parser(Work::engines()));
     // The generator would panic on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command().mut_subcommands(with_games), "lucksmith", &mut script);
+    clap_complete::generate(shell, &mut program, "lucksmith", &mut script);
     out.write_all(&script)
 }
 

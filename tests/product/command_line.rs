@@ -107,7 +107,7 @@ fn completions_and_the_manual_page_cover_every_command() {
         let script = ask(&["completions", shell], b"").1;
         assert!(commands.iter().chain(&["at-least"]).all(|word| script.contains(word)), "{shell}");
     }
-    assert!(ask(&["completions", "bash"], b"").1.contains("tetris-tap:sticky"));
+    assert!(ask(&["completions", "bash"], b"").1.contains("tetris-tap"));
     let page = ask(&["man"], b"").1;
     assert!(commands.iter().all(|command| page.contains(&format!(".SH \"LUCKSMITH {}\"", command.to_uppercase()))));
 }
@@ -116,7 +116,19 @@ fn completions_and_the_manual_page_cover_every_command() {
 fn a_seed_with_a_range_is_shown_in_decimal_and_is_hex_in_json() {
     let folder = Folder::new();
     folder.assert_says("run freecell --seed 617", 0, "deal=617");
-    folder.assert_says("odds freecell --seed 616..617 -n 1", 0, "`deal` in 616..617");
+    folder.assert_says("odds freecell --seed 616..617 -n 1 --real", 0, "`deal` in 616..617");
+    folder.assert_says("odds freecell --seed 617 -n 1", 0, "Ideal dice take no notice");
     folder.assert_says("find freecell:classic 7D,AD,5C,3S,5S,8C", 0, "deal 617");
     folder.assert_says("find freecell:classic 7D,AD,5C,3S,5S,8C --json", 0, r#""deal": "0x269""#);
+}
+
+#[test]
+fn members_that_start_with_a_digit_can_be_counted() {
+    Folder::new().assert_says("audit freecell --counts 2C=1,3C=1 -n 2 --json", 0, r#""3C": 1"#);
+}
+
+#[test]
+fn a_test_that_fails_counts_the_outputs_that_it_skipped() {
+    let model = "output u8; state x: u8; event e { x += 1; emit x; } test \"t\" { skip 5; expect \"6 9\"; }";
+    Folder::new().with("count.luck", model).assert_says("check count.luck", 1, "Output 7 should be 9");
 }

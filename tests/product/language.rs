@@ -203,3 +203,9 @@ fn damaged_models_never_panic() {
     }
     assert!(refused > 100, "{refused}");
 }
+
+#[test]
+fn text_has_two_escapes() {
+    assert_eq!(start(r#"const T = "\\\"";"#, "emit T[0]; emit T[1];").unwrap(), "92 34");
+    assert_refused(start(r#"const T = "a\n";"#, ""), "the only escapes");
+}

@@ -108,7 +108,12 @@ impl Game {
         if options.hints && !options.anywhere && !options.is_long() {
             report.hints = asked.hints(&report, bits, work);
         }
-        if options.outputs.is_some() && !options.anywhere && !options.best && options.condition.is_none() {
+        let is_plain = !options.anywhere
+            && !options.best
+            && options.condition.is_none()
+            && options.drought.is_none()
+            && options.pattern.is_none();
+        if options.outputs.is_some() && is_plain {
             report
                 .basis
                 .notes

@@ -2,7 +2,7 @@
 
 use luck_analysis::odds::{Findings, Method, Obstacle, Odds, Outcome, Question, Resolve, Sample};
 use luck_analysis::run::STAND_IN_GAP;
-use luck_lang::{Dice, Gap};
+use luck_lang::{Dice, Gap, SeedChoice};
 
 use crate::Work;
 use crate::ask::{describe_gaps, describe_seed, describe_steps, list};
@@ -78,6 +78,11 @@ pub(super) fn notes(question: Question, Odds { outcome, makeup }: &Odds, work: &
         Outcome::Refused(obstacle) => vec![format!("{}, and games this long are too much to sample.", cause(obstacle))],
         Outcome::Stopped => vec!["The work was stopped before any odds were known.".to_owned()],
     };
+    let is_chosen = |choice: &Option<SeedChoice>| matches!(choice, Some(SeedChoice::Exactly(_)));
+    let mut seeds = question.play.seeds.iter().zip(&makeup.seed_matters);
+    if makeup.has_dice && seeds.any(|(choice, matters)| is_chosen(choice) && !matters) {
+        notes.push("Ideal dice take no notice of the generator's seed. `--real` plays the generator itself.".into());
+    }
     if !makeup.frozen.is_empty() {
         notes.push(format!(
             "A `random fn` changes {}, which the rest of the model also reads. Its body is skipped here, \

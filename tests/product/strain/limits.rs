@@ -59,6 +59,12 @@ fn models() {
     assert_files_refused("check file", cases.map(model));
     let endless = "output u8; state x: u64; event e { while x < 1 << 60 { x += 1; } emit 1; }";
     assert_files_refused("run file", [(endless.into(), "may never end")]);
+    let presses = format!(
+        "output u8; action b cost 1 {{ require n < 5000; n += 1; }} state n: u16;
+        console nes {{ {} }}",
+        "press b \"A\";".repeat(1000)
+    );
+    assert_files_refused("plan file --until n==5000 --export new.fm2", [(presses, "4,194,304 presses")]);
     let wide = "output u8; action a(n: u17) cost 1 { emit n; }";
     assert_files_refused("plan file --pattern 1", [(wide.into(), "65536")]);
 }

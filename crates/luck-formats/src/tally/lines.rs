@@ -65,13 +65,15 @@ impl<'a> Cursor<'a> {
         (length > 0).then(|| self.take(length))
     }
 
-    /// Digits, with their points and commas and any `%`. In `3=10,4=12` a comma ends the number.
+    /// Digits, with their points and commas and any `%`. In `3=10,4=12` and `2C=1,3C=1` a comma ends the number.
     fn number(&mut self) -> Option<&'a str> {
         let text = self.0;
         let digits = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
         let mut end = Some(digits(0)).filter(|&end| end > 0)?;
         while text[end..].starts_with(['.', ',', '\'']) && digits(end + 1) > end + 1 {
-            if text[digits(end + 1)..].trim_start().starts_with(['=', ':', 'x', '×']) && text[end..].starts_with(',') {
+            let (after, after_name) = (&text[digits(end + 1)..], text[end + 1..].trim_start_matches(is_in_word));
+            let is_name = after.trim_start().starts_with(['x', '×']) || after_name.trim_start().starts_with(['=', ':']);
+            if is_name && text[end..].starts_with(',') {
                 break;
             }
             end = digits(end + 1);

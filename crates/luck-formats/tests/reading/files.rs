@@ -136,3 +136,14 @@ fn a_file_that_is_damaged_or_unpacks_to_too_much_is_refused() {
     book[entry + 27] = 0x20;
     assert!(error(&book).contains("the limit is 256 MiB"));
 }
+
+#[test]
+fn too_many_sheets_games_or_changes_are_refused() {
+    let error = |bytes: &[u8]| open(PIECES, bytes, None).unwrap_err();
+    let names = Vec::from_iter((0..1001).map(|sheet| format!("S{sheet}")));
+    assert!(error(&workbook(&Vec::from_iter(names.iter().map(|name| (&name[..], ""))))).contains("1000 sheets"));
+    let games = (0..1001).flat_map(|game| frames(1, game, &[([1, 0, 0, 0, 0, 0, 0], 1)]));
+    assert!(error(&Vec::from_iter(games)).contains("too long"));
+    let flicker = frames(1, 0, &[([1, 0, 0, 0, 0, 0, 0], 1), ([1, 1, 0, 0, 0, 0, 0], 1)]);
+    assert!(error(&flicker.repeat(100_001)).contains("too long"));
+}

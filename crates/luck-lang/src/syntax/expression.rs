@@ -126,6 +126,10 @@ impl Parser<'_> {
         let start = self.peek(0).span;
         let kind = match (self.peek(0).kind, self.peek(0).text) {
             (Kind::Number, _) => self.number()?,
+            (Kind::Text, text) if text.replace(r"\\", "").replace(r#"\""#, "").contains('\\') => {
+                let error = self.error(start, r#"the only escapes in text are `\\` and `\"`"#);
+                return self.fail(error.help("write other bytes as numbers, as in `[104, 105, 10]`"));
+            }
             (Kind::Text, _) => {
                 let byte = |byte: u8| Expr { kind: ExprKind::Int(byte.into()), span: start };
                 ExprKind::Array(self.string()?.0.bytes().map(byte).collect())
