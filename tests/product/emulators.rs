@@ -145,7 +145,7 @@ fn a_short_log_with_a_column_called_count_is_a_recording() {
     let script = folder.read("log.lua");
     let columns = script.lines().filter_map(|line| line.strip_prefix("    { name = \"")?.split('"').next());
     let rows = "9,?,?,?,?\n9,T,22035,2,2\n65,O,40186,10,3\n120,Z,611,8,4\n178,O,977,10,5\n233,Z,8,8,6\n284,I,71,18,7\n";
-    folder.write("log.csv", &format!("frame,{}\n{rows}", Vec::from_iter(columns).join(",")));
+    folder.write("log.csv", format!("frame,{}\n{rows}", Vec::from_iter(columns).join(",")));
     let flags =
         ["find", "tetris-nes", "log.csv", "--gaps", "56,55,58,55,51", "--seed", "count=0", "--seed", "lfsr=0xAC27"];
     let said = folder.answer(&flags).unwrap();

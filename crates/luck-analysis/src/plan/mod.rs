@@ -216,7 +216,7 @@ pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnos
     let search::Findings { best, states, beam, failures, lacks_values, free } = search.findings;
     if best.as_ref().is_some_and(|best| best.value.unsigned_abs() == i64::MAX.unsigned_abs()) {
         let error = Diagnostic::new("what is to be maximized passes its limit of 64 bits, signed");
-        return Err(error.help("scale it down, as in `x >> 1`").into());
+        return Err(error.help("scale it down, as in `x >> 1`"));
     }
 
     let failure = |(&fault, &(value, count)): (&u32, &(i64, u64))| {
