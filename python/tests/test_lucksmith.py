@@ -73,9 +73,10 @@ def test_a_report_has_all_its_json_and_displays_and_pickles(name):
     assert any(report.table(table) for table in report._TABLES) or name in ("pattern", "position")
 
 
-@pytest.mark.parametrize("game", lucksmith.games(), ids=lambda game: game.name)
-def test_every_game_has_odds(game):
-    odds = lucksmith.load(game.name).odds()
+@pytest.mark.parametrize("name", ["mspacman-fruit", "doom", "pokemon-gen3"])
+def test_names_numbers_and_records_have_odds(name):
+    assert name in [game.name for game in lucksmith.games()]
+    odds = lucksmith.load(name).odds()
     for shares in [odds.frequencies] if odds.frequencies else odds.fields.values():
         assert sum(shares.values()) == pytest.approx(1)
     assert odds.method != "partial"

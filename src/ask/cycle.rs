@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dashu::integer::UBig;
-use dashu::rational::RBig;
+use dashu_int::UBig;
+use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};

@@ -1,6 +1,6 @@
 //! Cuts distributions into bins of a round width, for tables and plots.
 
-use dashu::base::Gcd;
+use dashu_base::Gcd;
 
 /// The chance at each end that is left out.
 const TAIL: f64 = 2e-4;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use dashu::integer::IBig;
-use dashu::rational::RBig;
+use dashu_int::IBig;
+use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_lang::{Int, Scalar, Seed};

@@ -1,7 +1,7 @@
 //! A number, and how well it is known.
 
-use dashu::base::{SquareRootRem, UnsignedAbs};
-use dashu::rational::RBig;
+use dashu_base::{SquareRootRem, UnsignedAbs};
+use dashu_ratio::RBig;
 
 /// No product of chances is let fall below this. So a zero in floats is a zero by structure.
 pub(crate) const FLOOR: f64 = 1e-300;

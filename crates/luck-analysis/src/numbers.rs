@@ -1,7 +1,7 @@
 //! The language's integers: their bits, and unbounded ones.
 
-use dashu::base::Gcd;
-use dashu::integer::{IBig, UBig};
+use dashu_base::Gcd;
+use dashu_int::{IBig, UBig};
 use luck_lang::Int;
 
 pub(crate) fn signed(value: Int) -> IBig {

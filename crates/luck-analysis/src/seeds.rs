@@ -1,6 +1,6 @@
 //! The first values of a model's seeds.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::Failure;
 use luck_lang::{Diagnostic, Int, Interval, Model, Play, Seed, SeedChoice};
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_lang::ir::{Array, Builder, Input, Operand, Program};
 use luck_lang::passes::Facts;
 use luck_lang::{Int, Interval, Op};

@@ -1,6 +1,6 @@
 //! The distribution of each statistic in a fair game, from the game's own chain.
 
-use dashu::rational::RBig;
+use dashu_ratio::RBig;
 use indexmap::IndexSet;
 use luck_lang::{Int, Interval, Sight};
 use rustc_hash::FxHashMap;

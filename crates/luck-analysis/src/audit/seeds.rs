@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use dashu::base::BitTest;
-use dashu::integer::UBig;
+use dashu_base::BitTest;
+use dashu_int::UBig;
 use luck_lang::ir::Exit;
 use luck_lang::{Diagnostic, Dice, Sight};
 

@@ -3,7 +3,7 @@
 //! If the seeds cover the states of each part evenly, but for a few, then its loops can be counted
 //! as a whole. Otherwise the seeds are placed one at a time.
 
-use dashu::integer::{IBig, UBig};
+use dashu_int::{IBig, UBig};
 use indexmap::IndexSet;
 use luck_engine::Monitor;
 use luck_lang::{Int, Interval};

@@ -4,7 +4,7 @@
 //! loop is one affine map on its dead bits, and two games show which. Each stretch of the loop is
 //! played for itself, and their maps are joined.
 
-use dashu::integer::{IBig, UBig};
+use dashu_int::{IBig, UBig};
 use luck_engine::Spoilt;
 use luck_lang::ir::{Inst, Operand, Reg, Rvalue};
 use luck_lang::{Int, Interval, Op};

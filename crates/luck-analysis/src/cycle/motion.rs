@@ -1,6 +1,6 @@
 //! A machine whose step is linear.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::Monitor;
 use luck_lang::Int;
 

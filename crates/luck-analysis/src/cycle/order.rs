@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_lang::ir::Reg;
 use luck_lang::{Dice, Int, Interval, Model, Play, PlayText, Source};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::Interpreter;
 use luck_lang::ir::{Array, Reg};
 use luck_lang::{Diagnostic, Diagnostics, Int, Source, Values, Variable};

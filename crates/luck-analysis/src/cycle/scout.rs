@@ -3,7 +3,7 @@
 //! One game is slow to follow, since each step waits for the last. So thousands of others set out with
 //! it, from random seeds. If they fall into the same loop, each walks only up to the next one's start.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use indexmap::IndexSet;
 use luck_engine::Spoilt;
 use luck_lang::{Int, Model, Play};

@@ -1,6 +1,6 @@
 //! The states of one game at even intervals, from which its stretches can be played side by side.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::{Engine, Monitor, Spoilt};
 use luck_lang::Int;
 

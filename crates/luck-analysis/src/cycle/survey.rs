@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlas::{Atlas, Fate};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::{Interpreter, Pause, in_chunks};
 use luck_lang::{Diagnostic, Int};
 

@@ -22,7 +22,7 @@ mod uncertain;
 mod walk;
 
 pub use align::{Slip, SlipKind};
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_lang::{Diagnostic, Int, Model, Play, Sight, Values};
 pub use outlook::Outlook;
 pub use search::{Search, Stretch, Uncertain};

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::Mutex;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::{Engine, Interpreter, Monitor, Pause, Sweep, in_chunks};
 use luck_lang::ir::{Chance, Program};
 use luck_lang::{Diagnostic, Dice, Sight, passes};

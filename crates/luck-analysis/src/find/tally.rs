@@ -1,6 +1,6 @@
 //! What is kept of the matches. Its size does not depend on how many there are.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::Findings;
 use luck_lang::Int;
 

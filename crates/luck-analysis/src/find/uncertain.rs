@@ -3,7 +3,7 @@
 //! A sweep goes first, and rules out the seeds that fail before the first draw. If that leaves too many, the
 //! values of the first few draws are swept along with the seeds. The rest are traced.
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_lang::ir::{Builder, Chance, Exit, Inst, Operand};
 use luck_lang::passes::{self, Facts};
 use luck_lang::{Diagnostic, Gap, Int, Interval, Op};

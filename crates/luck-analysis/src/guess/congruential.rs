@@ -3,8 +3,8 @@
 //! The differences d of neighbours are multiplied by a at each step, whatever is added. So the modulus divides
 //! each d1² − d0 × d2, and a few of those have little else in common (Marsaglia's method).
 
-use dashu::base::UnsignedAbs;
-use dashu::integer::{IBig, UBig};
+use dashu_base::UnsignedAbs;
+use dashu_int::{IBig, UBig};
 use luck_lang::Int;
 
 use super::generator::{Rule, mask, width};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use dashu::integer::{IBig, UBig};
+use dashu_int::{IBig, UBig};
 use luck_engine::Monitor;
 use luck_lang::{Int, Interval};
 

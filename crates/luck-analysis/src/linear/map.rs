@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use dashu::base::{BitTest, ExtendedGcd, RemEuclid};
-use dashu::integer::{IBig, UBig};
+use dashu_base::{BitTest, ExtendedGcd, RemEuclid};
+use dashu_int::{IBig, UBig};
 use luck_lang::Int;
 
 use crate::numbers::{bit_length, bounded, gcd, low_bits, signed, unsigned};

@@ -11,7 +11,7 @@ mod residue;
 mod symbolic;
 
 pub(crate) use bits::Bits;
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_lang::ir::Program;
 use luck_lang::{Int, Interval};
 pub(crate) use map::{Map, Span, quotient, residue};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use dashu::integer::{IBig, UBig};
+use dashu_int::{IBig, UBig};
 use luck_engine::Monitor;
 use luck_lang::Int;
 use rustc_hash::FxHashMap;

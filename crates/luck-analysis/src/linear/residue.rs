@@ -1,7 +1,7 @@
 //! Values that are an affine function of one input, modulo some number.
 
-use dashu::base::{BitTest, RemEuclid, UnsignedAbs};
-use dashu::integer::{IBig, UBig};
+use dashu_base::{BitTest, RemEuclid, UnsignedAbs};
+use dashu_int::{IBig, UBig};
 use luck_lang::{Int, Interval, Op};
 
 use super::symbolic::Form;

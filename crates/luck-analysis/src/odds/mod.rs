@@ -9,7 +9,7 @@ pub(crate) mod programs;
 mod solve;
 
 pub use crate::sums::Spread;
-use dashu::integer::UBig;
+use dashu_int::UBig;
 pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares};
 use luck_lang::ir::Program;
 use luck_lang::passes::{self, Facts};

@@ -4,7 +4,7 @@
 //! with each step's weight multiplied by e^(tilt × worth), that value is the typical one, and the tilt is
 //! then divided out again. A game that can end is taken to have lasted.
 
-use dashu::rational::RBig;
+use dashu_ratio::RBig;
 use luck_lang::Int;
 
 use super::fourier::{Window, log_mean, tilts};

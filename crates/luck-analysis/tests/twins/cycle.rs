@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_analysis::cycle::{Question, journey, survey};
 use luck_engine::{Engine, Interpreter, Pause};
 use luck_lang::{Dice, Int, Model, Play, Source};

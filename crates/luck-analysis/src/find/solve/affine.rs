@@ -3,7 +3,7 @@
 
 use std::ops::ControlFlow;
 
-use dashu::integer::IBig;
+use dashu_int::IBig;
 use indexmap::IndexSet;
 use luck_lang::ir::{Inst, Operand, Rvalue};
 use luck_lang::{Int, Interval, Op};

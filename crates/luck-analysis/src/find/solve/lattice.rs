@@ -6,8 +6,8 @@
 
 use std::ops::ControlFlow;
 
-use dashu::base::{Abs, BitTest};
-use dashu::integer::IBig;
+use dashu_base::{Abs, BitTest};
+use dashu_int::IBig;
 use luck_engine::Monitor;
 use luck_lang::{Int, Interval};
 

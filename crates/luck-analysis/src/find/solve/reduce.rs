@@ -3,7 +3,7 @@
 //! This is the reduction of Lenstra, Lenstra and Lovász, in the form of Schnorr and Euchner (1994): the rows
 //! are exact, and only their angles are floats.
 
-use dashu::integer::IBig;
+use dashu_int::IBig;
 use luck_engine::Monitor;
 
 /// How much shorter a row has to be than the one before it to change places with it.

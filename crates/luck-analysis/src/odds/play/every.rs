@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use dashu::integer::UBig;
+use dashu_int::UBig;
 use luck_engine::Sweep;
 use luck_lang::Diagnostic;
 use luck_lang::ir::Builder;

@@ -1,6 +1,6 @@
 //! Reads the outputs of games into a tally.
 
-use dashu::integer::IBig;
+use dashu_int::IBig;
 use luck_lang::{Int, Model};
 use rustc_hash::FxHashMap;
 

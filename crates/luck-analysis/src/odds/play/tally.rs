@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use dashu::integer::{IBig, UBig};
-use dashu::rational::RBig;
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
 use luck_lang::Int;
 
 use crate::odds::Question;

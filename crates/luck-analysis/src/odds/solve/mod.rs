@@ -12,7 +12,7 @@ mod view;
 
 use std::borrow::Cow;
 
-use dashu::rational::RBig;
+use dashu_ratio::RBig;
 use indexmap::IndexSet;
 use luck_lang::{Int, Model};
 use view::{Opening, Snag, View, both};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use dashu::rational::RBig;
+use dashu_ratio::RBig;
 use luck_lang::Int;
 
 use super::matches;
