@@ -71,7 +71,8 @@ impl Game {
                 |flag, texts: &[String]| texts.iter().map(|text| Source::new(flag, text)).collect::<Vec<Arc<_>>>();
             cycle::journey(
                 question,
-                [&texts("--from", &options.from), &texts("--to", &options.to)],
+                &texts("--from", &options.from),
+                &texts("--to", &options.to),
                 at.as_ref(),
                 &work.0,
             )?
@@ -108,7 +109,8 @@ impl Game {
             live_bits: survey.variables.iter().cloned().collect(),
             loops: survey.loops.iter().map(report_loop).collect(),
             lead_in,
-            ends: (!survey.ends.0.is_zero()).then(|| Ends { seeds: Integer::new(survey.ends.0), max: survey.ends.1 }),
+            ends: (!survey.ends.seeds.is_zero())
+                .then(|| Ends { seeds: Integer::new(survey.ends.seeds), max: survey.ends.most_steps }),
             bound: match survey.shortfall {
                 Some(Shortfall::Steps(cycle::Unsettled { seeds: unsettled, steps, games, steps_each, merged })) => {
                     Some(Bound { seed: seeds(&model, &unsettled), steps, games, steps_each, merged })

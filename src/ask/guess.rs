@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use luck_analysis::guess::{self as guessing, EVIDENCE, Fit, Guessed, Kind, Question};
+use luck_analysis::guess::{self as guessing, Fit, Guessed, Kind, MIN_PREDICTED_BITS, Question};
 use luck_formats::{Log, Reading};
 use luck_lang::Diagnostic;
 use serde::Deserialize;
@@ -138,7 +138,7 @@ fn verdict(guessed: &Guessed, reading: &Reading) -> (Outcome, String) {
                 .to_owned(),
         ),
         (_, Some(fit)) => short(format!(
-            "One generator fits so far, but has predicted only {} bits, and a fit has to predict {EVIDENCE}. {}.",
+            "One generator fits so far, but has predicted only {} bits, and a fit has to predict {MIN_PREDICTED_BITS}. {}.",
             fit.bits.floor(),
             fit.title()
         )),

@@ -23,8 +23,10 @@ fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)>
     {
         return Some((flag, format!("`{name}` plays no game")));
     }
-    if is_given("explain") && !matches!(name, "odds" | "find" | "cycle" | "audit" | "identify") {
-        return Some(("explain", "only `odds`, `find`, `cycle`, `audit` and `identify` tell their methods".to_owned()));
+    if is_given("explain")
+        && !matches!(name, "odds" | "find" | "cycle" | "plan" | "audit" | "identify" | "verify" | "guess")
+    {
+        return Some(("explain", format!("`{name}` has no methods to choose among")));
     }
     if name == "show"
         && let Some(flag) = first_given(&["set", "rom"]).filter(|_| !is_given("json"))

@@ -12,6 +12,11 @@ const TWO_LCGS: &str = "output u8; seed a: u48; seed b: u48;
     event roll { a = a * 0x5DEECE66D + 11; b = b * 0x5DEECE66D + 13; emit a >> 40; emit b >> 40; }";
 const NOISY: &str = "output u2; seed x: u8; random fn jitter() -> u1;
     event roll { x = x * 5 + 1 + jitter(); emit x >> 6; }";
+const COUNTER: &str = "output u8; seed x: u8; event next { x += 1; emit x; }
+    routine 6502 for next { entry 0x8000; bind x at 0x20; bind output in a; }";
+const LISTING: &str = "8000  E6 20  inc $20\n8002  A5 20  lda $20\n8004  60     rts\n";
+const ROOM: &str = "output u1; seed x: u32 = 1; tick { x = x * 69069 + 1; } event look { emit x == 0xFFFF_FFFF; }";
+const CHAOS: &str = "output u8; seed x: u16; event roll { x = x * x + (x >> 3) + 1; emit x >> 8; }";
 
 fn folder() -> Folder {
     let models = [
@@ -20,6 +25,10 @@ fn folder() -> Folder {
         ("wide.luck", WIDE_LCG),
         ("two.luck", TWO_LCGS),
         ("noisy.luck", NOISY),
+        ("counter.luck", COUNTER),
+        ("code.lst", LISTING),
+        ("room.luck", ROOM),
+        ("chaos.luck", CHAOS),
     ];
     models.into_iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text))
 }
@@ -39,6 +48,14 @@ fn each_method_is_named_with_its_reason() {
         ("odds wide.luck -n 3", "the Markov chain, since there are too many states.\nUsed: sampling games."),
         ("odds wide.luck -n 3 --exact", "Passed over: trying every seed, since 96 bits matter,"),
         ("cycle lcg.luck", "Used: working out the periods by algebra."),
+        ("cycle chaos.luck", "not found to be linear.\nUsed: walking the states.\nUsed: following every seed to its"),
+        ("plan lcg.luck --pattern 54 --seed 0", "Used: trying every route, cheapest first."),
+        (
+            "plan room.luck --pattern 1 --gap 0..9 --memory 1M --time 1",
+            "cheapest first, since it would pass the memory",
+        ),
+        ("verify counter.luck --code code.lst", "Used: making every call that a game can come to."),
+        ("guess 11,14,17,20,23,26,29,32,35,38,41,44", "lagged generators, since a simpler generator explains the log."),
     ] {
         let (_, explained) = folder.ask(&format!("{line} --explain"));
         assert!(explained.contains(words), "{line}: {explained}");

@@ -1,6 +1,7 @@
 //! The questions that can be asked of a model. None of them knows any game.
 //!
 //! There are three floors: `math`, then `game`, and then the analyses side by side. `tests/floors.rs` holds them.
+//! `tuning` has the thresholds by which the analyses choose their methods.
 //!
 //! This crate is internal to Lucksmith and makes no promise of stability.
 
@@ -14,6 +15,7 @@ mod math;
 pub mod odds;
 pub mod plan;
 pub mod run;
+pub mod tuning;
 pub mod verify;
 
 pub use game::generators;

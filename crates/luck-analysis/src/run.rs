@@ -43,7 +43,8 @@ pub struct Run {
 pub fn run(
     model: &Model,
     play: &Play,
-    (outputs, events): (usize, Option<usize>),
+    outputs: usize,
+    events: Option<usize>,
     sample_seed: u64,
     monitor: &Monitor,
 ) -> Result<Run, Diagnostic> {

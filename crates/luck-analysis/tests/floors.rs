@@ -44,12 +44,18 @@ fn analyses(module: &str) -> BTreeSet<String> {
 fn mathematics_knows_no_ir() {
     assert_among(names("math", "crate::"), &["math", "Amount", "Automaton"], "math");
     assert_among(names("math", "luck_lang::"), &["Diagnostic", "Int", "Interval", "Pattern", "Sight", "Type"], "math");
-    assert_among(names("math", "luck_engine::"), &["Monitor"], "math");
+    assert_among(names("math", "luck_engine::"), &["Monitor", "Stopped"], "math");
 }
 
 #[test]
 fn the_game_knows_no_analysis() {
     assert_among(analyses("game"), &[], "game");
+}
+
+#[test]
+fn thresholds_are_plain_numbers() {
+    assert_among(names("tuning", "crate::"), &[], "tuning");
+    assert_among(names("game", "crate::").into_iter().filter(|name| name == "tuning").collect(), &[], "game");
 }
 
 #[test]
@@ -75,5 +81,5 @@ fn analyses_meet_only_at_their_entry_points() {
 fn every_module_is_on_a_floor() {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap();
     let modules = entries.map(|entry| entry.unwrap().path().file_stem().unwrap().to_string_lossy().into_owned());
-    assert_among(modules.collect(), &[&ANALYSES[..], &["lib", "math", "game"]].concat(), "lib");
+    assert_among(modules.collect(), &[&ANALYSES[..], &["lib", "math", "game", "tuning"]].concat(), "lib");
 }

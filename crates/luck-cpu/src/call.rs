@@ -7,7 +7,7 @@ use crate::memory::{BREAKPOINT, BYTE, Cell, Memory};
 use crate::processor::{Processor, Registers};
 use crate::stack::{ReturnPoint, Stack};
 use crate::watchdog::{STEPS_BEFORE_SNAPSHOT, Watchdog};
-use crate::{Failure, Outcome, STEPS, disassembly};
+use crate::{Failure, MAX_INSTRUCTIONS, Outcome, disassembly};
 
 /// All that is the same for every call.
 pub struct Routine {
@@ -141,7 +141,7 @@ impl<'a, P: Processor> Call<'a, P> {
             self.watchdog = Some(Box::new(Watchdog::new(&mut self.cpu, &mut self.bus)));
             self.next_snapshot *= 2;
         }
-        (self.steps >= STEPS).then_some(Failure::TooLong { at })
+        (self.steps >= MAX_INSTRUCTIONS).then_some(Failure::TooLong { at })
     }
 
     #[inline]

@@ -24,7 +24,7 @@ pub use machine::Machine;
 pub use trace::{Line, Trace};
 
 /// The instructions after which a call is given up.
-pub const STEPS: u64 = 1 << 22;
+pub const MAX_INSTRUCTIONS: u64 = 1 << 22;
 
 /// A routine, and how it is called.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ pub enum Failure {
     Halted { at: u16 },
     /// The whole machine came round again, so it never ends.
     Loops { at: u16 },
-    /// [`STEPS`] instructions ran, with no proof that it never ends.
+    /// [`MAX_INSTRUCTIONS`] instructions ran, with no proof that it never ends.
     TooLong { at: u16 },
     /// A result was neither an input, nor given, nor written. What a dump of RAM has there does not count.
     Unwritten { address: u16 },

@@ -42,14 +42,19 @@ impl<'a> OutputColumns<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BatchError {
     /// It was stopped.
-    Stopped,
-    /// The game with this number met a run-time error.
-    Fault(usize, Box<Failure>),
+    Cancelled,
+    /// A game met a run-time error.
+    Fault {
+        /// Its number in the batch.
+        game: usize,
+        /// The error.
+        failure: Box<Failure>,
+    },
 }
 
 impl From<Stopped> for BatchError {
     fn from(Stopped: Stopped) -> Self {
-        BatchError::Stopped
+        BatchError::Cancelled
     }
 }
 
@@ -135,7 +140,7 @@ impl ScalarRunner<'_> {
                     on_outputs(io, OutputColumns { games: &[game], words: &words, stride: 1 });
                 }
                 Pause::Rest | Pause::Busy => {}
-                Pause::Fault(failure) => return Err(BatchError::Fault(game as usize, failure)),
+                Pause::Fault(failure) => return Err(BatchError::Fault { game: game as usize, failure }),
                 Pause::Stop | Pause::Accept => return Ok(()),
                 Pause::Draw(_) | Pause::Wait { .. } => unreachable!("a batch leaves nothing to chance"),
             }

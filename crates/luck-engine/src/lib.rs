@@ -19,5 +19,5 @@ pub use batch::{Batch, BatchError, BatchIo, BatchRunner, OutputColumns};
 pub use engine::{Engine, Isa};
 pub use interpreter::{Failure, Interpreter, Pause};
 pub use monitor::{Monitor, Stopped};
-pub use sweep::{Findings, Sweep, Sweeper};
+pub use sweep::{Sweep, Sweeper, Swept};
 pub use threads::{in_chunks, parallel_map};

@@ -34,7 +34,7 @@ pub(crate) enum Outcome {
 
 /// What a part of a sweep found. The lists are in no order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Findings {
+pub struct Swept {
     /// The indices that matched.
     pub accepted: Vec<u64>,
     /// The indices that met a run-time error.
@@ -103,28 +103,28 @@ pub struct Sweeper<'s> {
 
 impl Sweeper<'_> {
     /// Plays the game of each index. After an early end, the sweeper is of no more use.
-    pub fn sweep(&mut self, indices: RangeInclusive<u64>) -> Result<Findings, Stopped> {
-        let mut findings = Findings { furthest: self.furthest, ..Findings::default() };
+    pub fn sweep(&mut self, indices: RangeInclusive<u64>) -> Result<Swept, Stopped> {
+        let mut swept = Swept { furthest: self.furthest, ..Swept::default() };
         for first in indices.clone().step_by(PREFILTER_GAMES as usize) {
             let stretch = first..=first.saturating_add(PREFILTER_GAMES - 1).min(*indices.end());
             let all_rejected = match &mut self.prefilter {
                 Some(prefilter) if self.credit >= 0 => {
-                    Some(prefilter.rejects_all(stretch.clone(), &mut self.scalar, &mut findings)?)
+                    Some(prefilter.rejects_all(stretch.clone(), &mut self.scalar, &mut swept)?)
                 }
                 _ => None,
             };
-            let before = findings.accepted.len() + findings.faulted.len();
-            if all_rejected != Some(true) && findings.undecided.is_none() {
+            let before = swept.accepted.len() + swept.faulted.len();
+            if all_rejected != Some(true) && swept.undecided.is_none() {
                 match &mut self.scheduler {
-                    Some(scheduler) => scheduler.sweep(stretch, &mut self.scalar, &mut findings)?,
-                    None => self.scalar.sweep(stretch, &mut findings)?,
+                    Some(scheduler) => scheduler.sweep(stretch, &mut self.scalar, &mut swept)?,
+                    None => self.scalar.sweep(stretch, &mut swept)?,
                 }
             }
-            let has_match = all_rejected == Some(false) || findings.accepted.len() + findings.faulted.len() > before;
+            let has_match = all_rejected == Some(false) || swept.accepted.len() + swept.faulted.len() > before;
             self.credit += if has_match { -PREFILTER_PENALTY } else { 1 };
             self.credit = self.credit.clamp(-MAX_PREFILTER_CREDIT, MAX_PREFILTER_CREDIT);
         }
-        Ok(findings)
+        Ok(swept)
     }
 }
 
@@ -162,25 +162,25 @@ impl ScalarSweeper<'_> {
         }
     }
 
-    /// Adds the outcomes of some indices to the findings.
-    pub fn sweep(&mut self, indices: impl IntoIterator<Item = u64>, findings: &mut Findings) -> Result<(), Stopped> {
+    /// Adds the outcomes of some indices to the swept.
+    pub fn sweep(&mut self, indices: impl IntoIterator<Item = u64>, swept: &mut Swept) -> Result<(), Stopped> {
         for index in indices {
-            if findings.undecided.is_some() {
+            if swept.undecided.is_some() {
                 break;
             }
             match self.outcome(index)? {
-                Outcome::Accept => findings.accepted.push(index),
+                Outcome::Accept => swept.accepted.push(index),
                 Outcome::Reject => {}
                 Outcome::Fault(failure) if !failure.is_timeout() || self.timeouts < MAX_TIMEOUTS => {
                     if failure.is_timeout() {
                         self.timeouts += 1;
-                        findings.timeout = Some(index);
+                        swept.timeout = Some(index);
                     }
-                    findings.faulted.push(index);
+                    swept.faulted.push(index);
                 }
-                Outcome::Fault(_) | Outcome::Uncertain => findings.undecided = Some(index),
+                Outcome::Fault(_) | Outcome::Uncertain => swept.undecided = Some(index),
             }
-            findings.furthest = findings.furthest.max(self.interpreter.reached());
+            swept.furthest = swept.furthest.max(self.interpreter.reached());
         }
         Ok(())
     }

@@ -53,7 +53,7 @@ pub(super) fn report(
         tried: power.outputs.err(),
     };
     let repair = findings.repair.as_ref();
-    let is_ruled_out = likelihood.is_impossible() && findings.mended.is_none();
+    let is_ruled_out = likelihood.is_impossible() && findings.repaired.is_none();
     let corrections = if is_ruled_out { Vec::new() } else { corrections(question, findings) };
     let written = |recording: &Recording| {
         (0..recording.sights.len().min(MAX_WRITTEN_OUTPUTS)).map(|at| recording.word(at).to_owned()).collect()
@@ -71,7 +71,7 @@ pub(super) fn report(
         },
         generator: None,
         counts: classes.iter().cloned().zip(findings.classes.iter().map(|(_, count)| *count)).collect(),
-        possible: likelihood.is_possible().or(findings.is_shown().then_some(true)),
+        possible: likelihood.is_possible().or(findings.is_known_possible().then_some(true)),
         log10_likelihood: likelihood.log().filter(|log| log.is_finite()).map(|log| log * LOG10_E),
         conflict: if let Likelihood::Impossible(Some(at)) = likelihood {
             recording.map(|recording| conflict(recording, at, None))
@@ -86,7 +86,7 @@ pub(super) fn report(
         errors: repair.map(|repair| repair.errors),
         min_errors: repair.filter(|repair| repair.is_fewest).map(|repair| repair.errors),
         slips: repair.iter().flat_map(|repair| &repair.slips).map(|found| slip(model, recording, found)).collect(),
-        allows_slips: findings.mended.is_some(),
+        allows_slips: findings.repaired.is_some(),
         reproduction: findings.dealt.as_ref().map(|dealt| reproduction(model, dealt)),
         tails: tails(&|statistic| {
             if let Statistic::Count(class) = statistic { Some(classes[class].clone()) } else { None }
@@ -127,7 +127,7 @@ fn rival(findings: &Findings, index: usize) -> Option<Rival> {
     Some(Rival {
         possible: of_variant.is_possible(),
         log10_ratio: log10_ratio(&findings.likelihoods),
-        log10_ratio_with_slips: findings.mended.as_deref().and_then(log10_ratio),
+        log10_ratio_with_slips: findings.repaired.as_deref().and_then(log10_ratio),
         sampled: matches!(of_game, Likelihood::Sampled(..)) || matches!(of_variant, Likelihood::Sampled(..)),
     })
 }

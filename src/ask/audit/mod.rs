@@ -201,7 +201,7 @@ impl Game {
             sample_seed: options.sample_seed,
         };
         let findings = audit::audit(question, &work.0)?;
-        match seen.filter(|_| findings.is_impossible() && findings.mended.is_none()) {
+        match seen.filter(|_| findings.is_impossible() && findings.repaired.is_none()) {
             Some(Seen::Order(recording)) => events::check_recording(model, play, recording, work)?,
             Some(Seen::Counts(tally)) => events::check_counts(model, play, tally, work)?,
             None => {}

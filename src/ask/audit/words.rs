@@ -107,7 +107,7 @@ fn is_unshown(question: Question, findings: &Findings) -> bool {
     let outputs = question.evidence.outputs().unwrap_or(0) as usize;
     let matching = findings.dealt.as_ref().and_then(|dealt| dealt.matching());
     let is_nearly_dealt = matching.is_some_and(|matching| matching.repair.is_slight(outputs));
-    let is_settled = findings.is_shown() || findings.is_impossible() || is_nearly_dealt;
+    let is_settled = findings.is_known_possible() || findings.is_impossible() || is_nearly_dealt;
     matches!(question.evidence, Evidence::Order(_)) && !is_settled && !findings.is_decided_by_seeds
 }
 

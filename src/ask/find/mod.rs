@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use asked::{CheckedQuery, Criteria};
 pub use follow::Follower;
+use luck_analysis::tuning::find::{MAX_HINTED_BITS, MAX_HINTED_BYTES, MAX_HINTED_VARIANTS, MIN_REFUSED_BITS};
 use luck_lang::Diagnostic;
 pub use merge::merge;
 pub(crate) use record::SearchFile;
@@ -22,14 +23,6 @@ pub use shard::Shard;
 use crate::report::{Find, Hint, Method, Shortfall, Solver};
 use crate::{Error, Game, Text, Work};
 
-/// The bits of seed up to which more sweeps are made unasked.
-const HINTED_BITS: f64 = 28.0;
-/// The memory that those may take.
-const HINTED_BYTES: usize = 256 << 20;
-/// The bits from which a search that cannot be solved is given up at once, so that trying costs little.
-const SOLVED_BITS: f64 = 47.0;
-/// The most variants that are tried.
-const VARIANTS: usize = 8;
 /// The furthest position in a game that a recording may be near. The game is played up to it.
 const MAX_POSITION: u64 = 1 << 40;
 
@@ -161,17 +154,17 @@ impl CheckedQuery {
         let Some(recording) = self.text.as_ref().filter(|_| is_mystery && self.criteria == Criteria::default()) else {
             return Vec::new();
         };
-        let is_cheap = bits <= HINTED_BITS || report.solver != Solver::Sweep && bits > SOLVED_BITS;
+        let is_cheap = bits <= MAX_HINTED_BITS || report.solver != Solver::Sweep && bits > MIN_REFUSED_BITS;
         let plain = FindOptions { hints: false, limit: 1, ..FindOptions::default() };
         let asked = &self.game;
-        let mut work = work.clone().memory(work.0.memory.min(HINTED_BYTES));
+        let mut work = work.clone().memory(work.0.memory.min(MAX_HINTED_BYTES));
         // The methods of a hint are not those of the answer.
         work.0.log = Default::default();
         let mut changes = vec![
             ("--errors 1".to_owned(), asked.clone(), FindOptions { errors: 1, ..plain.clone() }),
             ("--anywhere".to_owned(), asked.clone(), FindOptions { anywhere: true, ..plain.clone() }),
         ];
-        changes.extend(asked.siblings().take(VARIANTS).map(|game| (game.label(), game, plain.clone())));
+        changes.extend(asked.siblings().take(MAX_HINTED_VARIANTS).map(|game| (game.label(), game, plain.clone())));
         let hint = |(change, game, options): (String, Game, FindOptions)| {
             let found = is_cheap.then(|| game.find(recording, &options, &work).ok()).flatten();
             let is_settled = |found: &Find| match found.shortfall {

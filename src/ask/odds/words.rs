@@ -1,6 +1,7 @@
 //! What some odds average over, and what else their reader should know.
 
-use luck_analysis::odds::{Findings, Method, Obstacle, Odds, Outcome, Question, Resolve, Sample};
+use luck_analysis::Declined;
+use luck_analysis::odds::{Findings, Method, Odds, Outcome, Question, Resolve, Sample};
 use luck_lang::{Dice, Gap, SeedChoice};
 
 use crate::Work;
@@ -82,7 +83,7 @@ pub(super) fn notes(question: Question, Odds { outcome, .. }: &Odds, work: &Work
              recording may do."
                 .to_owned(),
         ],
-        Outcome::Refused(Obstacle::Memory(variables)) => vec![work.out_of_memory("chain", &names(variables))],
+        Outcome::Refused(Declined::Memory(variables)) => vec![work.out_of_memory("chain", &names(variables))],
         Outcome::Refused(obstacle) if question.resolve == Resolve::Exact => {
             vec![format!("{}, and `--exact` rules out sampling.", cause(obstacle))]
         }
@@ -97,14 +98,15 @@ pub(super) fn ignores_a_chosen_seed(odds: &Odds) -> bool {
     seeds.any(|(choice, matters)| matches!(choice, Some(SeedChoice::Exactly(_))) && !matters)
 }
 
-fn cause(obstacle: &Obstacle) -> String {
-    match obstacle {
-        Obstacle::Length => "There are too many outputs in question to work through".to_owned(),
-        Obstacle::Tick => "The tick's loop cannot be walked".to_owned(),
-        Obstacle::States(variables) | Obstacle::Memory(variables) => match names(variables) {
-            names if names.is_empty() => "The game has too many cases to solve".to_owned(),
-            names => format!("The game has too many states to solve, in {names}"),
-        },
+/// Why a game has no chain.
+fn cause(reason: &Declined) -> String {
+    match reason {
+        Declined::TooManyOutputs => "There are too many outputs in question to work through".to_owned(),
+        Declined::Tick => "The tick's loop cannot be walked".to_owned(),
+        Declined::TooManyStates(variables) | Declined::Memory(variables) if !variables.is_empty() => {
+            format!("The game has too many states to solve, in {}", names(variables))
+        }
+        _ => "The game has too many cases to solve".to_owned(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Puts a difference in a report's terms.
 
 use indexmap::IndexMap;
-use luck_analysis::verify::{self, Difference, Ending, Named, Results, STEPS, Spare, Trace};
+use luck_analysis::verify::{self, Difference, Ending, MAX_INSTRUCTIONS, Named, Results, Spare, Trace};
 use luck_formats::code::Code;
 use luck_lang::{Cpu, Register, Routine, Site};
 
@@ -106,7 +106,9 @@ fn failure(failure: &verify::Failure, code: &Code) -> Failure {
     let [here, there] = [&at, &address].map(|place| place.as_deref().unwrap_or_default());
     let text = match failure {
         Loops { .. } => format!("It never returns: the whole machine comes round again at {here}."),
-        TooLong { .. } => format!("It had not returned after {} instructions, and was at {here}.", grouped(STEPS)),
+        TooLong { .. } => {
+            format!("It had not returned after {} instructions, and was at {here}.", grouped(MAX_INSTRUCTIONS))
+        }
         Halted { .. } => format!("It never returns: the instruction at {here} halts the processor."),
         NoCode { .. } => format!(
             "It runs into {there}, which was never supplied. {} has {}.",

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use luck_analysis::verify::{Comparison, NoOdds, Obstacle, Odds};
+use luck_analysis::Declined;
+use luck_analysis::verify::{Comparison, NoOdds, Odds};
 use luck_formats::code::Code;
 use luck_lang::{Cpu, Model, Play, Routine, Site, Tap};
 
@@ -66,7 +67,7 @@ impl Coverage<'_> {
         };
         let cases = list(params.chain(noise).chain(states));
         let cases = if cases.is_empty() { "the one case that there is".to_owned() } else { cases };
-        match (&comparison.difference, comparison.obstacle) {
+        match (&comparison.difference, &comparison.obstacle) {
             _ if comparison.is_unfinished => format!("{subject} on a part of these: {cases}."),
             (Some(_), None) => format!("{subject} on {cases}, up to the first difference."),
             (None, None) => format!("{subject} on {cases}."),
@@ -87,13 +88,13 @@ impl Coverage<'_> {
             (_, true) => " `--exact` allows far more.",
             (_, false) => " `--exact` allows far more, and `--seed` narrows them.",
         };
-        let obstacle = comparison.obstacle.map(|obstacle| match obstacle {
-            Obstacle::Settings => format!("The bound params have too many values.{advice}"),
-            Obstacle::Cases => format!("The cases are too many to run in the time.{advice}"),
-            Obstacle::Memory => work.out_of_memory("walk over every state", ""),
-            Obstacle::Tick => {
+        let obstacle = comparison.obstacle.as_ref().map(|obstacle| match obstacle {
+            Declined::TooManySettings => format!("The bound params have too many values.{advice}"),
+            Declined::Memory(_) => work.out_of_memory("walk over every state", ""),
+            Declined::Tick => {
                 "`gap any` has no loop that can be walked. `--gap A..B` puts a number in its place.".into()
             }
+            _ => format!("The cases are too many to run in the time.{advice}"),
         });
         let stopped = work.0.monitor.check().is_err().then(|| "The work was stopped.".to_owned());
         let refused = (comparison.refused_settings > 0).then(|| {

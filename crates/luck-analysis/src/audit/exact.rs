@@ -13,22 +13,13 @@ use crate::math::amount::FLOOR;
 use crate::math::budget::{Budget, Exhausted};
 use crate::math::markov::{Chain, Label, Number, Step};
 use crate::math::sums::{self, Sum};
+use crate::tuning::audit::{FRACTION_WORK, MAX_EXACT_WORK, MAX_FRACTION_OUTPUTS, QUICK_EXACT_WORK, STATISTIC_WORK};
 use crate::{Amount, Automaton, Output};
 
-/// The arithmetic operations for one statistic, and as many again for its far tail.
-const STATISTIC_WORK: u64 = 200_000_000;
-/// The most outputs for which a distribution is also worked out in fractions.
-const MAX_FRACTION_OUTPUTS: u64 = 64;
-/// The arithmetic operations on fractions for one statistic.
-const FRACTION_WORK: u64 = 400_000;
 /// The most steps in the product of a chain and the automaton that follows a drought.
 const MAX_DROUGHT_STEPS: usize = 1 << 18;
 /// The work of following one step of a chain through one output.
 const FOLLOWING_WORK: u64 = 8;
-/// The work of all tests together past which a small sample goes first.
-const QUICK_WORK: u64 = 120_000_000;
-/// The most work that all tests together may be known to take from the outset.
-const MAX_WORK: u64 = 1_000_000_000;
 
 /// How much of a test is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,12 +62,12 @@ impl<'a> Exact<'a> {
         let tests =
             battery.statistics.iter().filter(|statistic| !matches!(statistic, Statistic::Pair(..))).count() as u64;
         let is_hasty = precision == Precision::Every(Size::Small);
-        let work_per_test = if is_hasty { QUICK_WORK / tests } else { u64::MAX };
+        let work_per_test = if is_hasty { QUICK_EXACT_WORK / tests } else { u64::MAX };
         // A game that its seeds decide never forgets its start, so its sums have to be followed through every output.
         if null_model.is_deterministic
-            && n.saturating_mul(FOLLOWING_WORK * solved.chain.edges()) > work_per_test.min(MAX_WORK / tests)
+            && n.saturating_mul(FOLLOWING_WORK * solved.chain.edges()) > work_per_test.min(MAX_EXACT_WORK / tests)
         {
-            return Err(Exhausted);
+            return Err(Exhausted::Work);
         }
         let comes =
             battery.classes.iter().map(|class| solved.outputs.iter().any(|output| class.allows(output))).collect();
@@ -128,8 +119,7 @@ impl<'a> Exact<'a> {
             if self.is_precise && is_small && lasts() && !self.solved.has_short_gaps {
                 let budget = &mut self.null_model.budget(FRACTION_WORK);
                 let chain = self.summed::<RBig>(statistic, budget);
-                let memory = self.null_model.resources.memory;
-                let listed = chain.and_then(|(chain, worths)| sums::listed(&chain, &worths, self.n, memory, budget));
+                let listed = chain.and_then(|(chain, worths)| sums::listed(&chain, &worths, self.n, budget));
                 if let Ok(chances) = listed {
                     sum.refine(chances);
                 }
@@ -141,7 +131,7 @@ impl<'a> Exact<'a> {
     }
 
     fn check_work(&self, budget: &Budget) -> Result<(), Exhausted> {
-        if STATISTIC_WORK - budget.left > self.work_per_test { Err(Exhausted) } else { Ok(()) }
+        if STATISTIC_WORK - budget.work > self.work_per_test { Err(Exhausted::Work) } else { Ok(()) }
     }
 
     /// A chain, and a worth for each of its kinds, whose sum is a statistic.
@@ -185,7 +175,7 @@ impl<'a> Exact<'a> {
         let n = self.n;
         let mut follow = || {
             if length >= MAX_DROUGHT_STEPS as u64 {
-                return Err(Exhausted);
+                return Err(Exhausted::Work);
             }
             let counting = Automaton::drought(&Sight::new(Vec::new()), length as u32);
             let chain = chain.product(&counting, MAX_DROUGHT_STEPS, budget)?;
@@ -200,7 +190,7 @@ impl<'a> Exact<'a> {
                 (Some(chance), Some(complement)) => Amount::float(chance / (chance + complement)).possible(),
                 (chance, _) => Amount::exactly(u8::from(chance.is_some())),
             }),
-            Err(Exhausted) => {
+            Err(_) => {
                 [Amount::below(1.0), expected_droughts(chain, length, n, &mut self.null_model.budget(STATISTIC_WORK))?]
             }
         };

@@ -102,7 +102,7 @@ impl<'a> Forward<'a> {
         let mut log = 0.0;
         let shown = |state: u32| rows[state as usize].iter().filter(|step| step.label != Label::End);
         let width = self.solved.chain.edges() / rows.len() as u64 + 1;
-        let kept = (budget.left / 4 / width / symbols.len() as u64).max(64) as usize;
+        let kept = (budget.work / 4 / width / symbols.len() as u64).max(64) as usize;
         let mut skipped = Vec::new();
         for &symbol in symbols {
             budget.spend(0)?;

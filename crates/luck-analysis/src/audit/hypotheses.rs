@@ -5,16 +5,11 @@ use luck_lang::{Diagnostic, Dice, Interval, Sight};
 use super::battery::{Battery, Observed, has_worth};
 use super::null_model::NullModel;
 use super::recording::InternedRecording;
-use super::seeds::{Dealt, SearchLimits, dealt};
-use super::{
-    AuditError, Evidence, Findings, Likelihood, Question, SIGNIFICANCE_LEVEL, Start, Subject, counts, forward, repair,
-};
+use super::seeds::{Dealt, dealt};
+use super::{Evidence, Findings, Likelihood, Question, SIGNIFICANCE_LEVEL, Start, Subject, counts, forward, repair};
 use crate::Resources;
-
-/// The longest game for which the power against a cheat is tried, if the fair game and the cheat both have a chain.
-pub(super) const MAX_OUTPUTS_WITH_CHAIN: u64 = 1 << 17;
-/// The steps of a chain that may be followed to prove that a repair has the fewest slips.
-const REPAIR_WORK: u64 = 40_000_000;
+use crate::game::Abort;
+use crate::tuning::audit::{MAX_OUTPUTS_WITH_CHAIN, SearchLimits};
 
 /// A game and its variants in one view, and the tests that suit the evidence.
 pub(super) struct Hypotheses<'a> {
@@ -78,7 +73,7 @@ impl<'a> Hypotheses<'a> {
         &self,
         reach: SearchLimits,
         findings: &mut Findings,
-    ) -> Result<Option<Statistics>, AuditError> {
+    ) -> Result<Option<Statistics>, Abort> {
         findings.is_too_long = !self.can_last;
         findings.is_decided_by_seeds = self.null_model.is_deterministic;
         let (observed, n, has_ratios) = match self.question.evidence {
@@ -104,7 +99,7 @@ impl<'a> Hypotheses<'a> {
             };
             findings.likelihoods = self.models().map(likelihood).collect::<Result<_, _>>()?;
         }
-        let likelihoods = findings.mended.as_ref().unwrap_or(&findings.likelihoods);
+        let likelihoods = findings.repaired.as_ref().unwrap_or(&findings.likelihoods);
         let ratios = if has_ratios { likelihoods[0].exact_ratios(&likelihoods[1..]) } else { Vec::new() };
         Ok(Some(Statistics { observed, n, ratios }))
     }
@@ -115,7 +110,7 @@ impl<'a> Hypotheses<'a> {
         sights: &[Sight],
         reach: SearchLimits,
         findings: &mut Findings,
-    ) -> Result<InternedRecording, AuditError> {
+    ) -> Result<InternedRecording, Abort> {
         let recording = InternedRecording::from_iter(sights);
         let sample_seed = self.question.sample_seed;
         findings.classes = self.classes(&self.battery.observe_recording(self.null_model.model, &recording));
@@ -147,18 +142,18 @@ impl<'a> Hypotheses<'a> {
                     late.solved.as_ref().map(|_| late.recording_likelihood(&recording, sample_seed)).transpose()?;
                 findings.fits_later = weighed.and_then(Likelihood::is_possible) == Some(true);
             }
-            findings.repair = repair::repair(solved, &recording, &mut self.null_model.budget(REPAIR_WORK)).ok();
+            findings.repair = repair::repair(solved, &recording, self.null_model.resources).ok();
         }
         let Some(repair) = findings.repair.as_ref().filter(|repair| repair.is_slight(sights.len())) else {
             return Ok(recording);
         };
-        let mended = repair.mend(&recording, &self.null_model.model.output);
-        findings.mended = Some(
+        let repaired = repair.apply(&recording, &self.null_model.model.output);
+        findings.repaired = Some(
             self.models()
-                .map(|null_model| null_model.recording_likelihood(&mended, sample_seed))
+                .map(|null_model| null_model.recording_likelihood(&repaired, sample_seed))
                 .collect::<Result<_, _>>()?,
         );
-        Ok(mended)
+        Ok(repaired)
     }
 
     fn classes(&self, observed: &Observed) -> Vec<(Sight, u64)> {

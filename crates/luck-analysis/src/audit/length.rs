@@ -6,8 +6,9 @@ use super::battery::Battery;
 use super::null_model::{Lifetime, NullModel};
 use super::nulls::Nulls;
 use super::sampled::{Sampling, Size, monte_carlo_p, play};
-use super::{AuditError, Family, FamilyPValue, Start};
+use super::{Family, FamilyPValue, Start};
 use crate::Amount;
+use crate::game::Abort;
 
 /// The test's share of the significance level.
 const SHARE: f64 = 0.2;
@@ -18,11 +19,11 @@ pub(super) fn test(
     nulls: &Nulls,
     battery: &Battery,
     sampling: Sampling,
-) -> Result<Option<FamilyPValue>, AuditError> {
+) -> Result<Option<FamilyPValue>, Abort> {
     if first.start != Start::First || !first.game.exits().any(|exit| matches!(exit, Exit::Stop)) {
         return Ok(None);
     }
-    let sample = |null_model: &NullModel, size: Size| -> Result<(usize, usize), AuditError> {
+    let sample = |null_model: &NullModel, size: Size| -> Result<(usize, usize), Abort> {
         let games = size.games(null_model, battery, sampling.outputs)?;
         Ok((play(null_model, battery, sampling, games)?.len(), games as usize))
     };

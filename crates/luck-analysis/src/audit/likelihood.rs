@@ -12,21 +12,15 @@ use super::nulls::{Nulls, is_miscalibrated};
 use super::recording::{InternedRecording, SightMatcher};
 use super::sampled::{Sampling, Size};
 use super::simulate::WARM_UP;
-use super::{AuditError, Evidence, Start, Subject, Test, attempt, counts, values};
+use super::{Evidence, Start, Subject, Test, counts, values};
 use crate::Resources;
 use crate::game::filter::{Filter, Filtered, Halted, Resumable, Settings};
 use crate::game::generators::{self, Generators};
+use crate::game::strategy::{Abort, unless_given_up};
 use crate::math::markov::Chain;
 use crate::math::splitmix::SplitMix64;
+use crate::tuning::audit::{COUNTS_WORK, FORWARD_STEPS, RANKING_WORK, SHOWING_WORK};
 
-/// The steps of a chain that the forward algorithm may take for a recording with slips.
-const FORWARD_STEPS: u64 = 60_000_000;
-/// The arithmetic operations for the likelihood of counts.
-const COUNTS_WORK: u64 = 60_000_000;
-/// The instructions of a particle filter that ranks games.
-const RANKING_WORK: u64 = 60_000_000;
-/// The instructions of one that mainly looks for a game that deals the recording.
-const SHOWING_WORK: u64 = 15_000_000;
 /// The most instructions of either for one output.
 const MAX_WORK_PER_OUTPUT: u64 = 2_000_000;
 /// The instructions that a filter may add for unlikely outputs, however short the recording.
@@ -98,15 +92,16 @@ pub struct Weighed {
 pub fn weigh(
     subject: Subject,
     evidence: Evidence,
-    (slip_rate, sample_seed): (f64, u64),
+    slip_rate: f64,
+    sample_seed: u64,
     resources: &Resources,
 ) -> Result<Weighed, Diagnostic> {
     let n = evidence.outputs().unwrap_or(1);
     let generators = generators::assess(subject.model, subject.play, &resources.monitor)?;
     let dice = subject.view.first_dice(&generators);
     let null_model = NullModel::new(subject, dice, 2 * n, resources)?;
-    let likelihood =
-        attempt(null_model.likelihood_with_slips(evidence, slip_rate, sample_seed))?.unwrap_or(Likelihood::Unknown);
+    let likelihood = unless_given_up(null_model.likelihood_with_slips(evidence, slip_rate, sample_seed))?
+        .unwrap_or(Likelihood::Unknown);
     let mut weighed = Weighed { likelihood, is_generator_weak: dice == Dice::Genuine };
     if generators == Generators::Absent {
         return Ok(weighed);
@@ -129,7 +124,7 @@ pub fn weigh(
             Sampling { outputs: n.min(MAX_CALIBRATION_OUTPUTS), seed: sample_seed },
             Size::Tiny,
         );
-        weighed.is_generator_weak = attempt(fails)? == Some(true);
+        weighed.is_generator_weak = unless_given_up(fails)? == Some(true);
     }
     if weighed.is_generator_weak
         && let Some(stray_model) = nulls.stray_models.first()
@@ -138,7 +133,7 @@ pub fn weigh(
         let real = stray_model
             .fit(&battery, &observed, Sampling { outputs: n, seed: sample_seed }, resources)
             .and_then(|null_models| null_models[0].likelihood_with_slips(evidence, slip_rate, sample_seed));
-        if let Some(real) = attempt(real)?.filter(|real| real.log() > weighed.likelihood.log()) {
+        if let Some(real) = unless_given_up(real)?.filter(|real| real.log() > weighed.likelihood.log()) {
             weighed.likelihood = real;
         }
     }
@@ -153,12 +148,7 @@ pub fn possible_outputs(subject: Subject, resources: &Resources) -> Result<Vec<V
 }
 
 impl NullModel<'_> {
-    fn likelihood_with_slips(
-        &self,
-        evidence: Evidence,
-        slip_rate: f64,
-        sample_seed: u64,
-    ) -> Result<Likelihood, AuditError> {
+    fn likelihood_with_slips(&self, evidence: Evidence, slip_rate: f64, sample_seed: u64) -> Result<Likelihood, Abort> {
         match (evidence, &self.solved) {
             (Evidence::Order(sights), Some(solved)) => {
                 let recording = InternedRecording::from_iter(sights);
@@ -184,11 +174,7 @@ impl NullModel<'_> {
     }
 
     /// The chance of a recording as it is written.
-    pub fn recording_likelihood(
-        &self,
-        recording: &InternedRecording,
-        sample_seed: u64,
-    ) -> Result<Likelihood, AuditError> {
+    pub fn recording_likelihood(&self, recording: &InternedRecording, sample_seed: u64) -> Result<Likelihood, Abort> {
         let part = if self.solved.is_none() { self.along(&Vec::from_iter(recording.iter().cloned()))? } else { None };
         Ok(match self.solved.as_ref().or(part.as_ref()) {
             Some(solved) => Forward::new(solved, SightMatcher::all(solved, &recording.sights))
@@ -205,7 +191,7 @@ impl NullModel<'_> {
         recording: &InternedRecording,
         slip_rate: f64,
         sample_seed: u64,
-    ) -> Result<Likelihood, AuditError> {
+    ) -> Result<Likelihood, Abort> {
         let length = recording.symbols.len() as u64;
         let has_slips = slip_rate > 0.0;
         let settings = Settings {
@@ -225,9 +211,7 @@ impl NullModel<'_> {
                 Ok(Likelihood::Sampled(log_likelihood + length as f64 * (-slip_rate).ln_1p(), !has_slips))
             }
             Ok(Filtered::Lost(_)) => Ok(Likelihood::Unknown),
-            Err(Halted { halt, seeds }) => {
-                Err(halt.error(self.model, &seeds).map_or(AuditError::Exhausted, AuditError::Model))
-            }
+            Err(Halted { halt, seeds }) => Err(halt.abort(self.model, &seeds)),
         }
     }
 
@@ -246,7 +230,7 @@ impl NullModel<'_> {
         observed: &Observed,
         n: u64,
         sample_seed: u64,
-    ) -> Result<Likelihood, AuditError> {
+    ) -> Result<Likelihood, Abort> {
         let sampling = Sampling { outputs: n, seed: sample_seed };
         if let Some(ranges) = battery.rough_counts(observed, n) {
             return self.rough_counts_likelihood(battery, observed, &ranges, sampling);
@@ -280,7 +264,7 @@ impl NullModel<'_> {
             }
             _ => {
                 let weighed = MultipleTest::with(self, battery, sampling, Precision::Every(Size::Large), weigh);
-                Ok(attempt(weighed)?.unwrap_or(Likelihood::Unknown))
+                Ok(unless_given_up(weighed)?.unwrap_or(Likelihood::Unknown))
             }
         }
     }
@@ -292,11 +276,11 @@ impl NullModel<'_> {
         observed: &Observed,
         ranges: &[Interval],
         sampling: Sampling,
-    ) -> Result<Likelihood, AuditError> {
+    ) -> Result<Likelihood, Abort> {
         let n = sampling.outputs;
         let examine = |multiple_test: &mut MultipleTest| Ok(multiple_test.examine(observed, &[], |_| true)?.0);
         let tests = MultipleTest::with(self, battery, sampling, Precision::Every(Size::Small), examine);
-        let Some(tests) = attempt(tests)? else { return Ok(Likelihood::Unknown) };
+        let Some(tests) = unless_given_up(tests)? else { return Ok(Likelihood::Unknown) };
         if tests.iter().any(|test| test.smaller_tail().is_zero()) {
             return Ok(Likelihood::Impossible(None));
         }

@@ -30,17 +30,16 @@ mod strays;
 pub use battery::Statistic;
 pub use family::{Family, FamilyPValue};
 pub use likelihood::{Likelihood, Weighed, possible_outputs, weigh};
-use luck_lang::{Diagnostic, Int, Interval, Model, Play, Sight};
+use luck_lang::{Int, Interval, Model, Play, Sight};
 pub use nulls::Null;
 pub use power::{Power, TARGET_POWER};
 pub use repair::Repair;
-pub use seeds::{Dealt, MatchingSeeds, SearchLimits, dealt};
+pub use seeds::{Dealt, MatchingSeeds, dealt};
 pub use selection::Selection;
 pub use strategy::audit;
 
 pub use crate::game::filter::Start;
 use crate::game::generators::{Generators, View};
-use crate::math::budget::Exhausted;
 use crate::{Amount, Output};
 
 /// The significance level: the p-value below which a game counts as unusual.
@@ -155,7 +154,7 @@ pub struct Findings {
     /// For an impossible recording, the slips that would explain it.
     pub repair: Option<Repair>,
     /// If those are slight, the likelihoods with them allowed for. The tests then allow for them too.
-    pub mended: Option<Vec<Likelihood>>,
+    pub repaired: Option<Vec<Likelihood>>,
     /// What the game could have dealt at the first output that is impossible.
     pub instead: Option<Vec<Output>>,
     /// Whether a recording that cannot open a game can come later in one.
@@ -189,7 +188,7 @@ impl Findings {
     }
 
     /// Whether some game is known to deal it.
-    pub fn is_shown(&self) -> bool {
+    pub fn is_known_possible(&self) -> bool {
         matches!(self.dealt, Some(Dealt::By(_)))
             || self.likelihoods.first().and_then(|likelihood| likelihood.is_possible()) == Some(true)
     }
@@ -207,34 +206,6 @@ impl Findings {
             }
             _ => p,
         })
-    }
-}
-
-/// Why a part of an audit has no result.
-enum AuditError {
-    /// It would take too long, or was stopped.
-    Exhausted,
-    /// The model is at fault.
-    Model(Diagnostic),
-}
-
-impl From<Exhausted> for AuditError {
-    fn from(Exhausted: Exhausted) -> Self {
-        AuditError::Exhausted
-    }
-}
-
-impl From<Diagnostic> for AuditError {
-    fn from(error: Diagnostic) -> Self {
-        AuditError::Model(error)
-    }
-}
-
-/// Turns work that was given up into `None`, so that only an error of the model's is an error.
-fn attempt<T>(result: Result<T, AuditError>) -> Result<Option<T>, Diagnostic> {
-    match result {
-        Err(AuditError::Model(error)) => Err(error),
-        other => Ok(other.ok()),
     }
 }
 

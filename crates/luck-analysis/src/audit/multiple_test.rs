@@ -3,13 +3,14 @@
 //! With exact tails, that is the family's smallest tail times the number of its tails: Bonferroni's bound, which holds
 //! however they depend on each other. For the p-value from a sample, see `sampled`.
 
+use super::Test;
 use super::battery::{Battery, Observed, Statistic};
 use super::exact::{Exact, Precision};
 use super::family::{Family, FamilyPValue};
 use super::null_model::NullModel;
 use super::sampled::{Sampled, Sampling, Size};
-use super::{AuditError, Test};
 use crate::Amount;
+use crate::game::Abort;
 use crate::math::budget::Exhausted;
 
 /// The pairs whose tails are worked out: those that stand out the most. All are counted as tests.
@@ -36,7 +37,7 @@ impl<'a> MultipleTest<'a> {
         sampling: Sampling,
         precision: Precision,
         mut work: impl FnMut(&mut Self) -> Result<T, Exhausted>,
-    ) -> Result<T, AuditError> {
+    ) -> Result<T, Abort> {
         let is_precise = precision != Precision::Verdict;
         if let Some(solved) = &null_model.solved
             && let Ok(exact) = Exact::new(null_model, solved, battery, sampling.outputs, precision)

@@ -7,27 +7,21 @@ use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play, Sight};
 use rustc_hash::FxBuildHasher;
 
 use super::{Start, Subject};
+use crate::game::Abort;
 use crate::game::compiled;
-use crate::game::explore::{Explorer, Limits, NoGraph};
+use crate::game::explore::{Explorer, PathFault};
 use crate::game::programs::{blame, state_bits, with_seeds_drawn};
 use crate::game::reach;
 use crate::game::seeds::Domains;
 use crate::game::space::{Space, live_masks};
 use crate::math::budget::{Budget, Exhausted};
-use crate::math::markov::{Chain, Graph, Label, Lumped, Number, Step, lump};
+use crate::math::markov::{Chain, ChainError, Graph, Label, Lumped, Number, Step, lump};
+use crate::tuning::audit::{
+    CHAIN_WORK, MAX_EXPLORED_CLASSES, MAX_EXPLORED_PLAYS, MAX_GRAPH_BYTES, MAX_STRAY_STATE_BITS,
+};
 use crate::{Automaton, Output, Resources};
 use crate::{Log, Strategy};
 
-/// The most classes of seeds with which a game that they alone decide is worth exploring.
-const MAX_EXPLORED_CLASSES: u128 = 1 << 17;
-/// The most bits of state with which a game with stray draws is, since any state may then follow any other.
-const MAX_STRAY_STATE_BITS: u32 = 10;
-/// The size of graph at which exploring gives way to sampling.
-const MAX_GRAPH_BYTES: usize = 96 << 20;
-/// The stretches of play after which it does.
-const MAX_PLAYS: usize = 1 << 22;
-/// The arithmetic operations for making a chain of the graph.
-const CHAIN_WORK: u64 = 60_000_000;
 /// The chance that a recording from anywhere starts in a state that the game leaves for good.
 const TRANSIENT_START_CHANCE: f64 = 0.01;
 
@@ -148,8 +142,8 @@ impl<'a> NullModel<'a> {
             return Ok(None);
         }
         self.solve(|explorer| {
-            explorer.limits.plays /= 4;
-            explorer.limits.max_bytes /= 2;
+            explorer.budget.work /= 4;
+            explorer.max_bytes /= 2;
             explorer.explore_within(recording, 0)
         })
     }
@@ -161,33 +155,29 @@ impl<'a> NullModel<'a> {
         (0..self.model.output.cells()).map(of_cell).collect()
     }
 
-    pub fn budget(&self, left: u64) -> Budget<'a> {
-        Budget { left, monitor: &self.resources.monitor }
+    pub fn budget(&self, work: u64) -> Budget<'a> {
+        self.resources.budget(work)
     }
 
     fn solve(
         &self,
-        explore: impl FnOnce(&mut Explorer) -> Result<(), NoGraph>,
+        explore: impl FnOnce(&mut Explorer) -> Result<(), Abort<PathFault>>,
     ) -> Result<Option<SolvedChain>, Diagnostic> {
         let (program, seed_draws) = with_seeds_drawn(&self.game, &self.domains);
-        let limits = Limits { max_bytes: MAX_GRAPH_BYTES, memory: self.resources.memory, plays: MAX_PLAYS };
         let live = Facts::of(&program).live;
         let budget = &mut self.budget(CHAIN_WORK);
-        let mut explorer = Explorer::new(&program, &live, limits, &self.resources.monitor);
-        let first = explore(&mut explorer).and_then(|()| match Chain::new(&explorer.graph, &[(0, 1.0)], budget) {
-            Ok(Ok(first)) => Ok(first),
-            Ok(Err(trap)) => Err(explorer.explain(trap)),
-            Err(Exhausted) => Err(NoGraph::TooLarge),
-        });
+        let mut explorer = Explorer::new(&program, &live, self.budget(MAX_EXPLORED_PLAYS));
+        explorer.max_bytes = MAX_GRAPH_BYTES;
+        let first = explore(&mut explorer)
+            .and_then(|()| Chain::new(&explorer.graph, &[(0, 1.0)], budget).map_err(|error| explorer.explain(error)));
         let (chain, nodes) = match first {
             Ok(first) => first,
-            Err(NoGraph::Fault(failure, draws)) => {
-                return Err(blame(self.model, &self.domains, &seed_draws, &draws, &failure));
-            }
-            Err(no_graph) => {
-                self.log.declined(Strategy::Chain, no_graph.reason(&mut explorer));
+            Err(Abort::Error(fault)) => return Err(blame(self.model, &self.domains, &seed_draws, fault)),
+            Err(Abort::Declined(reason)) => {
+                self.log.declined(Strategy::Chain, explorer.with_variables(reason));
                 return Ok(None);
             }
+            Err(Abort::Cancelled) => return Ok(None),
         };
         self.log.used(Strategy::Chain);
         let Explorer { graph, outputs, has_met_lead_in: has_short_gaps, .. } = explorer;
@@ -212,7 +202,7 @@ impl SolvedChain {
         };
         self.initial = [0].iter().chain(nodes).copied().zip(shares.into_iter().map(chance)).collect();
         self.initial[0].1 += 1.0 - scale;
-        self.chain = Chain::new(&self.graph, &self.initial, budget)?.map_err(|_| Exhausted)?.0;
+        self.chain = Chain::new(&self.graph, &self.initial, budget).map_err(without_trap)?.0;
         Ok(())
     }
 
@@ -237,7 +227,7 @@ impl SolvedChain {
             |&(_, chance): &(u32, f64)| if self.initial.len() == 1 { Some(N::one()) } else { N::rounded(chance) };
         let initial: Option<Vec<_>> =
             firsts.into_iter().zip(&self.initial).map(|(node, entry)| Some((node, chance(entry)?))).collect();
-        Ok(Chain::new(&graph, &initial.ok_or(Exhausted)?, budget)?.map_err(|_| Exhausted)?.0)
+        Ok(Chain::new(&graph, &initial.ok_or(Exhausted::Precision)?, budget).map_err(without_trap)?.0)
     }
 
     pub fn lifetime(&self, outputs: u64, budget: &mut Budget) -> Result<Lifetime, Exhausted> {
@@ -247,6 +237,14 @@ impl SolvedChain {
         let [visits, last] = self.chain.visits(outputs, |_| true, budget)?;
         let can_end = self.chain.flow(&visits, |step| step.label == Label::End).is_some();
         Ok(Lifetime { chance: last.into_iter().flatten().reduce(|a, b| a + b), can_end })
+    }
+}
+
+/// For a graph that has been made a chain before, which would have met any trap.
+fn without_trap(error: ChainError) -> Exhausted {
+    match error {
+        ChainError::Exhausted(exhausted) => exhausted,
+        ChainError::Trap(_) => Exhausted::Work,
     }
 }
 

@@ -6,12 +6,13 @@
 
 use luck_lang::{Diagnostic, Dice, Gap, Play, StrayKind};
 
+use super::Subject;
 use super::battery::Battery;
 use super::null_model::NullModel;
 use super::sampled::{Sampled, Sampling, Size};
 use super::strays::StrayModel;
-use super::{AuditError, Subject};
 use crate::Resources;
+use crate::game::Abort;
 use crate::game::generators::{Generators, View};
 use crate::game::player::{FALLBACK_GAP, can_land, try_gaps};
 
@@ -80,7 +81,7 @@ pub(super) fn is_miscalibrated(
     battery: &Battery,
     sampling: Sampling,
     size: Size,
-) -> Result<bool, AuditError> {
+) -> Result<bool, Abort> {
     let reference = Sampled::new(tested, battery, sampling, size)?;
     let independent = Sampling { seed: !sampling.seed, ..sampling };
     Ok(reference.rejects_too_many(battery, &Sampled::new(null_model, battery, independent, size)?.games))

@@ -6,22 +6,22 @@ use super::battery::Observed;
 use super::exact::Precision;
 use super::family::{Family, overall};
 use super::forward::Forward;
-use super::hypotheses::{Hypotheses, MAX_OUTPUTS_WITH_CHAIN};
+use super::hypotheses::Hypotheses;
 use super::multiple_test::MultipleTest;
 use super::null_model::NullModel;
 use super::nulls::{Nulls, is_miscalibrated, landing_play};
 use super::recording::SightMatcher;
 use super::sampled::{Sampled, Sampling, Size, scales};
 use super::simulate::{Played, Simulation};
-use super::{AuditError, Evidence, Likelihood, SIGNIFICANCE_LEVEL, counts};
+use super::{Evidence, Likelihood, SIGNIFICANCE_LEVEL, counts};
 use crate::Amount;
+use crate::game::Abort;
 use crate::math::budget::Exhausted;
 use crate::math::stats::proportion;
+use crate::tuning::audit::{MAX_OUTPUTS_WITH_CHAIN, MAX_OUTPUTS_WITHOUT_CHAIN};
 
 /// The power that counts as enough.
 pub const TARGET_POWER: f64 = 0.9;
-/// The longest game that is tried if the fair game or the cheat has no chain, and so has to be played.
-const MAX_OUTPUTS_WITHOUT_CHAIN: u64 = 1 << 13;
 /// The outputs of all the cheat's games of one length together.
 const SAMPLE_OUTPUTS: u64 = 4_000_000;
 /// The fewest and the most games that those are cut into.
@@ -50,7 +50,7 @@ struct PossibleGame {
 
 impl Hypotheses<'_> {
     /// `cheat` is the number of a rival.
-    pub(super) fn power(&self, cheat: usize, nulls: &Nulls) -> Result<Power, AuditError> {
+    pub(super) fn power(&self, cheat: usize, nulls: &Nulls) -> Result<Power, Abort> {
         let outputs = self.question.evidence.outputs();
         let first = &self.rivals[cheat];
         let has_chains = self.null_model.solved.is_some() && first.solved.is_some();
@@ -76,7 +76,7 @@ impl Hypotheses<'_> {
         let differs = |&(null_model, tested): &(&NullModel, &NullModel)| {
             matches!(
                 is_miscalibrated(null_model, tested, &self.battery, sampling, Size::Small),
-                Ok(true) | Err(AuditError::Model(_))
+                Ok(true) | Err(Abort::Error(_))
             )
         };
         if !pairs.iter().any(differs) {
@@ -93,8 +93,8 @@ impl Hypotheses<'_> {
     fn bisect(
         &self,
         longest: u64,
-        power_at: impl Fn(u64, bool) -> Result<Option<Amount>, AuditError>,
-    ) -> Result<Power, AuditError> {
+        power_at: impl Fn(u64, bool) -> Result<Option<Amount>, Abort>,
+    ) -> Result<Power, Abort> {
         let chance = self.question.evidence.outputs().map(|outputs| power_at(outputs, true)).transpose()?.flatten();
         let longest = self.question.selection.picked_from.map_or(longest, |all| all.clamp(1, longest));
         // The most outputs that are not enough and the fewest that are, or that no game lasts for.
@@ -140,7 +140,7 @@ impl Hypotheses<'_> {
         cheat: &NullModel,
         nulls: &Nulls,
         outputs: u64,
-    ) -> Result<Option<Amount>, AuditError> {
+    ) -> Result<Option<Amount>, Abort> {
         let read = || |played: Played| played.observed.iter().map(|value| value.lo.as_f64()).collect::<Vec<_>>();
         let mut caught = self.games_of(cheat, outputs).play(read)?;
         let played = caught.len();
@@ -164,7 +164,7 @@ impl Hypotheses<'_> {
     }
 
     /// The share of the cheat's games that are rejected, unless too few last.
-    fn power_at(&self, cheat: &NullModel, outputs: u64, is_thorough: bool) -> Result<Option<Amount>, AuditError> {
+    fn power_at(&self, cheat: &NullModel, outputs: u64, is_thorough: bool) -> Result<Option<Amount>, Abort> {
         let played = self.play_cheat(cheat, outputs)?;
         let can_last = self.null_model.solved.as_ref().is_none_or(|solved| {
             solved
@@ -193,7 +193,7 @@ impl Hypotheses<'_> {
     }
 
     /// The cheat's games that last for `n` outputs, with `None` for each that the fair game cannot deal.
-    fn play_cheat(&self, cheat: &NullModel, n: u64) -> Result<Vec<Option<PossibleGame>>, AuditError> {
+    fn play_cheat(&self, cheat: &NullModel, n: u64) -> Result<Vec<Option<PossibleGame>>, Abort> {
         let sights: Vec<_> =
             cheat.solved.iter().flat_map(|solved| &solved.outputs).map(|output| Sight::exactly(output)).collect();
         let chains =

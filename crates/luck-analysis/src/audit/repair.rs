@@ -6,12 +6,16 @@ use luck_lang::{Sight, Type};
 
 use super::null_model::SolvedChain;
 use super::recording::{InternedRecording, SightMatcher};
+use crate::Resources;
 use crate::find::{Slip, SlipKind};
 use crate::math::budget::{Budget, Exhausted};
 use crate::math::markov::Label;
+use crate::tuning::audit::{REPAIR_PROOF_WORK, REPAIR_WORK};
 
 /// The most slips that are listed.
 const MAX_LISTED_SLIPS: u32 = 1000;
+/// The outputs for each slip from which copying is taken to account for the slips.
+const MIN_OUTPUTS_PER_SLIP: usize = 50;
 
 /// The slips that would explain a recording.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,12 +31,11 @@ pub struct Repair {
 impl Repair {
     /// Whether copying may well account for them, in a recording of `outputs` outputs.
     pub fn is_slight(&self, outputs: usize) -> bool {
-        const MIN_OUTPUTS_PER_SLIP: usize = 50;
         self.slips.len() == self.errors as usize && self.slips.len() * MIN_OUTPUTS_PER_SLIP <= outputs
     }
 
     /// The recording with nothing seen wherever an output was wrong or missing, and without those that were extra.
-    pub(super) fn mend(&self, recording: &InternedRecording, output: &Type) -> InternedRecording {
+    pub(super) fn apply(&self, recording: &InternedRecording, output: &Type) -> InternedRecording {
         let unseen = Sight::new(vec![output.ranges().collect()]);
         let mut slips = self.slips.iter().peekable();
         let mut sights = Vec::new();
@@ -76,16 +79,19 @@ struct EditPath {
 
 /// The cheapest path to each state that has one within a cap.
 struct Frontier {
-    places: Vec<usize>,
+    /// For each state, its index in `paths`. As in a sparse set, an index counts only if that entry names the state
+    /// back, so that emptying `paths` empties the whole.
+    index_of: Vec<usize>,
     paths: Vec<(u32, EditPath)>,
+    /// The most errors of a path that is kept.
     cap: u32,
 }
 
 impl Frontier {
     fn offer(&mut self, state: u32, from: &EditPath, edit: Option<Edit>) {
         let errors = from.errors + u32::from(edit.is_some());
-        let place = self.places[state as usize];
-        let held = self.paths.get_mut(place).filter(|(reached, _)| *reached == state);
+        let index = self.index_of[state as usize];
+        let held = self.paths.get_mut(index).filter(|(reached, _)| *reached == state);
         if errors > self.cap || held.as_ref().is_some_and(|(_, path)| path.errors <= errors) {
             return;
         }
@@ -97,7 +103,7 @@ impl Frontier {
         match held {
             Some((_, held)) => *held = path,
             None => {
-                self.places[state as usize] = self.paths.len();
+                self.index_of[state as usize] = self.paths.len();
                 self.paths.push((state, path));
             }
         }
@@ -105,19 +111,19 @@ impl Frontier {
 }
 
 /// For a recording that is impossible as written. A first pass follows only the paths that are within one slip of the
-/// best so far. A second looks for anything cheaper, if the budget allows.
+/// best so far. A second follows every path that could end cheaper than that, and so proves the fewest if it finishes.
 pub(super) fn repair(
     solved: &SolvedChain,
     recording: &InternedRecording,
-    budget: &mut Budget,
+    resources: &Resources,
 ) -> Result<Repair, Exhausted> {
     let matchers = SightMatcher::all(solved, &recording.sights);
-    let mut unbounded = Budget { left: budget.left * 16, ..*budget };
-    let first = cheapest(solved, &matchers, &recording.symbols, &|best| best + 1, &mut unbounded)?.ok_or(Exhausted)?;
-    let second = match first.errors {
-        ..=2 => Ok(None),
-        errors => cheapest(solved, &matchers, &recording.symbols, &|_| errors - 1, budget),
+    let search = |cap: &dyn Fn(u32) -> u32, work| {
+        cheapest(solved, &matchers, &recording.symbols, cap, &mut resources.budget(work))
     };
+    let first = search(&|best| best + 1, REPAIR_WORK)?.ok_or(Exhausted::Work)?;
+    // The first pass drops no path with one slip, and there is none with no slip. So up to two are the fewest.
+    let second = if first.errors <= 2 { Ok(None) } else { search(&|_| first.errors - 1, REPAIR_PROOF_WORK) };
     let is_fewest = second.is_ok();
     let path = second.ok().flatten().unwrap_or(first);
     let slip = |list: &EditList| {
@@ -145,7 +151,7 @@ fn cheapest(
 ) -> Result<Option<EditPath>, Exhausted> {
     let shown = |state: u32| solved.chain.0[state as usize].iter().filter(|step| step.label != Label::End);
     let mut frontier =
-        Frontier { places: vec![0; solved.chain.0.len()], paths: vec![(0, EditPath::default())], cap: 0 };
+        Frontier { index_of: vec![0; solved.chain.0.len()], paths: vec![(0, EditPath::default())], cap: 0 };
     for (&symbol, position) in symbols.iter().zip(0..) {
         let errors = || frontier.paths.iter().map(|(_, path)| path.errors);
         let Some(best) = errors().min() else { return Ok(None) };

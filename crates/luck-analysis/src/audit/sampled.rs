@@ -6,14 +6,15 @@ use super::battery::{Battery, Observed, Statistic};
 use super::family::Family;
 use super::null_model::NullModel;
 use super::simulate::{Played, Simulation};
-use super::{AuditError, Likelihood, SIGNIFICANCE_LEVEL, Test};
+use super::{Likelihood, SIGNIFICANCE_LEVEL, Test};
 use crate::Amount;
+use crate::Declined;
+use crate::game::Abort;
 use crate::math::stats::{Z, surprise_of_two, wilson};
+use crate::tuning::audit::MAX_SAMPLE_WORK;
 
 /// The fewest games of a sample.
 const MIN_GAMES: u64 = 250;
-/// The most instructions of all games of a sample together.
-const MAX_WORK: u64 = 400_000_000_000;
 /// The fewest games that have to last for the outputs in question.
 const MIN_LASTING: usize = 100;
 /// One game in this many goes to estimate the means and deviations, and is not ranked.
@@ -65,10 +66,10 @@ impl Size {
     }
 
     /// The games of a sample, unless even the fewest are too much to play.
-    pub fn games(self, null_model: &NullModel, battery: &Battery, outputs: u64) -> Result<u64, AuditError> {
+    pub fn games(self, null_model: &NullModel, battery: &Battery, outputs: u64) -> Result<u64, Abort> {
         let each = null_model.work_per_game(outputs)? + 200 * battery.statistics.len() as u64;
         let count = (self.work() / each).clamp(MIN_GAMES, self.max_games());
-        if count.saturating_mul(each) > MAX_WORK { Err(AuditError::Exhausted) } else { Ok(count) }
+        if count.saturating_mul(each) > MAX_SAMPLE_WORK { Err(Declined::Work.into()) } else { Ok(count) }
     }
 }
 
@@ -83,10 +84,10 @@ pub(super) struct Sampled {
 }
 
 impl Sampled {
-    pub fn new(null_model: &NullModel, battery: &Battery, sampling: Sampling, size: Size) -> Result<Self, AuditError> {
+    pub fn new(null_model: &NullModel, battery: &Battery, sampling: Sampling, size: Size) -> Result<Self, Abort> {
         let games = play(null_model, battery, sampling, size.games(null_model, battery, sampling.outputs)?)?;
         if games.len() < MIN_LASTING {
-            return Err(AuditError::Exhausted);
+            return Err(Declined::FewGamesLast.into());
         }
         let (first, others) = games.split_at(games.len() / GAMES_PER_PILOT);
         let scales = scales(first);
@@ -168,7 +169,7 @@ pub(super) fn play(
     battery: &Battery,
     Sampling { outputs, seed: sample_seed }: Sampling,
     games: u64,
-) -> Result<Games, AuditError> {
+) -> Result<Games, Abort> {
     let read = || |played: Played| played.observed.iter().map(|value| value.lo.as_f64()).collect::<Vec<_>>();
     Simulation { null_model, battery, valuer: null_model.model, outputs, games, sample_seed }.play(read)
 }

@@ -7,21 +7,8 @@ use luck_lang::{Diagnostic, Sight};
 use super::{Likelihood, Repair, Start, Subject};
 use crate::find::{Question, Search, is_decided_by_seeds};
 use crate::game::matcher::Goal;
+use crate::tuning::audit::{BITS_PER_SLIP, MAX_SEARCHED_OUTPUTS, SearchLimits};
 use crate::{Resources, Seeds};
-
-/// The longest recording that is looked for.
-const MAX_OUTPUTS: usize = 500_000;
-/// Each slip that is allowed costs as much as this many more bits of seed.
-const BITS_PER_SLIP: f64 = 2.0;
-
-/// How far a search for seeds goes.
-#[derive(Clone, Copy, Debug)]
-pub struct SearchLimits {
-    /// The most bits that are swept, in a game of ordinary cost.
-    pub bits: f64,
-    /// The most slips that are tried.
-    pub slips: u32,
-}
 
 /// What the seeds of the real generator make of a recording.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,7 +65,7 @@ pub fn dealt(
     reach: SearchLimits,
     resources: &Resources,
 ) -> Result<Option<Dealt>, Diagnostic> {
-    if recording.len() > MAX_OUTPUTS || !is_decided_by_seeds(subject.model, subject.play)? {
+    if recording.len() > MAX_SEARCHED_OUTPUTS || !is_decided_by_seeds(subject.model, subject.play)? {
         return Ok(None);
     }
     let search = |errors, is_anywhere| {

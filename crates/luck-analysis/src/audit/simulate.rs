@@ -3,15 +3,16 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use indexmap::IndexSet;
-use luck_engine::{BatchError, in_chunks};
+use luck_engine::in_chunks;
 use luck_lang::passes::LiveBits;
 use luck_lang::{Interval, Model, Sight};
 use rustc_hash::FxBuildHasher;
 
+use super::Start;
 use super::battery::{Battery, Contribution, Observed};
 use super::null_model::{NullModel, SolvedChain};
-use super::{AuditError, Start};
 use crate::Strategy;
+use crate::game::Abort;
 use crate::game::batch::{self, BatchGame};
 use crate::game::player::{Halt, Player, Supply};
 use crate::game::reach::has_few_outputs;
@@ -101,7 +102,7 @@ impl<'a> PackedObserver<'a> {
 
 impl NullModel<'_> {
     /// Roughly the instructions on lanes that one game of a sample is worth. It is the same on every machine.
-    pub fn work_per_game(&self, outputs: u64) -> Result<u64, AuditError> {
+    pub fn work_per_game(&self, outputs: u64) -> Result<u64, Abort> {
         const PILOT_OUTPUTS: u64 = 64;
         if self.solved.is_some() {
             return Ok(outputs * 2 * READING_WORK);
@@ -114,7 +115,7 @@ impl NullModel<'_> {
         _ = player.next();
         let opening = player.work;
         let dealt = (0..PILOT_OUTPUTS).take_while(|_| player.next().is_ok()).count() as u64;
-        self.resources.monitor.check().map_err(|_| AuditError::Exhausted)?;
+        self.resources.monitor.check()?;
         let length = outputs + if self.start == Start::First { self.offset } else { WARM_UP };
         let playing = opening + (player.work - opening) / dealt.max(1) * length;
         let output = &self.model.output;
@@ -131,7 +132,7 @@ impl NullModel<'_> {
 
 impl<'a> Simulation<'a> {
     /// What each thread's `reader` makes of each game that lasts, in order.
-    pub fn play<T: Send, R: FnMut(Played) -> T>(self, reader: impl Fn() -> R + Sync) -> Result<Vec<T>, AuditError> {
+    pub fn play<T: Send, R: FnMut(Played) -> T>(self, reader: impl Fn() -> R + Sync) -> Result<Vec<T>, Abort> {
         match &self.null_model.solved {
             Some(solved) => self.play_on_chain(solved, reader),
             None if self.null_model.waits() => self.play_on_interpreter(reader),
@@ -143,7 +144,7 @@ impl<'a> Simulation<'a> {
         self,
         solved: &SolvedChain,
         reader: impl Fn() -> R + Sync,
-    ) -> Result<Vec<T>, AuditError> {
+    ) -> Result<Vec<T>, Abort> {
         let contribution = |output: &Vec<_>| self.battery.contribution(self.valuer, &Sight::exactly(output));
         let contributions: Vec<_> = solved.outputs.iter().map(contribution).collect();
         let running = |sum: &mut f64, step: &Step<f64>| {
@@ -170,7 +171,7 @@ impl<'a> Simulation<'a> {
     fn play_on_interpreter<T: Send, R: FnMut(Played) -> T>(
         self,
         reader: impl Fn() -> R + Sync,
-    ) -> Result<Vec<T>, AuditError> {
+    ) -> Result<Vec<T>, Abort> {
         let null_model = self.null_model;
         let monitor = &null_model.resources.monitor;
         let live = LiveBits::of(&null_model.game, None);
@@ -186,10 +187,7 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn play_in_batches<T: Send, R: FnMut(Played) -> T>(
-        self,
-        reader: impl Fn() -> R + Sync,
-    ) -> Result<Vec<T>, AuditError> {
+    fn play_in_batches<T: Send, R: FnMut(Played) -> T>(self, reader: impl Fn() -> R + Sync) -> Result<Vec<T>, Abort> {
         let null_model = self.null_model;
         let monitor = &null_model.resources.monitor;
         let origin = |game| null_model.domains.pick_by(&mut self.rng(game));
@@ -213,12 +211,9 @@ impl<'a> Simulation<'a> {
                         let start = seeds.encode(&Vec::from_iter(origin(game).cells()));
                         runner.add(&start, (self.skipped(game) + self.outputs) as u32, scramble(!self.rng(game).0));
                     }
-                    let dealt = runner.play().map_err(|error| match error {
-                        BatchError::Fault(game, failure) => {
-                            AuditError::Model(origin(games[game]).blame(null_model.model, &failure))
-                        }
-                        BatchError::Stopped => AuditError::Exhausted,
-                    })?;
+                    let dealt = runner
+                        .play()
+                        .map_err(|error| Abort::of_batch(error, null_model.model, |game| origin(games[game])))?;
                     let played = dealt
                         .iter()
                         .zip(games)
@@ -271,37 +266,31 @@ impl<'a> Simulation<'a> {
         game: u64,
         player: &mut Player,
         observer: &mut PackedObserver,
-    ) -> Result<Option<Played<'static>>, AuditError> {
+    ) -> Result<Option<Played<'static>>, Abort> {
         let seeds = player.start_at_random(&self.null_model.domains, self.rng(game));
         let mut words = Vec::new();
         for _ in 0..self.skipped(game) + self.outputs {
             match player.next() {
                 Ok(output) => words.extend(observer.packing.encode(output)),
                 Err(Halt::Over) => break,
-                Err(halt) => {
-                    return Err(halt
-                        .error(self.null_model.model, &seeds)
-                        .map_or(AuditError::Exhausted, AuditError::Model));
-                }
+                Err(halt) => return Err(halt.abort(self.null_model.model, &seeds)),
             }
         }
         Ok(observer.observe(&words, self.skipped(game)))
     }
 
     /// Shares the games among threads, at least `least` at a time, and joins the results in order.
-    fn in_parallel<T: Send, W: FnMut(RangeInclusive<u64>) -> Result<Vec<T>, AuditError>>(
+    fn in_parallel<T: Send, W: FnMut(RangeInclusive<u64>) -> Result<Vec<T>, Abort>>(
         &self,
         least: u128,
         worker: impl Fn() -> W + Sync,
-    ) -> Result<Vec<T>, AuditError> {
+    ) -> Result<Vec<T>, Abort> {
         let resources = self.null_model.resources;
         self.null_model.log.used(Strategy::Sample);
         let mut results = Ok(Vec::new());
         let worker = || {
             let mut work = worker();
-            move |games| {
-                Some((resources.monitor.check().map_err(|_| AuditError::Exhausted).and_then(|()| work(games)), 0))
-            }
+            move |games| Some((resources.monitor.check().map_err(Abort::from).and_then(|()| work(games)), 0))
         };
         in_chunks(0..self.games.into(), least, resources.threads, worker, |part: Result<Vec<T>, _>, end| {
             resources.monitor.report(end as f64 / self.games as f64);

@@ -8,25 +8,20 @@ use super::multiple_test::MultipleTest;
 use super::null_model::NullModel;
 use super::nulls::{Null, Nulls, is_miscalibrated};
 use super::sampled::{Sampling, Size};
-use super::seeds::{Dealt, SearchLimits, dealt};
+use super::seeds::{Dealt, dealt};
+use super::strays::StrayModel;
 use super::{
-    AuditError, Evidence, Family, FamilyPValue, Findings, Likelihood, Question, SIGNIFICANCE_LEVEL, Start, Subject,
-    Test, Tested, attempt, length,
+    Evidence, Family, FamilyPValue, Findings, Likelihood, Question, SIGNIFICANCE_LEVEL, Start, Subject, Test, Tested,
+    length,
 };
 use crate::Resources;
 use crate::game::generators::{self, Generators, View};
 use crate::game::space::live_masks;
+use crate::game::strategy::{Abort, unless_given_up};
+use crate::tuning::audit::{
+    CURSORY_SEARCH, DECISIVE_SEARCH, MAX_CURSORY_OUTPUTS, MAX_OPENING, SearchLimits, THOROUGH_SEARCH,
+};
 
-/// How far seeds are searched unasked.
-const CURSORY_SEARCH: SearchLimits = SearchLimits { bits: 28.0, slips: 1 };
-/// How far when that may clear a run.
-const THOROUGH_SEARCH: SearchLimits = SearchLimits { bits: 32.0, slips: 1 };
-/// How far when the seeds alone say whether a run is possible.
-const DECISIVE_SEARCH: SearchLimits = SearchLimits { bits: 34.0, slips: 3 };
-/// The most outputs on which a generator is held against dice, if the verdict does not hang on that.
-const MAX_CURSORY_OUTPUTS: u64 = 512;
-/// The most outputs into a game from which a stretch is tried as part of its opening.
-const MAX_OPENING: u64 = 4096;
 /// The real generator is taken to have rare seeds, which deal what dice hardly ever do, if the evidence's p-value on it
 /// is more than this many times that on dice.
 const RARE_SEED_RATIO: f64 = 10.0;
@@ -63,9 +58,9 @@ fn audit_with(
     let mut findings =
         Findings { tested, generators: generators.clone(), counts_seeds, seed_matters, ..Findings::default() };
     let auditor = Auditor { hypotheses: &hypotheses, nulls: &nulls, resources };
-    attempt(auditor.run(&mut findings))?;
+    unless_given_up(auditor.run(&mut findings))?;
     if let Some(cheat) = question.cheat {
-        findings.power = attempt(hypotheses.power(cheat, &nulls))?;
+        findings.power = unless_given_up(hypotheses.power(cheat, &nulls))?;
     }
     Ok(findings)
 }
@@ -79,7 +74,7 @@ struct Auditor<'h, 'a> {
 
 impl Auditor<'_, '_> {
     /// Fills the findings in, for as long as the work goes on.
-    fn run(&self, findings: &mut Findings) -> Result<(), AuditError> {
+    fn run(&self, findings: &mut Findings) -> Result<(), Abort> {
         let blank = findings.clone();
         let reach = if self.nulls.stray_models.is_empty() { DECISIVE_SEARCH } else { CURSORY_SEARCH };
         let Some(statistics) = self.hypotheses.likelihoods_and_statistics(reach, findings)? else { return Ok(()) };
@@ -88,22 +83,32 @@ impl Auditor<'_, '_> {
         }
         // Dice can roll all that a generator returns after any stray draws. With no dice, those have to be tried.
         let has_dice = self.nulls.real.is_some();
-        let stray_model = match self.nulls.stray_models.first() {
-            Some(stray_model) if !has_dice && !findings.is_shown() => stray_model,
-            _ => return self.test(self.hypotheses, &statistics, findings),
-        };
-        let question = self.hypotheses.question;
-        let subjects = || [&question.subject].into_iter().chain(question.rivals);
-        let plays: Vec<Play> = subjects().map(|subject| stray_model.loosen(subject.play)).collect();
-        let loose: Vec<_> = subjects().zip(&plays).map(|(&subject, play)| Subject { play, ..subject }).collect();
-        let question = Question { subject: loose[0], rivals: &loose[1..], cheat: None, ..question };
-        let hypotheses = Hypotheses::new(question, self.hypotheses.dice, self.resources)?;
-        *findings = Findings { dealt: findings.dealt.take(), needs_strays: findings.is_impossible(), ..blank };
-        match hypotheses.likelihoods_and_statistics(reach, findings)? {
-            // The ratios are those of a game with very many stray draws, which no test is made for.
-            Some(statistics) => self.test(&hypotheses, &Statistics { ratios: Vec::new(), ..statistics }, findings),
-            None => Ok(()),
+        if let Some(stray_model) = self.nulls.stray_models.first()
+            && !has_dice
+            && !findings.is_known_possible()
+        {
+            *findings = Findings { dealt: findings.dealt.take(), needs_strays: findings.is_impossible(), ..blank };
+            return self.run_with_strays(stray_model, reach, findings);
         }
+        let tester = EvidenceTester { hypotheses: self.hypotheses, statistics: &statistics, has_strays: false };
+        self.test(&tester, &self.hypotheses.null_model, findings)
+    }
+
+    /// For evidence that the game is not known to deal as modelled: weighs it again, in games that make any number of
+    /// stray draws.
+    fn run_with_strays(&self, strays: &StrayModel, reach: SearchLimits, findings: &mut Findings) -> Result<(), Abort> {
+        let question = self.hypotheses.question;
+        let modelled = || [&question.subject].into_iter().chain(question.rivals);
+        let plays: Vec<Play> = modelled().map(|subject| strays.with_any_strays(subject.play)).collect();
+        let subjects: Vec<_> = modelled().zip(&plays).map(|(&subject, play)| Subject { play, ..subject }).collect();
+        let question = Question { subject: subjects[0], rivals: &subjects[1..], cheat: None, ..question };
+        let hypotheses = Hypotheses::new(question, self.hypotheses.dice, self.resources)?;
+        let Some(statistics) = hypotheses.likelihoods_and_statistics(reach, findings)? else { return Ok(()) };
+        // The ratios are those of a game with very many stray draws, which no test is made for.
+        let statistics = Statistics { ratios: Vec::new(), ..statistics };
+        let tester = EvidenceTester { hypotheses: &hypotheses, statistics: &statistics, has_strays: true };
+        // The chain of the first null model has only the outputs that come without stray draws.
+        self.test(&tester, &self.hypotheses.null_model.without_chain(), findings)
     }
 
     /// Looks for a seed that deals the recording, unless that is settled.
@@ -116,29 +121,24 @@ impl Auditor<'_, '_> {
         }
     }
 
-    /// Tests the evidence. `weighed` has given its likelihoods, and `statistics` are those of its battery.
-    fn test(&self, weighed: &Hypotheses, statistics: &Statistics, findings: &mut Findings) -> Result<(), AuditError> {
-        if !weighed.can_last && findings.mended.is_none() {
+    /// Tests the evidence under the `first` null hypothesis, and then under the others.
+    fn test(&self, tester: &EvidenceTester, first: &NullModel, findings: &mut Findings) -> Result<(), Abort> {
+        // Every game ends too soon, and no slip accounts for the outputs that are left over.
+        if !tester.hypotheses.can_last && findings.repaired.is_none() {
             findings.rule_out();
             return Ok(());
         }
-        let tester = EvidenceTester { hypotheses: weighed, statistics };
-        // The chain of the first null model has only the outputs that come without stray draws.
-        let has_strays = !std::ptr::addr_eq(weighed, self.hypotheses);
-        let unsolved = has_strays.then(|| self.hypotheses.null_model.without_chain());
-        let first = unsolved.as_ref().unwrap_or(&self.hypotheses.null_model);
-
-        let length = self.test_length(&tester, first)?;
+        let length = self.test_length(tester, first)?;
         let is_too_long = length.as_ref().is_some_and(FamilyPValue::is_significant);
         let null = findings.tested.null;
-        let tested = match tester.test(first, null, &statistics.ratios) {
-            Err(AuditError::Exhausted) if is_too_long => Tested { null, ..Tested::default() },
+        let tested = match tester.test(first, null, &tester.statistics.ratios) {
+            Err(Abort::Declined(_)) if is_too_long => Tested { null, ..Tested::default() },
             tested => tested?,
         };
-        if !has_strays && tested.tests.iter().any(Test::proves_impossible) {
+        if !tester.has_strays && tested.tests.iter().any(Test::proves_impossible) {
             findings.rule_out();
         }
-        if findings.is_impossible() && findings.mended.is_none() {
+        if findings.is_impossible() && findings.repaired.is_none() {
             findings.tested = tested;
             return Ok(());
         }
@@ -146,7 +146,7 @@ impl Auditor<'_, '_> {
             // Too few games last for the other tests to be held to the other null hypotheses.
             Tested { families: Vec::new(), ..tested }
         } else {
-            self.allow_for_other_nulls(&tester, first, tested, &mut findings.is_generator_weak)?
+            self.allow_for_other_nulls(tester, first, tested, &mut findings.is_generator_weak)?
         };
         if let Some(length) = length {
             findings.tested.add_family(length);
@@ -156,7 +156,7 @@ impl Auditor<'_, '_> {
     }
 
     /// The p-value of a recording's length, if the game can end.
-    fn test_length(&self, tester: &EvidenceTester, first: &NullModel) -> Result<Option<FamilyPValue>, AuditError> {
+    fn test_length(&self, tester: &EvidenceTester, first: &NullModel) -> Result<Option<FamilyPValue>, Abort> {
         match self.hypotheses.question.evidence {
             Evidence::Order(_) => length::test(first, self.nulls, &tester.hypotheses.battery, tester.sampling()),
             _ => Ok(None),
@@ -166,7 +166,7 @@ impl Auditor<'_, '_> {
     /// Searches further if no game is known to deal the recording, or if a seed that does could raise a significant
     /// p-value.
     fn search_seeds_that_may_clear(&self, findings: &mut Findings) {
-        if !findings.is_shown() && !findings.is_decided_by_seeds {
+        if !findings.is_known_possible() && !findings.is_decided_by_seeds {
             self.search_seeds(THOROUGH_SEARCH, findings);
         } else if findings.tested.is_significant() && findings.counts_seeds {
             self.search_seeds(SearchLimits { slips: 0, ..THOROUGH_SEARCH }, findings);
@@ -180,7 +180,7 @@ impl Auditor<'_, '_> {
         first: &NullModel,
         mut best: Tested,
         is_weak: &mut bool,
-    ) -> Result<Tested, AuditError> {
+    ) -> Result<Tested, Abort> {
         if let Some(real) = &self.nulls.real {
             (best, *is_weak) = tester.allow_for_real_generator(real, first, best)?;
         }
@@ -200,7 +200,7 @@ impl Auditor<'_, '_> {
         first: &NullModel,
         mut best: Tested,
         is_weak: bool,
-    ) -> Result<Tested, AuditError> {
+    ) -> Result<Tested, Abort> {
         let battery = &tester.hypotheses.battery;
         let sampling = tester.sampling();
         let observed = tester.midpoints();
@@ -227,11 +227,13 @@ impl Auditor<'_, '_> {
 struct EvidenceTester<'t> {
     hypotheses: &'t Hypotheses<'t>,
     statistics: &'t Statistics,
+    /// Whether it was weighed with stray draws, so that being impossible without them rules nothing out.
+    has_strays: bool,
 }
 
 impl EvidenceTester<'_> {
     /// Unless exact tails are quick, a small sample goes first, and more is spent only if something stands out in that.
-    fn test(&self, null_model: &NullModel, null: Null, ratios: &[f64]) -> Result<Tested, AuditError> {
+    fn test(&self, null_model: &NullModel, null: Null, ratios: &[f64]) -> Result<Tested, Abort> {
         let observed = &self.statistics.observed;
         let battery = &self.hypotheses.battery;
         let sampling = self.sampling();
@@ -254,13 +256,13 @@ impl EvidenceTester<'_> {
         real: &NullModel,
         dice: &NullModel,
         mut best: Tested,
-    ) -> Result<(Tested, bool), AuditError> {
+    ) -> Result<(Tested, bool), Abort> {
         let battery = &self.hypotheses.battery;
         let sampling = self.sampling();
         if !best.is_significant() {
             let cursory = Sampling { outputs: sampling.outputs.min(MAX_CURSORY_OUTPUTS), ..sampling };
-            let is_weak = attempt(is_miscalibrated(real, dice, battery, cursory, Size::Small))? == Some(true);
-            if is_weak && let Some(modelled) = attempt(self.test(real, Null::Modelled, &[]))? {
+            let is_weak = unless_given_up(is_miscalibrated(real, dice, battery, cursory, Size::Small))? == Some(true);
+            if is_weak && let Some(modelled) = unless_given_up(self.test(real, Null::Modelled, &[]))? {
                 best = best.or_better(modelled);
             }
             return Ok((best, is_weak));
@@ -278,13 +280,13 @@ impl EvidenceTester<'_> {
 
     /// A stretch from anywhere may be from early in a game, where the odds need not be those of the long run. Ever
     /// later starts are tried, until games from there pass the tests of the long run.
-    fn allow_for_an_opening(&self, null_model: &NullModel, mut best: Tested) -> Result<Tested, AuditError> {
+    fn allow_for_an_opening(&self, null_model: &NullModel, mut best: Tested) -> Result<Tested, Abort> {
         let n = self.statistics.n;
         let sampling = self.sampling();
         let mut offset = 0;
         while best.is_significant() && offset <= MAX_OPENING {
             let early = null_model.at_offset(offset);
-            if attempt(is_miscalibrated(&early, null_model, &self.hypotheses.battery, sampling, Size::Small))?
+            if unless_given_up(is_miscalibrated(&early, null_model, &self.hypotheses.battery, sampling, Size::Small))?
                 != Some(true)
             {
                 break;

@@ -7,11 +7,13 @@
 use luck_engine::parallel_map;
 use luck_lang::{Burst, Dice, Gap, Play, StrayCounts, StrayKind, Strays};
 
+use super::Subject;
 use super::battery::{Battery, Statistic};
 use super::null_model::NullModel;
 use super::sampled::{self, Games, Sampling};
-use super::{AuditError, Subject};
+use crate::Declined;
 use crate::Resources;
+use crate::game::Abort;
 
 /// The most stray draws before each event that are tried as a steady number.
 const MAX_STEADY: u32 = 15;
@@ -77,11 +79,11 @@ impl<'a> StrayModel<'a> {
     }
 
     /// A play with any number of these stray draws. Whatever some number of them allows, this does.
-    pub fn loosen(&self, play: &Play) -> Play {
+    pub fn with_any_strays(&self, play: &Play) -> Play {
         play.with_strays(Strays { kind: self.kind, counts: StrayCounts::Any })
     }
 
-    fn null_model<'r>(&self, counts: StrayCounts, resources: &'r Resources) -> Result<NullModel<'r>, AuditError>
+    fn null_model<'r>(&self, counts: StrayCounts, resources: &'r Resources) -> Result<NullModel<'r>, Abort>
     where
         'a: 'r,
     {
@@ -90,12 +92,12 @@ impl<'a> StrayModel<'a> {
     }
 
     /// The game in which each run keeps to one entry of the menu.
-    pub fn survey(&self, resources: &'a Resources) -> Result<NullModel<'a>, AuditError> {
+    pub fn survey(&self, resources: &'a Resources) -> Result<NullModel<'a>, Abort> {
         self.null_model(StrayCounts::PerGame(self.menu.clone()), resources)
     }
 
     /// A game for each entry of the menu.
-    pub fn each_entry<'r>(&self, resources: &'r Resources) -> Result<Vec<NullModel<'r>>, AuditError>
+    pub fn each_entry<'r>(&self, resources: &'r Resources) -> Result<Vec<NullModel<'r>>, Abort>
     where
         'a: 'r,
     {
@@ -110,7 +112,7 @@ impl<'a> StrayModel<'a> {
         observed: &[f64],
         sampling: Sampling,
         resources: &'a Resources,
-    ) -> Result<Vec<NullModel<'a>>, AuditError> {
+    ) -> Result<Vec<NullModel<'a>>, Abort> {
         let n = sampling.outputs;
         let alone = Resources { threads: 1, ..resources.clone() };
         let count = (PILOT_OUTPUTS / n).clamp(*PILOT_GAMES.start(), *PILOT_GAMES.end());
@@ -128,7 +130,7 @@ impl<'a> StrayModel<'a> {
             scales.iter().zip(observed).map(|([mean, sd], value)| (value - mean).abs() / sd).fold(0.0, f64::max)
         };
         let nearest = (0..pilots.len()).min_by(|&a, &b| misfit(&scales[a]).total_cmp(&misfit(&scales[b])));
-        let steady = vec![pilots[nearest.ok_or(AuditError::Exhausted)?].0.clone()];
+        let steady = vec![pilots[nearest.ok_or(Declined::FewGamesLast)?].0.clone()];
 
         let cells = cells(battery);
         let means: Vec<_> = pilots.iter().flat_map(|(_, games)| cluster_means(games, &cells)).collect();

@@ -10,8 +10,9 @@ use luck_engine::Monitor;
 use luck_lang::{Int, Interval};
 
 use super::machines::Machines;
-use super::{Loop, NoSurvey, Shortfall, Survey};
+use super::{Loop, Shortfall, Survey};
 use crate::Seeds;
+use crate::game::Abort;
 use crate::game::linear_step::LinearStep;
 use crate::game::packing::Slot;
 use crate::game::seeds::Domains;
@@ -20,13 +21,10 @@ use crate::game::symbolic::{Forms, Part};
 use crate::math::integers::{bit_length, bounded, gather, gcd, lcm, unsigned};
 use crate::math::linear::{Map, Periods};
 use crate::math::splitmix::SplitMix64;
+use crate::tuning::cycle::{MAX_PLACED_SEEDS, SAMPLE_SEEDS};
 
 /// The most seeds by which a range may differ from covering the states a whole number of times.
 const MAX_ODD_SEEDS: i128 = 64;
-/// The most seeds that are placed one at a time, since each may take a discrete logarithm.
-const MAX_PLACED_SEEDS: u32 = 1024;
-/// The seeds of a sample, where they are too many for that.
-const SAMPLE_SEEDS: usize = 32;
 /// The most classes of loops in a product of parts.
 const MAX_LOOP_CLASSES: usize = 1 << 14;
 
@@ -49,7 +47,7 @@ struct CycleStructure {
 }
 
 /// The survey of every seed, or else of a sample, which has a shortfall.
-pub(super) fn survey(machines: &Machines, linear_step: &LinearStep, domains: &Domains) -> Result<Survey, NoSurvey> {
+pub(super) fn survey(machines: &Machines, linear_step: &LinearStep, domains: &Domains) -> Result<Survey, Abort> {
     let mut survey = match structure(machines, linear_step, domains) {
         Some(structure) => with_examples(machines, linear_step, domains, structure)?,
         None if domains.count() <= MAX_PLACED_SEEDS.into() => place_each(machines, linear_step, domains.all())?,
@@ -65,8 +63,8 @@ pub(super) fn survey(machines: &Machines, linear_step: &LinearStep, domains: &Do
     Ok(Survey { is_algebra: true, shortfall, ..survey })
 }
 
-fn start(machines: &Machines, seeds: &Seeds) -> Result<Option<Vec<Int>>, NoSurvey> {
-    Ok(machines.live.start(machines.question.model, seeds, &machines.resources.monitor)?)
+fn start(machines: &Machines, seeds: &Seeds) -> Result<Option<Vec<Int>>, Abort> {
+    machines.live.start(machines.question.model, seeds, &machines.resources.monitor)
 }
 
 /// Finds the loop and the lead-in of each seed in turn.
@@ -74,7 +72,7 @@ fn place_each(
     machines: &Machines,
     linear_step: &LinearStep,
     seeds: impl IntoIterator<Item = Seeds>,
-) -> Result<Survey, NoSurvey> {
+) -> Result<Survey, Abort> {
     let mut survey = Survey::default();
     let mut entries = Vec::<Vec<Int>>::new();
     let unique = unique_lengths(linear_step);
@@ -83,14 +81,13 @@ fn place_each(
             Ok(Some(state)) => state,
             Ok(None) => {
                 survey.followed += UBig::ONE;
-                survey.ends.0 += UBig::ONE;
+                survey.ends.seeds += UBig::ONE;
                 continue;
             }
-            Err(NoSurvey::Shortfall(shortfall)) => {
-                survey.shortfall = Some(shortfall);
+            Err(abort) => {
+                survey.shortfall = Some(Shortfall::of(abort)?);
                 break;
             }
-            Err(error) => return Err(error),
         };
         let rho = linear_step.rho(&state);
         let entry = linear_step.jump(&state, &rho.lead_in.into());
@@ -145,7 +142,7 @@ fn with_examples(
     linear_step: &LinearStep,
     domains: &Domains,
     mut structure: CycleStructure,
-) -> Result<Survey, NoSurvey> {
+) -> Result<Survey, Abort> {
     let mut survey = Survey { followed: domains.count(), ..Survey::default() };
     for (seeds, lead_in) in structure.seeds_by_lead_in.iter().zip(0..) {
         let seeds = seeds - survey.lead_ins.values().sum::<UBig>();

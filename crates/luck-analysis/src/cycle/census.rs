@@ -2,68 +2,35 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use luck_engine::{BatchError, in_chunks};
+use luck_engine::in_chunks;
 use rustc_hash::FxHashSet;
 
 use super::context::WalkContext;
 use super::order::SeedOrder;
 use super::pilot::Pilot;
-use super::points::{Fate, PointTable};
+use super::points::{Fate, PointTable, retracing};
 use super::survey::{FateGroup, PartialSurvey};
-use super::{NoSurvey, Shortfall, Survey, stream};
-use crate::game::seeds::Domains;
-use crate::game::space::{Space, live_masks};
+use super::{Shortfall, Survey, stream};
+use crate::Declined;
+use crate::game::Abort;
+use crate::game::space::Space;
 use crate::game::walker::{Key, WalkProgram, Walker};
 
 /// The classes of seeds that are followed together.
 const BATCH_CLASSES: usize = 1 << 16;
-/// The classes from which it pays to look for an order.
-const MIN_ORDERED_CLASSES: u128 = 1 << 13;
 /// The points off the cycles that are worth remembering when the seeds come in order. So few stay in the cache.
 const MAX_ORDERED_POINTS: usize = 1 << 13;
 /// The least spacing of points, in bits. Looking one up costs about as much as 2^3 steps.
-const MIN_SPACING: u32 = 3;
-
-/// Starts with a pilot, which is the answer if the seeds are few or too many. Then it takes the fastest census that
-/// suits.
-pub(super) fn take<K: Key>(context: WalkContext, domains: &Domains) -> Result<Survey, NoSurvey> {
-    let starts = context.sample(domains)?;
-    let is_every_seed = domains.count() == starts.len().into();
-    let pilot = context.run_pilot::<K>(starts)?;
-    if is_every_seed || pilot.shortfall.is_some() {
-        return Ok(pilot.survey(pilot.shortfall.clone()));
-    }
-    let space = Space::new(&context.machine.game, &live_masks(&context.machine.game), domains);
-    if !space.is_sweepable() {
-        return Ok(pilot.survey(Some(Shortfall::Seeds)));
-    }
-    let order = (space.classes() >= MIN_ORDERED_CLASSES)
-        .then(|| SeedOrder::find(context.model, context.machine, &space))
-        .flatten();
-    if let Some(survey) = order.as_ref().and_then(|order| stream_census(context, &pilot, &space, order)) {
-        return Ok(survey);
-    }
-    if context.resources.monitor.check().is_err() {
-        return Ok(pilot.survey(Some(Shortfall::Stopped)));
-    }
-    let spacing = spacing(context, &pilot, space.classes());
-    if space.classes() << spacing > context.effort.census {
-        let lengths: u64 = pilot.table.cycles.iter().map(|cycle| cycle.length).sum();
-        let is_cramped = (lengths >> spacing.saturating_sub(1)) as usize > context.room::<K>(4)
-            && space.classes() << MIN_SPACING <= context.effort.census;
-        return Ok(pilot.survey(Some(if is_cramped { Shortfall::Memory } else { Shortfall::Seeds })));
-    }
-    walk_every_class(context, &pilot, &space, order, spacing)
-}
+pub(super) const MIN_SPACING: u32 = 3;
 
 /// Walks each class of seeds to a point of a known loop, or round a new one.
-fn walk_every_class<K: Key>(
+pub(super) fn walk_every_class<K: Key>(
     context: WalkContext,
     pilot: &Pilot<K>,
     space: &Space,
     order: Option<SeedOrder>,
     spacing: u32,
-) -> Result<Survey, NoSurvey> {
+) -> Result<Survey, Abort> {
     let mut base = PointTable::new(None, spacing);
     let mut walker = pilot.walk_program.walker(&context.resources.monitor);
     for cycle in &pilot.table.cycles {
@@ -77,14 +44,14 @@ fn walk_every_class<K: Key>(
 
     let census = Census { context, space, opening: &opening, walk_program: &pilot.walk_program, base: &base, order };
     let mut partial = PartialSurvey::default();
-    let mut no_survey = None;
-    let absorb = |part: Result<PartialSurvey<K>, NoSurvey>, end: u128| {
+    let mut early_end = None;
+    let absorb = |part: Result<PartialSurvey<K>, Abort>, end: u128| {
         context.resources.monitor.report(end as f64 / space.classes() as f64);
-        no_survey = part.map(|part| partial.absorb(part)).err();
+        early_end = part.map(|part| partial.absorb(part)).err();
         if partial.loops() > context.room::<K>(16) {
-            no_survey = Some(NoSurvey::Shortfall(Shortfall::Memory));
+            early_end = Some(Declined::Memory(Vec::new()).into());
         }
-        if no_survey.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if early_end.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let worker = || {
         let mut worker = CensusWorker::new(&census);
@@ -97,9 +64,9 @@ fn walk_every_class<K: Key>(
         }
     };
     in_chunks(0..space.classes(), BATCH_CLASSES as u128, context.resources.threads, worker, absorb);
-    match no_survey {
-        Some(NoSurvey::Error(error)) => Err(error.into()),
-        Some(NoSurvey::Shortfall(shortfall)) => {
+    match early_end {
+        Some(abort) => {
+            let shortfall = Shortfall::of(abort)?;
             // A pilot game that ends as no counted game does cannot have been counted itself.
             let missed = pilot.survey_of(|fate| !partial.has_met(&base, fate), None);
             let mut survey = partial.conclude(|index| space.seeds(index), Some(shortfall));
@@ -112,7 +79,7 @@ fn walk_every_class<K: Key>(
 
 /// Each seed walks to its first distinguished point, so close ones are fast. Far ones save memory, and the work of
 /// placing points on long loops and lead-ins for few seeds.
-fn spacing<K: Key>(context: WalkContext, pilot: &Pilot<K>, classes: u128) -> u32 {
+pub(super) fn spacing<K: Key>(context: WalkContext, pilot: &Pilot<K>, classes: u128) -> u32 {
     let lengths: u128 = pilot.table.cycles.iter().map(|cycle| u128::from(cycle.length)).sum();
     let steps = |(_, fate): &(_, Fate)| {
         if let Fate::Joins { lead_in: steps, .. } | Fate::Ends(steps) = fate { *steps } else { 0 }
@@ -124,7 +91,12 @@ fn spacing<K: Key>(context: WalkContext, pilot: &Pilot<K>, classes: u128) -> u32
 }
 
 /// The census on the generator's stream, if the game only reads that and the pilot found but one loop.
-fn stream_census<K: Key>(context: WalkContext, pilot: &Pilot<K>, space: &Space, order: &SeedOrder) -> Option<Survey> {
+pub(super) fn on_stream<K: Key>(
+    context: WalkContext,
+    pilot: &Pilot<K>,
+    space: &Space,
+    order: &SeedOrder,
+) -> Option<Survey> {
     // The first pilot game is class 0.
     let (apart, stepped) = pilot.games.split_at(order.skipped as usize);
     let weight = space.even_weight()?;
@@ -178,7 +150,7 @@ impl<'a, K: Key> CensusWorker<'a, K> {
         }
     }
 
-    fn survey(&mut self, places: RangeInclusive<u64>) -> Result<PartialSurvey<K>, NoSurvey> {
+    fn survey(&mut self, places: RangeInclusive<u64>) -> Result<PartialSurvey<K>, Abort> {
         let Census { context, space, order, .. } = self.census;
         let mut partial = PartialSurvey::default();
         let room = context.room::<K>(2 * context.resources.threads);
@@ -196,12 +168,11 @@ impl<'a, K: Key> CensusWorker<'a, K> {
     }
 
     /// The fates of `classes`. Those in a row that `start` leaves in the same state are one group.
-    fn follow(&mut self, classes: &[u64], room: usize) -> Result<Vec<FateGroup>, NoSurvey> {
+    fn follow(&mut self, classes: &[u64], room: usize) -> Result<Vec<FateGroup>, Abort> {
         let Census { context, space, .. } = self.census;
         let Self { opener, walker, .. } = self;
-        let blame = |error, class: &dyn Fn(usize) -> u64| match error {
-            BatchError::Fault(game, failure) => space.seeds(class(game)).blame(context.model, &failure).into(),
-            stopped => NoSurvey::from(stopped),
+        let blame = |error, class: &dyn Fn(usize) -> u64| {
+            Abort::of_batch(error, context.model, |game| space.seeds(class(game)))
         };
         let arrivals = opener.open::<K>(classes).map_err(|error| blame(error, &|game| classes[game]))?;
         let mut starts = Vec::with_capacity(classes.len());
@@ -225,9 +196,9 @@ impl<'a, K: Key> CensusWorker<'a, K> {
             .finish(&mut self.table, &mut trails, walker, room)
             .map_err(|error| blame(error, &|game| runs[game].first))?;
         if !trails.is_finished() {
-            return Err(NoSurvey::Shortfall(if trails.nodes() > room { Shortfall::Memory } else { Shortfall::Work }));
+            return Err(if trails.nodes() > room { Declined::Memory(Vec::new()) } else { Declined::Work }.into());
         }
-        for (run, fate) in runs.iter_mut().zip(self.table.conclude(trails, walker)?) {
+        for (run, fate) in runs.iter_mut().zip(self.table.conclude(trails, walker).map_err(retracing)?) {
             run.fate = fate;
         }
         runs.extend(over);

@@ -18,9 +18,8 @@ use crate::game::packing::Slot;
 use crate::game::walker::{Key, WalkProgram, Walker};
 use crate::math::integers::{lcm, signed, unsigned};
 use crate::math::linear::{Map, Periods};
+use crate::tuning::cycle::MAX_LAP_STEPS;
 
-/// The steps for which loops are walked lap after lap, if their dead bits are not affine.
-const MAX_LAP_STEPS: u64 = 1 << 20;
 /// What a lap costs beside its steps, in steps, so that very short loops are bounded too.
 const LAP_OVERHEAD: u64 = 16;
 

@@ -7,19 +7,17 @@ use luck_engine::in_chunks;
 use luck_lang::ir::{Builder, Exit};
 use luck_lang::{Diagnostic, Int, Interval, passes};
 
-use super::NoSurvey;
 use super::machines::Machines;
 use crate::Seeds;
-use crate::game::Abort;
 use crate::game::linear_step::LinearStep;
 use crate::game::machine::rests;
 use crate::game::seeds::Domains;
 use crate::game::space::{Space, live_masks};
+use crate::game::strategy::{Abort, unless_given_up};
+use crate::tuning::cycle::MAX_STEPPED_STATES;
 
 /// The steps of an ordinary game that are simply played first.
 const TRIAL_STEPS: u64 = 1 << 16;
-/// The most states that are each given one step, in an ordinary game: some seconds.
-const MAX_SWEPT: u128 = 1 << 33;
 /// The most failing states that are looked for on the games' paths. Each takes a discrete logarithm for each seed.
 const MAX_FAILING: usize = 16;
 /// The most seeds on whose paths they are looked for.
@@ -27,7 +25,7 @@ const MAX_SEEDS: usize = 256;
 
 impl Machines<'_> {
     /// Whether it is proved that no game from these seeds fails. One that is found to fail is an error.
-    pub fn no_seed_fails(&self, linear_step: &LinearStep, domains: &Domains) -> Result<bool, NoSurvey> {
+    pub fn no_seed_fails(&self, linear_step: &LinearStep, domains: &Domains) -> Result<bool, Abort> {
         let mut starts = Vec::new();
         for seeds in domains.all().take(if linear_step.may_fail { MAX_SEEDS } else { 0 }) {
             match self.live.start(self.question.model, &seeds, &self.resources.monitor) {
@@ -47,11 +45,8 @@ impl Machines<'_> {
         linear_step: &LinearStep,
         starts: &[(Seeds, Vec<Int>)],
         are_all: bool,
-    ) -> Result<bool, NoSurvey> {
-        match self.rule_out_failures(linear_step, starts, are_all) {
-            Err(NoSurvey::Shortfall(_)) => Ok(false),
-            other => other,
-        }
+    ) -> Result<bool, Abort> {
+        Ok(unless_given_up(self.rule_out_failures(linear_step, starts, are_all))? == Some(true))
     }
 
     fn rule_out_failures(
@@ -59,7 +54,7 @@ impl Machines<'_> {
         linear_step: &LinearStep,
         starts: &[(Seeds, Vec<Int>)],
         are_all: bool,
-    ) -> Result<bool, NoSurvey> {
+    ) -> Result<bool, Abort> {
         if !linear_step.may_fail {
             return Ok(true);
         }
@@ -71,7 +66,7 @@ impl Machines<'_> {
             rests(&mut game, self.question.model, seeds, monitor)?;
         }
 
-        let Some((failing, has_all_failing)) = self.failing_states(MAX_SWEPT / u128::from(cost)) else {
+        let Some((failing, has_all_failing)) = self.failing_states(MAX_STEPPED_STATES / u128::from(cost)) else {
             return Ok(false);
         };
         for (seeds, start) in starts {
@@ -113,9 +108,9 @@ impl Machines<'_> {
         let worker = || {
             let mut sweeper = sweep.sweeper(&self.resources.monitor);
             move |indices| {
-                let findings = sweeper.sweep(indices).ok().filter(|findings| findings.undecided.is_none())?;
-                let load = findings.faulted.len();
-                Some((findings.faulted, load))
+                let swept = sweeper.sweep(indices).ok().filter(|swept| swept.undecided.is_none())?;
+                let load = swept.faulted.len();
+                Some((swept.faulted, load))
             }
         };
         let end = in_chunks(0..space.classes(), sweep.min_chunk(), self.resources.threads, worker, |faulted, end| {
@@ -137,13 +132,13 @@ impl Machines<'_> {
     }
 
     /// The error of the step from a failing state, which `seeds` come to after `steps` steps.
-    fn replay(&self, state: &[Int], seeds: &Seeds, steps: &UBig) -> NoSurvey {
+    fn replay(&self, state: &[Int], seeds: &Seeds, steps: &UBig) -> Abort {
         match rests(&mut self.live.game_at(state), self.question.model, seeds, &self.resources.monitor) {
             Err(Abort::Error(error)) => {
                 let note = error.note.iter().map(|seeds| format!("{seeds}, ")).collect::<String>();
-                NoSurvey::Error(Diagnostic { note: Some(format!("{note}after {steps} steps")), ..error })
+                Abort::Error(Diagnostic { note: Some(format!("{note}after {steps} steps")), ..error })
             }
-            _ => NoSurvey::Shortfall(super::Shortfall::Stopped),
+            _ => Abort::Cancelled,
         }
     }
 }

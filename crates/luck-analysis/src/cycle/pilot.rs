@@ -8,14 +8,16 @@ use indexmap::IndexSet;
 use luck_engine::{BatchError, Monitor};
 use luck_lang::Int;
 
-use super::context::{WalkContext, WalkLimits};
+use super::context::WalkContext;
 use super::points::{Fate, PointTable, Trails};
 use super::survey::{FateGroup, PartialSurvey};
-use super::{NoSurvey, Shortfall, Survey};
-use crate::Seeds;
+use super::{Shortfall, Survey};
+use crate::game::Abort;
 use crate::game::seeds::Domains;
 use crate::game::walker::{Key, WalkProgram, Walker};
 use crate::math::splitmix::SplitMix64;
+use crate::tuning::cycle::WalkLimits;
+use crate::{Declined, Seeds};
 
 /// What is known of a game that has not come round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,9 +69,9 @@ impl From<BatchError> for FollowError {
 
 impl WalkContext<'_> {
     /// The first seed, and then as many others as make a sample.
-    pub fn sample(&self, domains: &Domains) -> Result<Vec<SeededStart>, NoSurvey> {
+    pub fn sample(&self, domains: &Domains) -> Result<Vec<SeededStart>, Abort> {
         let mut rng = SplitMix64(0);
-        let others = (1..self.effort.pilot_games).map(|_| domains.pick(|range| rng.draw(range)));
+        let others = (1..self.limits.pilot_games).map(|_| domains.pick(|range| rng.draw(range)));
         let seeds: IndexSet<_> = std::iter::once(domains.least()).chain(others).collect();
         let start =
             |seeds: Seeds| Ok((seeds.clone(), self.machine.start(self.model, &seeds, &self.resources.monitor)?));
@@ -77,30 +79,29 @@ impl WalkContext<'_> {
     }
 
     /// Follows the games of `starts`, in the company of others if they are few.
-    pub fn run_pilot<K: Key>(&self, starts: Vec<SeededStart>) -> Result<Pilot<K>, NoSurvey> {
+    pub fn run_pilot<K: Key>(&self, starts: Vec<SeededStart>) -> Result<Pilot<K>, Abort> {
         let packed = |starts: &[SeededStart]| -> IndexSet<Vec<u32>> {
             starts.iter().filter_map(|(_, values)| Some(self.machine.packing.encode(values.as_ref()?))).collect()
         };
         let asked = packed(&starts);
         let mut all = asked.clone();
-        if asked.len() < self.effort.pilot_games / 2 {
+        if asked.len() < self.limits.pilot_games / 2 {
             // An error in a game that nobody asked about is no error.
             all.extend(packed(&self.sample(&Domains::declared(self.model)).unwrap_or_default()));
         }
         let all: Vec<_> = all.into_iter().collect();
         let walk_program = WalkProgram::new(self.machine, &all, self.resources);
         let mut followed = self.follow(&walk_program, &all, asked.len());
-        if matches!(followed, Err(FollowError::Walk(BatchError::Fault(game, _))) if game >= asked.len()) {
+        if matches!(followed, Err(FollowError::Walk(BatchError::Fault { game, .. })) if game >= asked.len()) {
             followed = self.follow(&walk_program, &all[..asked.len()], asked.len());
         }
         let place = |(_, values): &SeededStart| asked.get_index_of(&self.machine.packing.encode(values.as_ref()?));
         let Followed { table, fates, unsettled: bound } = followed.map_err(|error| match error {
-            FollowError::Walk(BatchError::Fault(game, failure)) => {
+            FollowError::Walk(error) => Abort::of_batch(error, self.model, |game| {
                 let (seeds, _) = starts.iter().find(|start| place(start) == Some(game)).expect("a game has seeds");
-                seeds.blame(self.model, &failure).into()
-            }
-            FollowError::Walk(stopped) => stopped.into(),
-            FollowError::OutOfMemory => NoSurvey::Shortfall(Shortfall::Memory),
+                seeds.clone()
+            }),
+            FollowError::OutOfMemory => Declined::Memory(Vec::new()).into(),
         })?;
 
         let games: Vec<_> = starts
@@ -108,9 +109,9 @@ impl WalkContext<'_> {
             .map(|start| (start.0.clone(), place(start).map_or(Fate::Ends(0), |game| fates[game])))
             .collect();
         let is_past_bound = |&&(_, fate): &&(Seeds, Fate)| match fate {
-            Fate::On { cycle, .. } => self.effort.is_strict && table.cycle(cycle).length > self.effort.alone,
+            Fate::On { cycle, .. } => self.limits.is_strict && table.cycle(cycle).length > self.limits.alone,
             Fate::Joins { cycle, lead_in } => {
-                self.effort.is_strict && lead_in + table.cycle(cycle).length > self.effort.alone
+                self.limits.is_strict && lead_in + table.cycle(cycle).length > self.limits.alone
             }
             Fate::Ends(_) => false,
             Fate::Open => fates[0] == Fate::Open,
@@ -137,7 +138,7 @@ impl WalkContext<'_> {
         states: &[Vec<u32>],
         asked: usize,
     ) -> Result<Followed<K>, FollowError> {
-        let WalkLimits { unmerged, together, alone, .. } = self.effort;
+        let WalkLimits { unmerged, together, alone, .. } = self.limits;
         let room = self.room::<K>(2);
         let usual = (together >> 22).max(unmerged >> 18).max(1).ilog2();
         // Distinguished points come by chance, so they are meant to fill only half of the room.
@@ -203,7 +204,7 @@ impl WalkContext<'_> {
         room: usize,
     ) -> Result<(), BatchError> {
         // A round of few games takes as long as one of a vector full.
-        let mut left = self.effort.together.saturating_mul(2);
+        let mut left = self.limits.together.saturating_mul(2);
         while !trails.is_finished() && trails.nodes() <= room && left > 0 {
             let before = walker.steps;
             let idle = (64 / trails.walking() as u64).max(1);
@@ -217,7 +218,7 @@ impl WalkContext<'_> {
 /// The outcome of a walk, or none if it was stopped.
 fn unless_stopped<T>(walked: Result<T, BatchError>) -> Result<Option<T>, BatchError> {
     match walked {
-        Err(BatchError::Stopped) => Ok(None),
+        Err(BatchError::Cancelled) => Ok(None),
         other => other.map(Some),
     }
 }

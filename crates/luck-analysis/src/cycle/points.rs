@@ -10,6 +10,7 @@ use std::collections::hash_map::Entry;
 use luck_engine::BatchError;
 use rustc_hash::FxHashMap;
 
+use crate::game::Abort;
 use crate::game::walker::{Key, Walker};
 
 /// Where a state ends up.
@@ -177,7 +178,9 @@ impl<'b, K: Key> PointTable<'b, K> {
     ) -> Result<(), BatchError> {
         let arrivals = walker.walk(&trails.keys[nodes.clone()], &trails.steps[nodes.clone()], Some(self.spacing));
         let arrivals = arrivals.map_err(|error| match error {
-            BatchError::Fault(game, failure) => BatchError::Fault(trails.roots[nodes.start + game] as usize, failure),
+            BatchError::Fault { game, failure } => {
+                BatchError::Fault { game: trails.roots[nodes.start + game] as usize, failure }
+            }
             stopped => stopped,
         })?;
         let settled = self.fates.len();
@@ -435,4 +438,9 @@ impl<K: Key> Cycle<K> {
         }
         path
     }
+}
+
+/// The end of a batch of steps that have been made before. Those cannot fail, so it was cancelled.
+pub(super) fn retracing(_: BatchError) -> Abort {
+    Abort::Cancelled
 }

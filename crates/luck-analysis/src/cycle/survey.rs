@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use dashu_int::UBig;
+use luck_lang::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Unsettled;
 use super::points::{Fate, PointTable};
-use crate::Seeds;
+use crate::game::Abort;
 use crate::game::walker::Key;
+use crate::{Declined, Seeds};
 
 /// One loop.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,34 @@ pub enum Shortfall {
     MayFail,
 }
 
+impl Shortfall {
+    /// What work that was given up leaves a survey short of. An error of the model's stays an error.
+    pub(super) fn of(abort: Abort) -> Result<Self, Diagnostic> {
+        match abort {
+            Abort::Cancelled => Ok(Shortfall::Stopped),
+            Abort::Declined(Declined::Memory(_)) => Ok(Shortfall::Memory),
+            Abort::Declined(_) => Ok(Shortfall::Work),
+            Abort::Error(error) => Err(error),
+        }
+    }
+}
+
+/// The games that end.
+#[derive(Clone, Debug, Default)]
+pub struct Ends {
+    /// Their seeds.
+    pub seeds: UBig,
+    /// The most steps that one of them starts.
+    pub most_steps: u64,
+}
+
+impl Ends {
+    fn add(&mut self, other: Ends) {
+        self.seeds += other.seeds;
+        self.most_steps = self.most_steps.max(other.most_steps);
+    }
+}
+
 /// The loops of a game.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -60,8 +90,8 @@ pub struct Survey {
     pub lead_ins: BTreeMap<u64, UBig>,
     /// A seed with the longest lead-in.
     pub slowest: Option<Seeds>,
-    /// The seeds whose game ends, and the most steps that one of them starts.
-    pub ends: (UBig, u64),
+    /// The games that end, and so have no loop.
+    pub ends: Ends,
     /// Whether it comes from algebra.
     pub is_algebra: bool,
     /// Why it is not the whole answer.
@@ -80,7 +110,7 @@ impl Survey {
         self.followed += other.followed;
         self.count += other.count;
         self.loops.extend(other.loops);
-        self.ends = (&self.ends.0 + other.ends.0, self.ends.1.max(other.ends.1));
+        self.ends.add(other.ends);
         self.sort();
     }
 
@@ -126,7 +156,7 @@ impl<K: Key> PartialSurvey<K> {
     pub fn has_met(&self, table: &PointTable<K>, fate: Fate) -> bool {
         match fate.cycle() {
             Some(cycle) => self.loops.contains_key(&table.cycle(cycle).points[0].0),
-            None => !self.rest.ends.0.is_zero(),
+            None => !self.rest.ends.seeds.is_zero(),
         }
     }
 
@@ -148,7 +178,7 @@ impl<K: Key> PartialSurvey<K> {
                 Fate::On { cycle, .. } => (cycle, 0),
                 Fate::Joins { cycle, lead_in } => (cycle, lead_in),
                 Fate::Ends(steps) => {
-                    part.rest.ends = (&part.rest.ends.0 + weight * games, part.rest.ends.1.max(steps));
+                    part.rest.ends.add(Ends { seeds: weight * games, most_steps: steps });
                     continue;
                 }
                 Fate::Open => continue,
@@ -182,13 +212,13 @@ impl<K: Key> PartialSurvey<K> {
         for (lead_in, seeds) in other.rest.lead_ins {
             *self.rest.lead_ins.entry(lead_in).or_default() += seeds;
         }
-        self.rest.ends = (&self.rest.ends.0 + other.rest.ends.0, self.rest.ends.1.max(other.rest.ends.1));
+        self.rest.ends.add(other.rest.ends);
         self.slowest = self.slowest.max(other.slowest);
     }
 
     pub fn conclude(self, seeds: impl Fn(u64) -> Seeds, shortfall: Option<Shortfall>) -> Survey {
         let mut survey = Survey {
-            followed: self.rest.lead_ins.values().sum::<UBig>() + &self.rest.ends.0,
+            followed: self.rest.lead_ins.values().sum::<UBig>() + &self.rest.ends.seeds,
             count: self.loops.len().into(),
             loops: self
                 .loops

@@ -14,7 +14,7 @@ use crate::game::Abort;
 use crate::game::matcher::Goal;
 use crate::game::player::Halt;
 use crate::game::space::LiveMasks;
-use crate::game::tuning::{
+use crate::tuning::find::{
     CLASSES_PER_REPLAY, CLASSES_PER_SYMBOLIC_INSTRUCTION, MAX_FALLBACK_CLASSES, MAX_REPLAYS, MAX_SYMBOLIC_INSTRUCTIONS,
     MIN_SOLVED_CLASSES,
 };

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Search;
 use crate::Output;
-use crate::game::explore::{Explorer, Limits};
+use crate::game::explore::Explorer;
 use crate::game::player::Player;
 use crate::game::seeds::Domains;
 use crate::game::space::live_masks;
@@ -133,8 +133,8 @@ impl Search<'_> {
             return None;
         }
         let live = Facts::of(&game).live;
-        let plays = (self.space.bits - 12.0).clamp(11.0, 17.0).exp2() as usize;
-        let mut explorer = Explorer::new(&game, &live, Limits { plays, ..self.limits() }, &self.resources.monitor);
+        let plays = (self.space.bits - 12.0).clamp(11.0, 17.0).exp2() as u64;
+        let mut explorer = Explorer::new(&game, &live, self.resources.budget(plays));
         explorer.ends_on_fault = true;
         let mut chances = BTreeMap::from([(0, 1.0)]);
         let mut bits = Vec::new();

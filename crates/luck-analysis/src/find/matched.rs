@@ -6,7 +6,7 @@ use luck_lang::{Diagnostic, Dice, Model, Play, Sight};
 use super::{Question, Search};
 use crate::game::compiled::is_deterministic;
 use crate::game::matcher::Goal;
-use crate::game::tuning::{MAX_STATE_BITS, MAX_UNASKED_BITS};
+use crate::tuning::find::{MAX_STATE_BITS, MAX_UNASKED_BITS};
 use crate::{Output, Resources, Seeds};
 
 /// The instructions in which an ordinary game deals the two outputs that rule most seeds out.

@@ -16,18 +16,13 @@ use crate::game::batch::{BatchGame, Encoding, Opening, Until};
 use crate::game::machine::Machine;
 use crate::game::sights::mask;
 use crate::game::snapshots::{Snapshot, Snapshots};
+use crate::tuning::find::{MAX_SCANNED_EVENTS, MAX_SCANNED_LINEAR_EVENTS, MAX_SCANNED_UNBOUNDED_EVENTS};
 use crate::{Output, cycle};
 
 /// The events of a stretch.
 const STRIDE: u32 = 1024;
 /// The stretches that are played together.
 const STRETCHES_PER_BATCH: u64 = 512;
-/// The most events that are played of a linear game, whose stretches are reached by jumps.
-const MAX_LINEAR_EVENTS: u64 = 1 << 26;
-/// The same for any other game that is known to repeat.
-const MAX_EVENTS: u64 = 1 << 24;
-/// The same for one that is not.
-const MAX_UNBOUNDED_EVENTS: u64 = 1 << 21;
 /// The positions beyond the limit that are played again, since the rest of the recording may rule some out.
 const SPARE_HITS: usize = 1024;
 /// The most bits that one sight is taken to tell.
@@ -106,8 +101,8 @@ impl Search<'_> {
         };
         let shortfall = match scan.read_game(&start) {
             Ok(()) => None,
-            Err(BatchError::Stopped) => Some(Shortfall::Unfinished),
-            Err(BatchError::Fault(_, failure)) => return Err(self.space.seeds(0).blame(model, &failure)),
+            Err(BatchError::Cancelled) => Some(Shortfall::Unfinished),
+            Err(BatchError::Fault { failure, .. }) => return Err(self.space.seeds(0).blame(model, &failure)),
         };
         Ok(scan.conclude(shortfall))
     }
@@ -133,13 +128,13 @@ impl Search<'_> {
     fn events_in_game(&self) -> Option<u64> {
         let Question { model, play, .. } = self.question;
         let question = cycle::Question { model, play, alone: None, max_steps: None, limit: 1 };
-        let survey = cycle::journey(question, [&[], &[]], None, self.resources).ok()?.survey;
+        let survey = cycle::journey(question, &[], &[], None, self.resources).ok()?.survey;
         if survey.shortfall.is_some() {
             return None;
         }
         Some(match survey.loops.first().zip(survey.lead_ins.keys().next()) {
             Some((found, &lead_in)) => u64::try_from(&found.length).unwrap_or(u64::MAX).saturating_add(lead_in),
-            None => survey.ends.1,
+            None => survey.ends.most_steps,
         })
     }
 }
@@ -156,9 +151,9 @@ impl Scan<'_> {
         let snapshots = Snapshots::new(self.machine, start, STRIDE, resources);
         let game_events = self.search.events_in_game();
         let max_events = match game_events {
-            _ if snapshots.is_linear() => MAX_LINEAR_EVENTS,
-            Some(_) => MAX_EVENTS,
-            None => MAX_UNBOUNDED_EVENTS,
+            _ if snapshots.is_linear() => MAX_SCANNED_LINEAR_EVENTS,
+            Some(_) => MAX_SCANNED_EVENTS,
+            None => MAX_SCANNED_UNBOUNDED_EVENTS,
         };
         let ranges = Vec::from_iter(question.model.output.ranges());
         let encoding = Encoding { words: 1, encode: &|code, cells| vec![mask(code, cells, &ranges, sights)] };

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::{Mutex, OnceLock};
 
 use dashu_int::UBig;
-use luck_engine::{Engine, Findings, Interpreter, Monitor, Pause, Sweep, in_chunks};
+use luck_engine::{Engine, Interpreter, Monitor, Pause, Sweep, Swept, in_chunks};
 use luck_lang::ir::{Chance, Program};
 use luck_lang::{Diagnostic, Dice, Sight, passes};
 
@@ -15,7 +15,7 @@ use crate::game::matcher::{self, Goal};
 use crate::game::player::{Halt, Player, Supply};
 use crate::game::seeds::Domains;
 use crate::game::space::{self, LiveMasks, Space};
-use crate::game::tuning::{MAX_FALLBACK_CLASSES, MIN_SOLVING_BITS};
+use crate::tuning::find::{MAX_FALLBACK_CLASSES, MIN_SOLVING_BITS};
 use crate::{Output, Resources, Seeds};
 
 /// With errors, at least this many matches are kept, so that the best of them can predict.
@@ -187,20 +187,20 @@ impl<'a> Search<'a> {
             let forecast = &forecast;
             let undecided = &undecided;
             move |indices: RangeInclusive<u64>| {
-                let mut findings = sweeper.sweep(indices.clone()).ok()?;
-                if findings.undecided.is_some() {
-                    *undecided.lock().expect("no thread has panicked") = findings.undecided;
+                let mut swept = sweeper.sweep(indices.clone()).ok()?;
+                if swept.undecided.is_some() {
+                    *undecided.lock().expect("no thread has panicked") = swept.undecided;
                     return None;
                 }
-                let next = forecast.add(&mut player, indices, &findings.accepted).ok()?;
+                let next = forecast.add(&mut player, indices, &swept.accepted).ok()?;
                 let lines = list.map_or_else(String::new, |line| {
-                    findings.accepted.sort_unstable();
-                    findings.accepted.iter().map(|&index| line(&self.space.seeds(index))).collect()
+                    swept.accepted.sort_unstable();
+                    swept.accepted.iter().map(|&index| line(&self.space.seeds(index))).collect()
                 });
-                let first = ranker.best(&findings.accepted, self.kept()).ok()?;
-                let load = findings.accepted.len() + findings.faulted.len();
-                let classes = findings.accepted.iter().map(|&index| self.space.own_index(index)).collect();
-                Some(((Tally { next, ..Tally::of(&self.space, findings, first) }, classes, lines), load))
+                let first = ranker.best(&swept.accepted, self.kept()).ok()?;
+                let load = swept.accepted.len() + swept.faulted.len();
+                let classes = swept.accepted.iter().map(|&index| self.space.own_index(index)).collect();
+                Some(((Tally { next, ..Tally::of(&self.space, swept, first) }, classes, lines), load))
             }
         };
         let absorb = |(part, classes, lines): (Tally, Vec<u64>, String), end| {
@@ -237,15 +237,15 @@ impl<'a> Search<'a> {
         let worker = || {
             let mut sweeper = sweep.sweeper(monitor);
             move |indices: RangeInclusive<u64>| {
-                let findings = sweeper.sweep(indices).ok()?;
-                let load = findings.accepted.len();
-                (findings.undecided.is_none() && findings.timeout.is_none()).then_some((findings, load))
+                let swept = sweeper.sweep(indices).ok()?;
+                let load = swept.accepted.len();
+                (swept.undecided.is_none() && swept.timeout.is_none()).then_some((swept, load))
             }
         };
-        let absorb = |findings: Findings, end| {
+        let absorb = |swept: Swept, end| {
             monitor.report(end as f64 / all as f64);
-            classes.extend(findings.accepted);
-            furthest = furthest.max(findings.furthest as usize);
+            classes.extend(swept.accepted);
+            furthest = furthest.max(swept.furthest as usize);
             expected = classes.len() as f64 / end as f64 * all as f64;
             let is_rate_known = classes.len() > most / 16 && end > all >> 16;
             let is_crowded = classes.len() > most || is_rate_known && expected > 16.0 * most as f64;

@@ -19,13 +19,13 @@ use super::trace::Trace;
 use super::{Found, Method, Question, Search, Shortfall};
 use crate::game::Abort;
 use crate::game::compiled::heads;
-use crate::game::explore::{Explorer, Limits};
+use crate::game::explore::Explorer;
 use crate::game::generators::side_effects;
 use crate::game::machine::{Machine, array};
 use crate::game::matcher::Goal;
 use crate::game::programs::with_seeds_drawn;
 use crate::game::seeds::Domains;
-use crate::game::tuning::{MAX_EXPLORED_BYTES, MAX_STATE_BITS};
+use crate::tuning::find::{MAX_EXPLORED_BYTES, MAX_IDEAL_PLAYS, MAX_STATE_BITS};
 use crate::{Declined, Seeds, Strategy};
 
 /// The most states that are listed.
@@ -36,8 +36,6 @@ const CHEAP_SWEEP: f64 = (1u64 << 26) as f64;
 const MAX_CASES: usize = 256;
 /// The most outputs that are spent on settling that part.
 const MAX_SETTLING: usize = 64;
-/// The most stretches of play in exploring the game on ideal dice.
-const MAX_IDEAL_PLAYS: usize = 1 << 21;
 /// The most states for which a seed that leads there is looked for.
 const MAX_TRACED_BACK: usize = 64;
 
@@ -213,8 +211,8 @@ impl Search<'_> {
         passes::optimise(&mut ideal);
         let program = with_seeds_drawn(&ideal, &self.domains).0;
         let live = Facts::of(&program).live;
-        let limits = Limits { max_bytes: MAX_EXPLORED_BYTES / 2, plays: MAX_IDEAL_PLAYS, ..self.limits() };
-        let mut explorer = Explorer::new(&program, &live, limits, &self.resources.monitor);
+        let mut explorer = Explorer::new(&program, &live, self.resources.budget(MAX_IDEAL_PLAYS));
+        explorer.max_bytes = MAX_EXPLORED_BYTES / 2;
         explorer.ends_on_fault = true;
         explorer.marks_rests = true;
         explorer.explore().ok()?;

@@ -6,9 +6,9 @@
 use luck_lang::{Diagnostic, Dice};
 
 use super::{Found, Method, Question, Search, Shortfall, Uncertain};
-use crate::game::Abort;
 use crate::game::machine::Machine;
-use crate::game::tuning::{MAX_EXPLORED_BYTES, MAX_EXPLORED_CLASSES, MAX_EXPLORED_UNCERTAIN_CLASSES};
+use crate::game::strategy::{Abort, unless_given_up};
+use crate::tuning::find::{MAX_EXPLORED_BYTES, MAX_EXPLORED_CLASSES, MAX_EXPLORED_UNCERTAIN_CLASSES};
 use crate::{Declined, Resources, Strategy};
 
 /// The seeds whose games meet a goal from their start.
@@ -71,11 +71,7 @@ impl Search<'_> {
 
     /// The answer by solving, even where a sweep would be sooner done.
     pub fn solve_eagerly(&self) -> Result<Option<Found>, Diagnostic> {
-        match self.solve(true) {
-            Ok(found) => Ok(Some(found)),
-            Err(Abort::Error(error)) => Err(error),
-            Err(Abort::Cancelled | Abort::Declined(_)) => Ok(None),
-        }
+        unless_given_up(self.solve(true))
     }
 
     fn try_solving(&self) -> Result<Result<Found, Declined>, Diagnostic> {

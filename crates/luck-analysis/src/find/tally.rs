@@ -1,7 +1,7 @@
 //! What is kept of the matches. Its size does not depend on how many there are.
 
 use dashu_int::UBig;
-use luck_engine::Findings;
+use luck_engine::Swept;
 use luck_lang::Int;
 
 use crate::Output;
@@ -37,19 +37,19 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(space: &Space, findings: Findings, first: Vec<(Int, u64)>) -> Self {
-        let (count, agreement) = space.survey(&findings.accepted);
+    pub(super) fn of(space: &Space, swept: Swept, first: Vec<(Int, u64)>) -> Self {
+        let (count, agreement) = space.survey(&swept.accepted);
         Self {
             count,
             agreement,
-            classes: findings.accepted.len() as u128,
+            classes: swept.accepted.len() as u128,
             first,
-            sample: lowest(findings.accepted.iter().copied(), SAMPLE, scramble),
+            sample: lowest(swept.accepted.iter().copied(), SAMPLE, scramble),
             next: None,
-            furthest: findings.furthest,
-            faults: space.survey(&findings.faulted).0,
-            first_fault: findings.faulted.iter().min().copied(),
-            timeout: findings.timeout,
+            furthest: swept.furthest,
+            faults: space.survey(&swept.faulted).0,
+            first_fault: swept.faulted.iter().min().copied(),
+            timeout: swept.timeout,
         }
     }
 

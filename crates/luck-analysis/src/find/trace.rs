@@ -12,12 +12,12 @@ use rustc_hash::FxBuildHasher;
 use super::ending::known_values;
 use super::outlook::likeliest;
 use super::{Found, Match, Method, Search, Shortfall};
-use crate::game::explore::{Explorer, Limits, NoGraph};
+use crate::game::Abort;
+use crate::game::explore::{Explorer, PathFault};
 use crate::game::matcher::Goal;
 use crate::math::markov::Label;
+use crate::tuning::find::MAX_TRACED_PLAYS;
 
-/// The most stretches of play in one trace: some minutes.
-const MAX_PLAYS: usize = 1 << 27;
 /// The memory of a step.
 const STEP_BYTES: usize = 48;
 /// The memory of a link between two.
@@ -42,7 +42,11 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    pub fn new(explorer: &mut Explorer, starts: impl IntoIterator<Item = u32>, goal: Goal) -> Result<Self, NoGraph> {
+    pub fn new(
+        explorer: &mut Explorer,
+        starts: impl IntoIterator<Item = u32>,
+        goal: Goal,
+    ) -> Result<Self, Abort<PathFault>> {
         let mut steps: IndexSet<_, FxBuildHasher> =
             starts.into_iter().map(|node| Step { node, position: 0, mark: 0 }).collect();
         let mut links = Vec::<[u32; 2]>::new();
@@ -63,9 +67,8 @@ impl Trace {
                     successors(explorer, step, goal, &mut link);
                 }
             }
-            if steps.len() * STEP_BYTES + links.len() * LINK_BYTES > explorer.limits.memory / 2 {
-                return Err(NoGraph::Memory);
-            }
+            // The graph takes as much again.
+            explorer.budget.hold(2 * (steps.len() * STEP_BYTES + links.len() * LINK_BYTES))?;
             explorer.charge(0)?;
         }
 
@@ -129,17 +132,13 @@ fn successors(
 }
 
 impl Search<'_> {
-    pub(super) fn limits(&self) -> Limits {
-        Limits { max_bytes: usize::MAX, memory: self.resources.memory, plays: MAX_PLAYS }
-    }
-
     /// The answer for a recording from anywhere, from the whole graph of the game, if that is within `max_bytes`.
     pub(super) fn trace_from_every_state(&self, max_bytes: usize) -> Found {
         let live = Facts::of(&self.game).live;
-        let limits = Limits { max_bytes, ..self.limits() };
-        let mut explorer = Explorer::new(&self.game, &live, limits, &self.resources.monitor);
+        let mut explorer = Explorer::new(&self.game, &live, self.resources.budget(MAX_TRACED_PLAYS));
+        explorer.max_bytes = max_bytes;
         explorer.ends_on_fault = true;
-        let mut follow = || -> Result<_, NoGraph> {
+        let mut follow = || -> Result<_, Abort<PathFault>> {
             for class in 0..self.classes() as u64 {
                 explorer.start(self.space.seeds(class).cells())?;
             }
@@ -149,7 +148,7 @@ impl Search<'_> {
         };
         let (trace, nodes) = match follow() {
             Ok(followed) => followed,
-            Err(no_graph) => return self.untraced(&mut explorer, no_graph),
+            Err(abort) => return self.untraced(&mut explorer, abort),
         };
         let fewest_errors = trace.errors.iter().flatten().min().map(|&errors| errors.into());
         let score = if self.question.goal.errors > 0 { fewest_errors } else { None };
@@ -191,15 +190,15 @@ impl Search<'_> {
     }
 
     /// The answer when there is no trace.
-    pub(super) fn untraced(&self, explorer: &mut Explorer, no_graph: NoGraph) -> Found {
+    pub(super) fn untraced(&self, explorer: &mut Explorer, abort: Abort<PathFault>) -> Found {
         let unfinished = Found::short(Method::Traced, Shortfall::Unfinished);
-        match no_graph {
+        match abort {
             // Any other error would only have ended its game.
-            NoGraph::Fault(timeout, _) => {
-                Found { timeout: Some(timeout.diagnostic(self.question.model)), ..unfinished }
+            Abort::Error(timeout) => {
+                Found { timeout: Some(timeout.failure.diagnostic(self.question.model)), ..unfinished }
             }
-            _ if self.resources.monitor.check().is_err() => unfinished,
-            _ => Found::short(Method::Traced, Shortfall::TooManyStates(explorer.variables())),
+            Abort::Cancelled => unfinished,
+            Abort::Declined(_) => Found::short(Method::Traced, Shortfall::TooManyStates(explorer.variables())),
         }
     }
 }

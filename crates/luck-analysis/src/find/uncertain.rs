@@ -13,9 +13,10 @@ use super::search::Accepted;
 use super::trace::{Step, Trace};
 use super::{Found, Method, Search, Shortfall, Uncertain};
 use crate::Seeds;
-use crate::game::explore::{Explorer, NoGraph};
+use crate::game::Abort;
+use crate::game::explore::{Explorer, PathFault};
 use crate::game::seeds::Domains;
-use crate::game::tuning::{MAX_CLASSES_WITH_DRAWS, MAX_TRACED_CLASSES};
+use crate::tuning::find::{MAX_CLASSES_WITH_DRAWS, MAX_TRACED_CLASSES, MAX_TRACED_PLAYS};
 
 impl Search<'_> {
     /// The answer for a sweep that has turned out to be uncertain.
@@ -102,16 +103,16 @@ impl Search<'_> {
             return None;
         }
         let live = Facts::of(&self.game).live;
-        let mut explorer = Explorer::new(&self.game, &live, self.limits(), &self.resources.monitor);
+        let mut explorer = Explorer::new(&self.game, &live, self.resources.budget(MAX_TRACED_PLAYS));
         explorer.ends_on_fault = true;
-        let mut follow = || -> Result<_, NoGraph> {
+        let mut follow = || -> Result<_, Abort<PathFault>> {
             let starts: Vec<_> =
                 classes.iter().map(|(seeds, _)| explorer.start(seeds.cells())).collect::<Result<_, _>>()?;
             Ok((Trace::new(&mut explorer, starts.iter().copied(), goal)?, starts))
         };
         let (trace, starts) = match follow() {
             Ok(followed) => followed,
-            Err(no_graph) => return Some(self.untraced(&mut explorer, no_graph)),
+            Err(abort) => return Some(self.untraced(&mut explorer, abort)),
         };
         let errors = |node| trace.errors[trace.steps.get_index_of(&Step { node, position: 0, mark: 0 })?];
         let mut matches = Vec::new();

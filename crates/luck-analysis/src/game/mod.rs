@@ -22,7 +22,6 @@ pub mod space;
 pub mod state;
 pub mod strategy;
 pub mod symbolic;
-pub mod tuning;
 pub mod walker;
 
 pub(crate) use strategy::Abort;

@@ -7,7 +7,7 @@ use luck_lang::{Diagnostic, Dice, Gap, Int, Interval, Model, Play};
 
 use super::Abort;
 use super::compiled::Compiled;
-use super::orbit::{Lander, NoOrbit};
+use super::orbit::Lander;
 use super::seeds::Domains;
 use super::state;
 use crate::Seeds;
@@ -238,9 +238,9 @@ impl<'p> Player<'p> {
     fn wait(&mut self) -> Result<(), Halt> {
         let Supply::Random(rng, lander) = &mut self.supply else { return Err(Halt::Uncertain(None)) };
         let landing = lander.land(&mut self.game, rng, self.monitor).map_err(|error| match error {
-            NoOrbit::Fault(failure) => Halt::Fault(failure),
-            _ if self.monitor.check().is_err() => Halt::Stopped,
-            NoOrbit::TooLong | NoOrbit::Eventful => Halt::NoLanding,
+            Abort::Error(failure) => Halt::Fault(failure),
+            Abort::Cancelled => Halt::Stopped,
+            Abort::Declined(_) => Halt::NoLanding,
         })?;
         self.drawn.gaps = true;
         self.drawn.lead_in |= landing.had_lead_in;

@@ -1,12 +1,12 @@
 //! What decides a game, and the rewrites of it that the odds need.
 
 use indexmap::IndexMap;
-use luck_engine::Failure;
 use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts, LiveBits};
-use luck_lang::{Diagnostic, Int, Interval, Model, Sight, Type, limits};
+use luck_lang::{Diagnostic, Interval, Model, Sight, Type, limits};
 
 use super::compiled::{heads, is_deterministic, waits};
+use super::explore::PathFault;
 use super::packing::Slot;
 use super::seeds::Domains;
 use super::sights::fits;
@@ -83,16 +83,11 @@ pub(crate) fn with_seeds_drawn(game: &Program, domains: &Domains) -> (Program, V
 }
 
 /// A run-time error in a game [`with_seeds_drawn`], after some draws, with the seeds that those came to.
-pub(crate) fn blame(
-    model: &Model,
-    domains: &Domains,
-    seed_draws: &[Option<Reg>],
-    draws: &[(Reg, Int)],
-    failure: &Failure,
-) -> Diagnostic {
+pub(crate) fn blame(model: &Model, domains: &Domains, seed_draws: &[Option<Reg>], fault: PathFault) -> Diagnostic {
+    let PathFault { failure, draws } = fault;
     let drawn = |reg: &Option<Reg>| draws.iter().find(|(into, _)| Some(*into) == *reg).map(|&(_, face)| face);
     let mut faces = seed_draws.iter().map(drawn);
-    domains.pick(|range| faces.next().flatten().unwrap_or(range.lo)).blame(model, failure)
+    domains.pick(|range| faces.next().flatten().unwrap_or(range.lo)).blame(model, &failure)
 }
 
 /// The game with each output shown as a flag for each sight of some automata, which are made to read those.

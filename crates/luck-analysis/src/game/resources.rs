@@ -4,6 +4,7 @@ use luck_engine::{Batch, Engine, Monitor, Sweep};
 use luck_lang::ir::Program;
 
 use super::strategy::{Declined, Log, Strategy};
+use crate::math::budget::Budget;
 
 /// What an analysis may use.
 #[derive(Clone, Debug)]
@@ -34,6 +35,11 @@ impl Default for Resources {
 }
 
 impl Resources {
+    /// Some work, with all of the memory.
+    pub(crate) fn budget(&self, work: u64) -> Budget<'_> {
+        Budget { work, bytes: self.memory, monitor: &self.monitor }
+    }
+
     /// Compiles a sweep, and logs a fall back to the interpreter.
     pub(crate) fn sweep(&self, program: Program) -> Sweep {
         let sweep = Sweep::new(program, self.engine);

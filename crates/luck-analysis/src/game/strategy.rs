@@ -7,6 +7,7 @@ use luck_engine::{BatchError, Engine, Stopped};
 use luck_lang::{Diagnostic, Dice, Model};
 
 use super::seeds::Seeds;
+use crate::math::budget::Exhausted;
 
 /// The most attempts that are logged. An analysis that is repeated for many games would log without end.
 const MAX_ATTEMPTS: usize = 500;
@@ -38,6 +39,22 @@ pub enum Strategy {
     Algebra,
     /// Walking from one distinguished point to the next.
     Walk,
+    /// Walking from every class of seeds.
+    Census,
+    /// Reading one stream of the generator's values from every place in it.
+    StreamCensus,
+    /// Dijkstra's algorithm.
+    Dijkstra,
+    /// A beam search of this width.
+    Beam(usize),
+    /// Making every call that a game can come to.
+    EveryCall,
+    /// Fitting generators whose whole state is in a log.
+    VisibleState,
+    /// Fitting linear recurrences and lagged generators.
+    Recurrence,
+    /// Solving for the hidden state of each well-known generator.
+    HiddenState,
     /// Running a program on an engine other than the interpreter.
     Engine(Engine),
 }
@@ -84,43 +101,83 @@ pub enum Declined {
     TooManyOutputs,
     /// The loop of the tick is too long to walk, or the tick does more than change the state.
     Tick,
-    /// It would pass the memory budget.
-    Memory,
+    /// The params that the code reads have too many values.
+    TooManySettings,
+    /// Too few games last for the outputs in question.
+    FewGamesLast,
+    /// It would pass the memory budget, because of these variables if that is known.
+    Memory(Vec<String>),
+    /// Floats cannot hold the result.
+    Precision,
     /// It would take too long.
     Work,
+    /// A simpler generator explains the log already.
+    Explained,
+    /// The values of the log repeat too often to be the outputs of such a generator.
+    TooManyRepeats,
     /// The engine cannot compile the program.
     Unsupported,
 }
 
-/// Why some work has no result.
-#[derive(Debug)]
-pub(crate) enum Abort {
+/// Why some work has no result. `E` is a run-time error as the work has met it, until that is blamed on some seeds.
+#[derive(Clone, Debug)]
+pub(crate) enum Abort<E = Diagnostic> {
     Cancelled,
     /// Another method may still succeed.
     Declined(Declined),
     /// The model is at fault.
-    Error(Diagnostic),
+    Error(E),
+}
+
+impl<E> Abort<E> {
+    pub fn map_error<F>(self, change: impl FnOnce(E) -> F) -> Abort<F> {
+        match self {
+            Abort::Cancelled => Abort::Cancelled,
+            Abort::Declined(reason) => Abort::Declined(reason),
+            Abort::Error(error) => Abort::Error(change(error)),
+        }
+    }
 }
 
 impl Abort {
     /// The end of a batch. `seeds` gives those of a game by its number.
     pub fn of_batch(error: BatchError, model: &Model, seeds: impl FnOnce(usize) -> Seeds) -> Self {
         match error {
-            BatchError::Fault(game, failure) => Abort::Error(seeds(game).blame(model, &failure)),
-            BatchError::Stopped => Abort::Cancelled,
+            BatchError::Fault { game, failure } => Abort::Error(seeds(game).blame(model, &failure)),
+            BatchError::Cancelled => Abort::Cancelled,
         }
     }
 }
 
-impl From<Stopped> for Abort {
+/// Turns work that was declined or cancelled into `None`, so that only an error of the model's is an error.
+pub(crate) fn unless_given_up<T>(result: Result<T, Abort>) -> Result<Option<T>, Diagnostic> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Abort::Cancelled | Abort::Declined(_)) => Ok(None),
+        Err(Abort::Error(error)) => Err(error),
+    }
+}
+
+impl<E> From<Stopped> for Abort<E> {
     fn from(Stopped: Stopped) -> Self {
         Abort::Cancelled
     }
 }
 
-impl From<Declined> for Abort {
+impl<E> From<Declined> for Abort<E> {
     fn from(reason: Declined) -> Self {
         Abort::Declined(reason)
+    }
+}
+
+impl<E> From<Exhausted> for Abort<E> {
+    fn from(exhausted: Exhausted) -> Self {
+        match exhausted {
+            Exhausted::Work => Declined::Work.into(),
+            Exhausted::Memory => Declined::Memory(Vec::new()).into(),
+            Exhausted::Precision => Declined::Precision.into(),
+            Exhausted::Cancelled => Abort::Cancelled,
+        }
     }
 }
 
@@ -219,6 +276,14 @@ impl fmt::Display for Strategy {
             Strategy::Sample => "sampling games",
             Strategy::Algebra => "working out the periods by algebra",
             Strategy::Walk => "walking the states",
+            Strategy::Census => "following every seed to its loop",
+            Strategy::StreamCensus => "following every seed along one stream of the generator's values",
+            Strategy::Dijkstra => "trying every route, cheapest first",
+            Strategy::Beam(width) => return write!(f, "a beam search that keeps {width} states of each cost"),
+            Strategy::EveryCall => "making every call that a game can come to",
+            Strategy::VisibleState => "fitting generators whose whole state is in the log",
+            Strategy::Recurrence => "fitting linear recurrences and lagged generators",
+            Strategy::HiddenState => "solving for the hidden state of well-known generators",
             Strategy::Engine(engine) => return write!(f, "the engine {engine}"),
         })
     }
@@ -254,8 +319,13 @@ impl fmt::Display for Declined {
             Declined::TooManyStates(variables) => write!(f, "there are too many states, in {}", variables.join(", ")),
             Declined::TooManyOutputs => write!(f, "the outputs in question are too many"),
             Declined::Tick => write!(f, "the loop of the tick cannot be walked"),
-            Declined::Memory => write!(f, "it would pass the memory budget"),
+            Declined::TooManySettings => write!(f, "the bound params have too many values"),
+            Declined::FewGamesLast => write!(f, "too few games last that long"),
+            Declined::Memory(_) => write!(f, "it would pass the memory budget"),
+            Declined::Precision => write!(f, "floats cannot hold the result"),
             Declined::Work => write!(f, "it would take too long"),
+            Declined::Explained => write!(f, "a simpler generator explains the log"),
+            Declined::TooManyRepeats => write!(f, "the values repeat too often for such a generator"),
             Declined::Unsupported => write!(f, "only the interpreter can run this game"),
         }
     }

@@ -13,7 +13,8 @@ use super::equations::Equations;
 use super::generator::{Generator, StateView};
 use super::lagged::{Lagged, State};
 use super::series::Series;
-use super::{EVIDENCE, truncated};
+use super::{MIN_PREDICTED_BITS, truncated};
+use crate::math::budget::Budget;
 use crate::math::lattice::Lattice;
 
 /// The words of the state.
@@ -44,7 +45,7 @@ fn carries(words: &[u128], bits: u32) -> impl Iterator<Item = bool> {
 /// Whether the end of a log follows the recurrence beyond doubt.
 pub(super) fn is_followed(series: &Series) -> bool {
     let bits = series.width_from(series.len() / 2);
-    let sums = (EVIDENCE / f64::from(bits.max(2) - 1)).ceil() as usize;
+    let sums = (MIN_PREDICTED_BITS / f64::from(bits.max(2) - 1)).ceil() as usize;
     let tail = series.tail(WORDS + sums);
     bits > 1 && tail.iter().any(|&word| word != tail[0]) && carries(tail, bits).count() == sums
 }
@@ -62,7 +63,7 @@ pub(super) fn propose(series: &Series, start: usize) -> Option<Candidate> {
     for at in 0..carries.len() {
         forms.push(forms[at] ^ forms[at + SECOND]);
     }
-    let spare = carries.len().saturating_sub((EVIDENCE / f64::from(bits)).ceil() as usize + 1);
+    let spare = carries.len().saturating_sub((MIN_PREDICTED_BITS / f64::from(bits)).ceil() as usize + 1);
     let (sums, hidden) = SUM_COUNTS.into_iter().map(|sums| sums.min(spare)).find_map(|sums| {
         let mut equations = Equations::default();
         let terms = (0..sums).filter(|&at| carries[at]).flat_map(|at| [forms[at], forms[at + SECOND]]);
@@ -156,7 +157,7 @@ fn solve(fields: &[u128], view: &StateView, monitor: &Monitor) -> Vec<u32> {
     let lattice = Lattice::new(rows, vec![IBig::ZERO; size], &sides, monitor);
     let mut seeds = Vec::new();
     if let Some(lattice) = lattice {
-        _ = lattice.list_likely(&mut { MAX_BRANCHES }, monitor, &mut |seed| {
+        _ = lattice.list_likely(&mut Budget::of_work(MAX_BRANCHES, monitor), &mut |seed| {
             seeds.push(seed.as_u32());
             ControlFlow::Continue(())
         });

@@ -2,7 +2,7 @@
 
 use luck_lang::Int;
 
-use super::EVIDENCE;
+use super::MIN_PREDICTED_BITS;
 use super::generator::{Generator, Kind, Transition};
 use super::lagged::State;
 use super::xor::Xor;
@@ -96,9 +96,9 @@ impl Fit {
         let in_first_lap = match self.kind() {
             Kind::Counter => f64::MIN,
             _ if self.generator.is_visible() && !self.generator.is_table() => FIRST_LAP_BITS,
-            _ => EVIDENCE,
+            _ => MIN_PREDICTED_BITS,
         };
-        self.bits >= EVIDENCE && self.first_lap >= in_first_lap
+        self.bits >= MIN_PREDICTED_BITS && self.first_lap >= in_first_lap
     }
 
     pub(super) fn is_promising(&self) -> bool {

@@ -9,6 +9,7 @@ use luck_lang::{Int, Interval};
 use super::bits::{mask, width};
 use super::generator::{Reduction, StateView};
 use super::lcg::Lcg;
+use crate::math::budget::Budget;
 use crate::math::integers::{bounded, signed};
 use crate::math::lattice::Lattice;
 use crate::math::modular::quotient;
@@ -110,8 +111,8 @@ impl<'a> StateRecovery<'a> {
         }
     }
 
-    /// The states at the first observation. A lattice takes from `branches`, and gives up when there are none.
-    pub fn solve(&self, solver: Solver, branches: &mut u64) -> Vec<u128> {
+    /// The states at the first observation. Only a lattice takes from the budget, and gives up when it is spent.
+    pub fn solve(&self, solver: Solver, budget: &mut Budget) -> Vec<u128> {
         match solver {
             Solver::Sweep => {
                 let opening = (0..=self.lcg.max_state).filter(|&state| self.shows(state, self.observations[0].1));
@@ -119,7 +120,7 @@ impl<'a> StateRecovery<'a> {
             }
             Solver::BitSliced => self.bit_sliced().unwrap_or_default(),
             Solver::Sieve(bound) => self.sieve(bound),
-            Solver::Lattice => self.lattice(branches).unwrap_or_default(),
+            Solver::Lattice => self.lattice(budget).unwrap_or_default(),
         }
     }
 
@@ -218,7 +219,7 @@ impl<'a> StateRecovery<'a> {
 
     /// Each observation confines its state to a range. With an odd modulus, x = v + n × q has x / n = v / n + q, which
     /// is in one too.
-    fn lattice(&self, branches: &mut u64) -> Option<Vec<u128>> {
+    fn lattice(&self, budget: &mut Budget) -> Option<Vec<u128>> {
         let &StateView { shift, ref reduction, .. } = &self.view;
         let lcg = self.lcg;
         let modulus = lcg.modulus();
@@ -245,7 +246,7 @@ impl<'a> StateRecovery<'a> {
         let lattice =
             Lattice::new([multiples].into_iter().chain((1..size).map(wrap)).collect(), offset, &sides, self.monitor)?;
         let mut states = Vec::new();
-        _ = lattice.list_likely(branches, self.monitor, &mut |first| {
+        _ = lattice.list_likely(budget, &mut |first| {
             states.extend(u128::try_from(signed(first) * divisor % &modulus));
             if states.len() < MAX_STATES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });

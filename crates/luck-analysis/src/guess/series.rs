@@ -5,7 +5,7 @@ use std::ops::Range;
 use luck_lang::{Int, Interval};
 use rustc_hash::FxHashMap;
 
-use super::EVIDENCE;
+use super::MIN_PREDICTED_BITS;
 use super::bits::{mask, width};
 
 /// The values ahead of a start whose width is taken for that of the state.
@@ -145,7 +145,7 @@ impl Series {
         let most = self.tail(self.len().div_ceil(2)).iter().max().map_or(1, |&most| most.max(1));
         let shift = if self.len() >= 8 { self.shift(self.len() / 4..self.len()) } else { None };
         let values = |bits: f64| (bits / f64::from(shift.unwrap_or(width(most)))).ceil() as usize;
-        (width(most) as usize + 2).max(values(64.0)) + values(EVIDENCE + 1.0)
+        (width(most) as usize + 2).max(values(64.0)) + values(MIN_PREDICTED_BITS + 1.0)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use luck_engine::{Monitor, parallel_map};
+use luck_engine::parallel_map;
 use luck_lang::Int;
 use rustc_hash::FxHashSet;
 
-use super::EVIDENCE;
+use super::MIN_PREDICTED_BITS;
 use super::bits::{mask, width};
 use super::candidate::Candidate;
 use super::generator::{Reduction, StateView};
@@ -15,15 +15,9 @@ use super::known::{KNOWN, Known};
 use super::lagged::State;
 use super::lcg::Lcg;
 use super::series::Series;
-use crate::Resources;
+use crate::math::budget::Budget;
+use crate::tuning::guess::{MAX_VIEW_SHARE, SLOW_MICROSECONDS, VERY_SLOW_MICROSECONDS};
 
-/// Roughly, the microseconds of one thread that all views may take. It is estimated, so that every machine tries the
-/// same.
-pub(super) const TOTAL_MICROSECONDS: f64 = 3.5e6;
-/// The cost from which a view waits until the cheap ones have been tried.
-const SLOW_MICROSECONDS: f64 = 4000.0;
-/// The cost from which an unusual view waits for all others.
-const VERY_SLOW_MICROSECONDS: f64 = 100_000.0;
 /// Roughly, the speed at which the points of a lattice are enumerated.
 const BRANCHES_PER_MICROSECOND: f64 = 7.0;
 /// How many times its estimated cost a lattice may take.
@@ -113,36 +107,41 @@ pub(super) fn batches(series: &Series) -> Vec<Vec<Hypothesis>> {
         .collect()
 }
 
-/// What is left to spend, and the views that it did not go to.
-#[derive(Debug)]
-pub(super) struct SolverBudget {
-    pub microseconds: f64,
+/// An estimated time as work, whose unit is a branch of a lattice.
+pub(super) fn work(microseconds: f64) -> u64 {
+    (microseconds * BRANCHES_PER_MICROSECOND) as u64
+}
+
+/// What came of a batch of views.
+pub(super) struct Proposed {
+    pub candidates: Vec<Candidate>,
+    /// The views that were left out or cut short, as too slow.
     pub untried: usize,
 }
 
-pub(super) fn propose(
-    series: &Series,
-    mut batch: Vec<Hypothesis>,
-    budget: &mut SolverBudget,
-    resources: &Resources,
-) -> Vec<Candidate> {
-    budget.untried += batch.len();
-    batch.retain(|hypothesis| {
-        let is_afforded = hypothesis.cost() <= budget.microseconds * 0.75;
-        budget.microseconds -= if is_afforded { hypothesis.cost() } else { 0.0 };
-        is_afforded
-    });
-    let found = parallel_map(&batch, resources.threads, |hypothesis| {
-        let allowed = ((hypothesis.cost() * MAX_OVERRUN + SLOW_MICROSECONDS) * BRANCHES_PER_MICROSECOND) as u64;
-        let mut left = allowed;
-        let candidates = hypothesis.candidates(series, &mut left, &resources.monitor);
-        (candidates, allowed - left, left > 0)
-    });
-    for (hypothesis, &(_, branches, is_whole)) in batch.iter().zip(&found) {
-        budget.microseconds -= (branches as f64 / BRANCHES_PER_MICROSECOND - hypothesis.cost()).max(0.0);
-        budget.untried -= usize::from(is_whole);
+/// Each view is paid for by its estimate before it is solved, and for any overrun afterwards.
+pub(super) fn propose(series: &Series, batch: Vec<Hypothesis>, budget: &mut Budget, threads: usize) -> Proposed {
+    let mut proposed = Proposed { candidates: Vec::new(), untried: batch.len() };
+    let mut afforded = Vec::new();
+    for hypothesis in batch {
+        let estimate = work(hypothesis.cost());
+        if estimate as f64 <= budget.work as f64 * MAX_VIEW_SHARE {
+            budget.work -= estimate;
+            afforded.push(hypothesis);
+        }
     }
-    found.into_iter().filter_map(|(candidates, ..)| candidates).flatten().collect()
+    let allowance = |hypothesis: &Hypothesis| work(hypothesis.cost() * MAX_OVERRUN + SLOW_MICROSECONDS);
+    let solved = parallel_map(&afforded, threads, |hypothesis| {
+        let mut part = budget.with_work(allowance(hypothesis));
+        (hypothesis.candidates(series, &mut part), part.work)
+    });
+    for (hypothesis, (candidates, unspent)) in afforded.iter().zip(solved) {
+        let overrun = (allowance(hypothesis) - unspent).saturating_sub(work(hypothesis.cost()));
+        budget.work = budget.work.saturating_sub(overrun);
+        proposed.untried -= usize::from(unspent > 0);
+        proposed.candidates.extend(candidates.into_iter().flatten());
+    }
+    proposed
 }
 
 impl Hypothesis {
@@ -168,7 +167,8 @@ impl Hypothesis {
 
     /// The values that are solved for. A sweep may as well be pruned by those that a fit has to predict anyway.
     fn observations(&self) -> usize {
-        self.fitted() + if self.solver() == Solver::Lattice { 0 } else { (EVIDENCE / self.view.rate()) as usize }
+        self.fitted()
+            + if self.solver() == Solver::Lattice { 0 } else { (MIN_PREDICTED_BITS / self.view.rate()) as usize }
     }
 
     /// Modulo 2^n − 1, doubling a state rotates its bits, so that any shift gives the same sequences as none does.
@@ -191,8 +191,8 @@ impl Hypothesis {
         self.solver().cost(self.live(), &self.view, self.observations())
     }
 
-    fn candidates(&self, series: &Series, branches: &mut u64, monitor: &Monitor) -> Option<Vec<Candidate>> {
-        monitor.check().ok()?;
+    fn candidates(&self, series: &Series, budget: &mut Budget) -> Option<Vec<Candidate>> {
+        budget.monitor.check().ok()?;
         let at = series.len() - self.observations();
         let observation = |index: usize| {
             let value = u128::try_from(Int::from(series.words[index]) - self.view.base).ok();
@@ -202,7 +202,8 @@ impl Hypothesis {
             })
         };
         let observations = (at..series.len()).map(observation).collect::<Option<Vec<_>>>()?;
-        let states = StateRecovery::new(self.live(), &self.view, &observations, monitor).solve(self.solver(), branches);
+        let states =
+            StateRecovery::new(self.live(), &self.view, &observations, budget.monitor).solve(self.solver(), budget);
         let candidate = |state| Candidate {
             generator: self.known.generator(self.view.clone()),
             at,

@@ -9,21 +9,14 @@ use std::f64::consts::LOG10_E;
 use luck_engine::parallel_map;
 use luck_lang::Diagnostic;
 
-use crate::audit::{self, Dealt, Evidence, Likelihood, SearchLimits, Selection, Subject};
+use crate::audit::{self, Dealt, Evidence, Likelihood, Selection, Subject};
+use crate::tuning::identify::{
+    CONTENDER_LOG10_RATIO, CONTENDER_SEARCH, DECISIVE_SEARCH, MAX_CONTENDERS, MAX_WEIGHED_OUTPUTS,
+};
 use crate::{Amount, Resources};
 
-/// The most outputs of a recording that are weighed. It bounds the time that each game takes.
-const MAX_WEIGHED_OUTPUTS: usize = 10_000;
 /// The log10 likelihood ratio within which two games count as tied: 20 to 1.
 const TIE_LOG10_RATIO: f64 = 1.3;
-/// The log10 likelihood ratio within which a game is close enough to the best for its seeds to be searched.
-const CONTENDER_LOG10_RATIO: f64 = 6.0;
-/// The most such games whose seeds are searched. Each search may take seconds.
-const MAX_CONTENDERS: usize = 4;
-/// How far the seeds of a contender are searched.
-const CONTENDER_SEARCH: SearchLimits = SearchLimits { bits: 31.0, slips: 1 };
-/// The same for a game that only its seeds can place, or whose generator is so weak that dice misjudge it.
-const DECISIVE_SEARCH: SearchLimits = SearchLimits { bits: 32.0, slips: 3 };
 /// Roughly the ways in which one output can be misrecorded. A particular slip has the slip rate over this as its chance.
 const WAYS_TO_SLIP: f64 = 10.0;
 /// The p-value at or below which the best game does not fit either.
@@ -152,7 +145,7 @@ fn weigh_all(question: Question, resources: &Resources) -> Result<Vec<Score>, Ca
     let memory = resources.memory / resources.threads.min(candidates.len());
     let share = Resources { threads: 1, memory, ..resources.clone() };
     let weigh = |&Candidate { subject, evidence }: &Candidate| {
-        let weighed = audit::weigh(subject, evidence, (slip_rate, sample_seed), &for_game(&share, subject))?;
+        let weighed = audit::weigh(subject, evidence, slip_rate, sample_seed, &for_game(&share, subject))?;
         // One that was cut short may lack the view that suits the game best.
         Ok(resources.monitor.check().is_ok().then_some(weighed))
     };
@@ -215,7 +208,7 @@ fn test_fit(question: Question, best: &Score, resources: &Resources) -> Result<F
         sample_seed: question.sample_seed,
     };
     let findings = audit::audit(audited, &for_game(resources, subject))?;
-    if findings.is_impossible() && findings.mended.is_none() {
+    if findings.is_impossible() && findings.repaired.is_none() {
         // It still fits if it takes no more than two slips above three times those that are expected.
         let allowed_slips = 2.0 + 3.0 * question.slip_rate * evidence.outputs().unwrap_or(0) as f64;
         let fits = findings.repair.is_some_and(|repair| f64::from(repair.errors) <= allowed_slips);

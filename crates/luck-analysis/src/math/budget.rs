@@ -1,67 +1,63 @@
-//! Bounds the arithmetic on a chain, by a count that is the same on every machine.
+//! Bounds a method's work by a count that is the same on every machine, and its memory.
 
-use luck_engine::Monitor;
+use luck_engine::{Monitor, Stopped};
 
-/// The arithmetic that may still be done.
+/// What a method may still use.
 #[derive(Debug)]
 pub(crate) struct Budget<'m> {
-    pub left: u64,
+    /// The work that is left, in the method's own unit, such as operations on floats or nodes of a search.
+    pub work: u64,
+    /// The most bytes that it may hold at one time.
+    pub bytes: usize,
     pub monitor: &'m Monitor,
 }
 
-/// The budget ran out, or the work was stopped.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Exhausted;
+/// What a method has run out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exhausted {
+    Work,
+    Memory,
+    /// Its numbers cannot hold the result.
+    Precision,
+    /// It was stopped from outside.
+    Cancelled,
+}
+
+impl From<Stopped> for Exhausted {
+    fn from(Stopped: Stopped) -> Self {
+        Exhausted::Cancelled
+    }
+}
 
 impl<'m> Budget<'m> {
+    /// For a method that holds next to no memory.
+    pub fn of_work(work: u64, monitor: &'m Monitor) -> Self {
+        Self { work, bytes: usize::MAX, monitor }
+    }
+
+    /// Another budget with the same memory, which takes nothing from this one.
+    pub fn with_work(&self, work: u64) -> Self {
+        Self { work, ..*self }
+    }
+
     /// Lets a part of the work have at most `most` of what is left.
     pub fn lend<T>(&mut self, most: u64, work: impl FnOnce(&mut Budget<'m>) -> T) -> T {
-        let allowance = self.left.min(most);
-        let mut part = Budget { left: allowance, monitor: self.monitor };
+        let allowance = self.work.min(most);
+        let mut part = self.with_work(allowance);
         let result = work(&mut part);
-        self.left -= allowance - part.left;
+        self.work -= allowance - part.work;
         result
     }
 
+    /// Takes some work, unless less is left or the monitor has been stopped.
     pub fn spend(&mut self, work: u64) -> Result<(), Exhausted> {
-        self.monitor.check().map_err(|_| Exhausted)?;
-        self.left = self.left.checked_sub(work).ok_or(Exhausted)?;
+        self.monitor.check()?;
+        self.work = self.work.checked_sub(work).ok_or(Exhausted::Work)?;
         Ok(())
     }
-}
 
-/// How much arithmetic is worth while, in steps with floats.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort<'m> {
-    /// For floats.
-    pub floats: u64,
-    /// For fractions.
-    pub fractions: u64,
-    /// The work in floats beyond which fractions are not tried.
-    pub hope: u64,
-    pub memory: usize,
-    pub monitor: &'m Monitor,
-}
-
-impl<'m> Effort<'m> {
-    /// With 1 for each, floats get a few seconds, and fractions a few tenths of one.
-    pub fn new([floats, fractions]: [f64; 2], memory: usize, monitor: &'m Monitor) -> Self {
-        let [floats, fractions, hope] = [60e6 * floats, 12e6 * fractions, 4e5 * fractions].map(|work| work as u64);
-        Self { floats, fractions, hope, memory, monitor }
-    }
-
-    /// With no more for fractions than a share of the usual.
-    pub fn at_most(self, share: f64) -> Self {
-        let most = Self::new([0.0, share], self.memory, self.monitor);
-        Self { fractions: self.fractions.min(most.fractions), hope: self.hope.min(most.hope), ..self }
-    }
-
-    /// For a figure that was not asked for.
-    pub fn aside(self) -> Self {
-        Self { floats: self.floats / 4, ..self.at_most(0.01) }
-    }
-
-    pub fn budget(self, left: u64) -> Budget<'m> {
-        Budget { left, monitor: self.monitor }
+    /// Whether `bytes` may be held at one time.
+    pub fn hold(&self, bytes: usize) -> Result<(), Exhausted> {
+        if bytes <= self.bytes { Ok(()) } else { Err(Exhausted::Memory) }
     }
 }

@@ -7,16 +7,14 @@ use luck_lang::{Diagnostic, Dice, Play, SeedChoice};
 
 use super::comparison::{Comparison, Difference, Scope, compare};
 use super::strategy::{odds, odds_given, sampled};
-use super::{Obstacle, Odds, Outcome, Question, Resolve};
+use super::{Odds, Outcome, Question, Resolve};
+use crate::Declined;
 use crate::Resources;
 use crate::find::{self, Matched};
 use crate::game::generators::{self, Generators, Mismatch, View};
 use crate::game::player::{FALLBACK_GAP, can_land};
+use crate::tuning::odds::{CHECK_SIZE, SECOND_LOOK};
 
-/// The size of the sample that checks the ideal odds, as a multiple of the usual.
-const CHECK_SIZE: f64 = 0.5;
-/// How much larger a second sample is, if the first leaves a doubt.
-const SECOND_LOOK: f64 = 6.0;
 /// The closeness of a check beyond which a pattern or a drought gets a second sample.
 const GOOD_CLOSENESS: f64 = 0.02;
 /// The closeness beyond which a figure counts as too rare to check.
@@ -161,7 +159,7 @@ impl Chooser<'_> {
             return Ok(Answer::new(self.real(None)?, Reason::NoExactDice));
         };
         match &ideal.outcome {
-            Outcome::Impossible(_) | Outcome::Stopped | Outcome::Refused(Obstacle::Memory(_)) => {
+            Outcome::Impossible(_) | Outcome::Stopped | Outcome::Refused(Declined::Memory(_)) => {
                 Ok(Answer::new(ideal, Reason::DiceSuffice))
             }
             _ if !self.on_dice.after.is_empty() => self.after_recording(ideal),

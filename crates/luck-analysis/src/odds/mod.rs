@@ -17,10 +17,10 @@ mod strategy;
 use dashu_int::UBig;
 use luck_lang::{Dice, Model, Play, Sight};
 
-use crate::Automaton;
 pub use crate::game::programs::ChanceSources;
-use crate::game::tuning::{EXACT_ODDS, OddsLimits, QUICK_ODDS, USUAL_ODDS};
 pub use crate::math::sums::Spread;
+use crate::tuning::odds::{EXACT_ODDS, OddsLimits, QUICK_ODDS, USUAL_ODDS};
+use crate::{Automaton, Declined};
 pub use choice::{Answer, Reason, answer};
 pub use comparison::{Difference, Figure};
 pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares};
@@ -79,19 +79,6 @@ impl Resolve {
     }
 }
 
-/// Why a game has no chain.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    /// It has too many states, which these variables tell apart.
-    States(Vec<String>),
-    /// Those would pass the memory budget.
-    Memory(Vec<String>),
-    /// The outputs in question are too many.
-    Length,
-    /// The loop of its tick is too long to walk, or the tick does more than change the state.
-    Tick,
-}
-
 /// How the odds were found.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Method {
@@ -101,8 +88,8 @@ pub enum Method {
     Seeds(UBig),
     /// By playing every loop. It has their number, and their events in all.
     Loops(usize, UBig),
-    /// By playing some games.
-    Sampled(Obstacle, Sample),
+    /// By playing some games, since there is no chain for this reason.
+    Sampled(Declined, Sample),
 }
 
 /// What came of a question.
@@ -116,8 +103,8 @@ pub enum Outcome {
     Unmatched(usize),
     /// Too few did to give an interval that can be trusted.
     Degenerate,
-    /// There is no chain, and sampling was not allowed or would take too long.
-    Refused(Obstacle),
+    /// There is no chain for this reason, and sampling was not allowed or would take too long.
+    Refused(Declined),
     /// The work was stopped.
     Stopped,
 }

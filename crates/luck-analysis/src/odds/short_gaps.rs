@@ -7,17 +7,21 @@ use std::collections::BTreeMap;
 
 use super::{Findings, Matches, Outcome, Shares, Spread};
 use crate::Amount;
-use crate::game::explore::NoGraph;
+use crate::game::Abort;
+use crate::game::explore::PathFault;
 
 /// The outcome for gaps that land on the loop, with the proofs that short gaps break taken out.
-pub(super) fn reconcile(on_loop: Outcome, with_short_gaps: Result<Outcome, NoGraph>) -> Result<Outcome, NoGraph> {
+pub(super) fn reconcile(
+    on_loop: Outcome,
+    with_short_gaps: Result<Outcome, Abort<PathFault>>,
+) -> Result<Outcome, Abort<PathFault>> {
     let Outcome::Found(mut findings, method) = on_loop else {
         // A recording that needs a short gap is evidence of one.
         return with_short_gaps;
     };
     let wider = match with_short_gaps {
         Ok(Outcome::Found(wider, _)) => Some(*wider),
-        Err(fault @ NoGraph::Fault(..)) => return Err(fault),
+        Err(fault @ Abort::Error(_)) => return Err(fault),
         _ => None,
     };
     weaken_findings(&mut findings, wider.unwrap_or_default());

@@ -5,16 +5,15 @@ use luck_lang::passes::Facts;
 use luck_lang::{Diagnostic, Dice, Model};
 
 use super::play::Context;
-use super::solve::Task;
-use super::{ChanceSources, Obstacle, Odds, Outcome, Question, Resolve, short_gaps};
+use super::solve::{Effort, Task};
+use super::{ChanceSources, Odds, Outcome, Question, Resolve, short_gaps};
 use crate::find::Matched;
 use crate::game::Abort;
 use crate::game::compiled::Compiled;
-use crate::game::explore::{Explorer, Limits, NoGraph};
+use crate::game::explore::Explorer;
 use crate::game::programs;
 use crate::game::seeds::Domains;
-use crate::game::tuning::{MAX_CHAIN_CLASSES, MAX_UNNARROWED_BITS};
-use crate::math::budget::Effort;
+use crate::tuning::odds::{MAX_CHAIN_CLASSES, MAX_UNNARROWED_BITS};
 use crate::{Declined, Resources, Strategy};
 
 /// Works out the odds in one view.
@@ -41,7 +40,7 @@ pub(super) fn odds_given(
 
 /// The odds from a sample, even if they could be solved.
 pub(super) fn sampled(question: Question, resources: &Resources) -> Result<Odds, Diagnostic> {
-    odds_by(|context, _| sample(context, Obstacle::States(Vec::new())), question, resources)
+    odds_by(|context, _| sample(context, Declined::TooManyStates(Vec::new())), question, resources)
 }
 
 fn odds_by(
@@ -81,18 +80,19 @@ fn solve_or_play(context: Context, sources: &ChanceSources) -> Result<Outcome, A
     let skips_chain = too_many_seeds.is_some();
 
     let chain = if skips_chain {
-        Err(Obstacle::States(programs::variables(&game.program, &game.facts)))
+        Err(Declined::TooManyStates(programs::variables(&game.program, &game.facts)).into())
     } else {
-        solve_chain(context, Some(question.model), &game.program)?
+        solve_chain(context, Some(question.model), &game.program)
     };
     let obstacle = match chain {
         Ok(outcome) => {
             log.used(Strategy::Chain);
             return Ok(outcome);
         }
-        Err(obstacle) => obstacle,
+        Err(Abort::Declined(reason)) => reason,
+        Err(abort) => return Err(abort),
     };
-    log.declined(Strategy::Chain, too_many_seeds.unwrap_or_else(|| obstacle.reason()));
+    log.declined(Strategy::Chain, too_many_seeds.unwrap_or_else(|| obstacle.clone()));
 
     if is_playable {
         let played = match question.outputs {
@@ -109,14 +109,14 @@ fn solve_or_play(context: Context, sources: &ChanceSources) -> Result<Outcome, A
     {
         return Ok(outcome);
     }
-    let is_out_of_memory = matches!(obstacle, Obstacle::Memory(_)) && question.resolve != Resolve::Quick;
+    let is_out_of_memory = matches!(obstacle, Declined::Memory(_)) && question.resolve != Resolve::Quick;
     if question.resolve == Resolve::Exact || is_out_of_memory {
         return Ok(Outcome::Refused(obstacle));
     }
     sample(context, obstacle)
 }
 
-fn sample(context: Context, obstacle: Obstacle) -> Result<Outcome, Abort> {
+fn sample(context: Context, obstacle: Declined) -> Result<Outcome, Abort> {
     let sampled = context.resources.log.attempt(Strategy::Sample, context.sample(obstacle.clone()))?;
     Ok(sampled.unwrap_or(Outcome::Refused(obstacle)))
 }
@@ -135,7 +135,7 @@ fn solve_narrowed(context: Context) -> Result<Outcome, Abort> {
     let program = programs::showing_sights(&context.game.lowered, &context.question.model.output, automata)
         .ok_or(Declined::Work)?;
     let question = Question { pattern: pattern.as_ref(), drought: drought.as_ref(), ..context.question };
-    solve_chain(Context { question, ..context }, None, &program)?.map_err(|obstacle| obstacle.reason().into())
+    solve_chain(Context { question, ..context }, None, &program)
 }
 
 /// `shown` is the model, if the game shows its outputs.
@@ -143,43 +143,29 @@ fn solve_chain(
     Context { question, domains, resources, .. }: Context,
     shown: Option<&Model>,
     game: &Program,
-) -> Result<Result<Outcome, Obstacle>, Diagnostic> {
+) -> Result<Outcome, Abort> {
     let (program, seed_draws) = programs::with_seeds_drawn(game, domains);
     let live = Facts::of(&program).live;
-    let monitor = &resources.monitor;
-    let allowed = question.resolve.limits();
-    let limits = Limits { max_bytes: allowed.graph_bytes, memory: resources.memory, plays: allowed.plays };
-    let effort = Effort::new([allowed.floats, allowed.fractions], resources.memory, monitor);
+    let limits = question.resolve.limits();
+    let new_explorer = || {
+        let mut explorer = Explorer::new(&program, &live, resources.budget(limits.plays));
+        explorer.max_bytes = limits.graph_bytes;
+        explorer
+    };
+    let effort = Effort { work: limits.chain, resources };
     let task = Task { question, model: shown, effort };
-    let mut explorer = Explorer::new(&program, &live, limits, monitor);
+    let mut explorer = new_explorer();
     explorer.has_short_gaps = false;
     let mut solved = task.solve(&mut explorer);
     if explorer.has_met_lead_in
         && let Ok(outcome) = solved
     {
-        explorer = Explorer::new(&program, &live, limits, monitor);
-        let in_floats = Task { effort: effort.at_most(0.0), ..task };
+        explorer = new_explorer();
+        let in_floats = Task { effort: effort.with_fractions(0.0), ..task };
         solved = short_gaps::reconcile(outcome, in_floats.solve(&mut explorer));
     }
-    match solved {
-        Ok(outcome) => Ok(Ok(outcome)),
-        Err(NoGraph::Fault(failure, draws)) => {
-            Err(programs::blame(question.model, domains, &seed_draws, &draws, &failure))
-        }
-        Err(NoGraph::TooLong) => Ok(Err(Obstacle::Length)),
-        Err(NoGraph::NoOrbit) => Ok(Err(Obstacle::Tick)),
-        Err(NoGraph::Memory) => Ok(Err(Obstacle::Memory(explorer.variables()))),
-        Err(NoGraph::TooLarge) => Ok(Err(Obstacle::States(explorer.variables()))),
-    }
-}
-
-impl Obstacle {
-    fn reason(&self) -> Declined {
-        match self {
-            Obstacle::States(variables) => Declined::TooManyStates(variables.clone()),
-            Obstacle::Memory(_) => Declined::Memory,
-            Obstacle::Length => Declined::TooManyOutputs,
-            Obstacle::Tick => Declined::Tick,
-        }
-    }
+    solved.map_err(|abort| match abort {
+        Abort::Declined(reason) => explorer.with_variables(reason).into(),
+        abort => abort.map_error(|fault| programs::blame(question.model, domains, &seed_draws, fault)),
+    })
 }

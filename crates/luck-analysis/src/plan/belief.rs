@@ -13,7 +13,8 @@ use indexmap::IndexSet;
 use luck_lang::Diagnostic;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Edge, Edges, MoveResult, Mover, Question, SearchEnd, Status};
+use super::{Edge, Edges, MoveResult, Mover, Question, Status};
+use crate::game::Abort;
 
 /// A game, by its place in [`BeliefMover::games`].
 type GameId = u32;
@@ -30,7 +31,7 @@ struct BeliefState {
 enum MoveError {
     /// It is ruled out or has failed, in some game.
     Blocked(MoveResult),
-    EndsSearch(SearchEnd),
+    EndsSearch(Abort),
 }
 
 /// A [`Mover`] on belief states, each of which is one word: its number.
@@ -103,7 +104,7 @@ impl<'w> BeliefMover<'w> {
                 Diagnostic::new(format!("`{}` cost {cost}, so it cannot stand for a tick", menu.moves[self.idle].text));
             let error =
                 error.note("for `--window`, waiting is the first action that has no arguments, and has to cost 1");
-            return Err(MoveError::EndsSearch(SearchEnd::Refused(error.into())));
+            return Err(MoveError::EndsSearch(error.into()));
         }
         Ok(game)
     }
@@ -119,7 +120,7 @@ impl<'w> BeliefMover<'w> {
             let action = &self.question.menu().moves[choice].text;
             let error = Diagnostic::new(format!("`{action}` costs {punctual} on time, and {actual} early or late"));
             let error = error.note(format!("for `--window`, the two may differ by at most {MAX_OVERRUN}"));
-            return Err(MoveError::EndsSearch(SearchEnd::Refused(error.into())));
+            return Err(MoveError::EndsSearch(error.into()));
         }
         Ok(actual.wrapping_sub(punctual) as i32)
     }
@@ -180,7 +181,7 @@ impl Mover for BeliefMover<'_> {
         (vec![0], self.games[0].1)
     }
 
-    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), SearchEnd> {
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Abort> {
         edges.clear();
         let Some(choice) = moves.next() else { return Ok(()) };
         for (&state, from) in states.iter().zip(0..) {

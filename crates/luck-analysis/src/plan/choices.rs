@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use luck_lang::{Diagnostic, Gap, Menu};
 
-use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, SearchEnd, Status};
+use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, Status};
+use crate::game::Abort;
 
 /// The most moves in a row that may cost nothing. After that, a search takes them to go on for ever.
 pub(super) const MAX_FREE_MOVES: u32 = 100_000;
@@ -15,7 +16,7 @@ const TICKS_ONLY: u32 = 1 << 31;
 
 /// Takes the edges of a batch a part at a time, with the bytes that the mover holds. It gives the most that a further
 /// edge may cost.
-pub(super) type EdgeSink<'s> = dyn FnMut(&Edges, usize) -> Result<u32, SearchEnd> + 's;
+pub(super) type EdgeSink<'s> = dyn FnMut(&Edges, usize) -> Result<u32, Abort> + 's;
 
 /// An event of the play, in its place.
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +76,7 @@ impl<'c> Choices<'c> {
     }
 
     /// Every edge from some states, but for those that the sink has no use for.
-    pub fn expand(&mut self, states: &[u32], sink: &mut EdgeSink) -> Result<(), SearchEnd> {
+    pub fn expand(&mut self, states: &[u32], sink: &mut EdgeSink) -> Result<(), Abort> {
         if self.menu.is_of_actions {
             for mut kind in self.kinds.iter().cloned() {
                 while !kind.is_empty() {
@@ -105,7 +106,7 @@ impl<'c> Choices<'c> {
         mut places: Vec<u32>,
         mut states: Vec<u32>,
         sink: &mut EdgeSink,
-    ) -> Result<(), SearchEnd> {
+    ) -> Result<(), Abort> {
         let Turn { gap, event, next } = self.turns[turn as usize];
         let [moved, out] = &mut self.scratch;
         let (least, most) = if let Gap::Ticks(least, most) = gap { (least as u32, most as u32) } else { (0, 0) };

@@ -2,7 +2,7 @@
 //!
 //! `goal` writes the question into the game, and a `stepper` makes each move on many states at once. If a player may be
 //! early or late, `belief` turns sets of those states into states. `choices` says which moves may follow one another.
-//! `search` runs one `pass` after another, first as Dijkstra's algorithm and then as ever wider beams. Whatever it
+//! `strategy` runs one `pass` after another, first as Dijkstra's algorithm and then as ever wider beams. Whatever it
 //! finds goes through `replay`.
 
 mod belief;
@@ -13,15 +13,15 @@ mod pass;
 mod program;
 mod record;
 mod replay;
-mod search;
 mod stepper;
+mod strategy;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use belief::BeliefMover;
 use choices::Choices;
-use luck_engine::{BatchError, Failure};
+use luck_engine::Failure;
 use luck_lang::ir::{Chance, Exit, FaultKind, Program};
 use luck_lang::passes::{self, LiveBits};
 use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play};
@@ -29,9 +29,10 @@ pub use pass::MAX_COST;
 pub use record::Limit;
 use record::{Criteria, SearchRecord};
 pub use replay::{Leg, Route};
-use search::RouteSearch;
 use stepper::Stepper;
+use strategy::RouteSearch;
 
+use crate::game::Abort;
 use crate::game::seeds::Domains;
 use crate::{Automaton, Resources, Seeds};
 
@@ -130,29 +131,9 @@ trait Mover {
     fn start(&self) -> (Vec<u32>, MoveResult);
     /// Makes the first of some moves of one function, and as many more as is handy, and takes those off the range.
     /// The states come cheapest first, and an edge may be left out if an earlier state has one just like it.
-    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), SearchEnd>;
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Abort>;
     /// The memory that it has come to hold.
     fn bytes(&self) -> usize;
-}
-
-/// Why a search has to end.
-#[derive(Debug)]
-enum SearchEnd {
-    /// It has reached a limit, which is an answer.
-    Limit(Limit),
-    /// A run-time error that no move can be blamed for.
-    Fault(Box<Failure>),
-    /// The question cannot be asked of this model.
-    Refused(Box<Diagnostic>),
-}
-
-impl From<BatchError> for SearchEnd {
-    fn from(error: BatchError) -> Self {
-        match error {
-            BatchError::Stopped => SearchEnd::Limit(Limit::Stopped),
-            BatchError::Fault(_, failure) => SearchEnd::Fault(failure),
-        }
-    }
 }
 
 impl Edges {
@@ -211,7 +192,7 @@ pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnos
     replay(&[])?;
 
     let stepper = Stepper::new(question, goal::with_goal(question, &lowered, &seeds)?, &seeds, resources)?;
-    let mut plain = stepper.mover(&resources.monitor);
+    let mut plain = stepper.mover(model, &seeds, &resources.monitor);
     let mut widened = None;
     let mover: &mut dyn Mover = match question.window {
         0 => &mut plain,
@@ -221,11 +202,7 @@ pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnos
     let criteria =
         Criteria { maximizes: question.maximizes, budget: question.budget, out_of_draws: stepper.out_of_draws() };
     let mut search = RouteSearch::new(&mut choices, criteria, resources, began, question.time);
-    let limit = search.run().map_err(|end| match end {
-        SearchEnd::Fault(failure) => seeds.blame(model, &failure),
-        SearchEnd::Refused(error) => *error,
-        SearchEnd::Limit(_) => unreachable!("a limit is an answer"),
-    })?;
+    let limit = search.run()?;
     let SearchRecord { best, states, beam, failures, lacks_values, free } = search.record;
     if best.as_ref().is_some_and(|best| best.value.unsigned_abs() == i64::MAX.unsigned_abs()) {
         let error = Diagnostic::new("what is to be maximized passes its limit of 64 bits, signed");
@@ -251,5 +228,15 @@ pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnos
         (None, Some((Limit::Free, _))) => return Err(choices.free_loop(free.unwrap_or(0))),
         (None, _) => None,
     };
-    Ok(Found { seeds, route, limit, states, beam, failures, lacks_values, free, variables: stepper.variables() })
+    Ok(Found {
+        seeds: seeds.clone(),
+        route,
+        limit,
+        states,
+        beam,
+        failures,
+        lacks_values,
+        free,
+        variables: stepper.variables(),
+    })
 }

@@ -4,12 +4,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use luck_lang::Verdict;
+use luck_lang::{Diagnostic, Verdict};
 
 use super::choices::{Choices, MAX_FREE_MOVES};
 use super::cost_table::{CostTable, hash, with_words};
 use super::record::{Criteria, Incumbent, Limit, SearchRecord};
-use super::{Edge, Edges, SearchEnd, Status};
+use super::{Edge, Edges, Status};
+use crate::Declined;
+use crate::game::Abort;
+use crate::math::budget::Exhausted;
 
 /// The moves in a row that cost nothing which are worth a warning.
 const FREE_MOVES_WARNING: u32 = 64;
@@ -20,8 +23,8 @@ const PREFETCHED_STATES: usize = 256;
 /// The parent of the first state.
 const ROOT: u32 = u32::MAX;
 
-/// Gives the limit that has been reached, if the search holds this many bytes.
-type Watch<'w> = dyn Fn(usize) -> Option<Limit> + 'w;
+/// Whether the search may go on, if it holds this many bytes. Its work is its time.
+type Watch<'w> = dyn Fn(usize) -> Result<(), Exhausted> + 'w;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Beam {
@@ -137,7 +140,7 @@ impl<'p> Pass<'p> {
         }
     }
 
-    pub fn run(mut self, choices: &mut Choices, watch: &Watch) -> Result<PassOutcome, SearchEnd> {
+    pub fn run(mut self, choices: &mut Choices, watch: &Watch) -> Result<PassOutcome, Diagnostic> {
         let (start, result) = choices.start();
         self.relax(&Edges { list: vec![Edge { from: 0, choice: 0, result }], states: start }, &[(ROOT, 0)], self.words);
         let mut ending = None;
@@ -159,18 +162,19 @@ impl<'p> Pass<'p> {
             if bucket.entries.len() < size {
                 self.give_up(Limit::Time, cost);
             }
-            let expanded = if rounds < MAX_FREE_MOVES {
-                self.expand(&bucket, choices, watch)
+            ending = if rounds >= MAX_FREE_MOVES {
+                Some(Limit::Free)
             } else {
-                Err(SearchEnd::Limit(Limit::Free))
-            };
-            match expanded {
-                Ok(()) => {}
-                Err(SearchEnd::Limit(limit)) => {
-                    self.give_up(limit, cost);
-                    ending = Some(limit);
+                match self.expand(&bucket, choices, watch) {
+                    Ok(()) => None,
+                    Err(Abort::Cancelled) => Some(Limit::Stopped),
+                    Err(Abort::Declined(Declined::Memory(_))) => Some(Limit::Memory),
+                    Err(Abort::Declined(_)) => Some(Limit::Time),
+                    Err(Abort::Error(error)) => return Err(error),
                 }
-                Err(end) => return Err(end),
+            };
+            if let Some(limit) = ending {
+                self.give_up(limit, cost);
             }
             self.waiting -= size;
         }
@@ -185,20 +189,19 @@ impl<'p> Pass<'p> {
     }
 
     /// Ends the search at a limit. The mover has `held` bytes.
-    fn check(&mut self, watch: &Watch, held: usize) -> Result<(), SearchEnd> {
+    fn check(&mut self, watch: &Watch, held: usize) -> Result<(), Abort> {
         // This allows for the spare room in buckets.
         let waiting = self.waiting * (size_of::<Entry>() + 4 * self.words) * 3 / 2 + self.buckets.len() * 256;
         let rest =
             if self.closed.len() < 1 << 31 { held + size_of_val(&self.closed[..]) + waiting } else { usize::MAX };
         match watch(rest.saturating_add(self.table.bytes())) {
             // A beam can do without knowing where it has been.
-            Some(Limit::Memory) if self.width.is_some() && self.table.bytes() > rest / 4 => {
-                self.table = CostTable::new(self.words)
+            Err(Exhausted::Memory) if self.width.is_some() && self.table.bytes() > rest / 4 => {
+                self.table = CostTable::new(self.words);
+                Ok(())
             }
-            Some(limit) => return Err(SearchEnd::Limit(limit)),
-            None => {}
+            watched => Ok(watched?),
         }
-        Ok(())
     }
 
     /// Notes that some routes from `cost` on were not followed.
@@ -208,7 +211,7 @@ impl<'p> Pass<'p> {
         }
     }
 
-    fn expand(&mut self, bucket: &Bucket, choices: &mut Choices, watch: &Watch) -> Result<(), SearchEnd> {
+    fn expand(&mut self, bucket: &Bucket, choices: &mut Choices, watch: &Watch) -> Result<(), Abort> {
         let batch = choices.batch();
         let words = self.words;
         for (entries, states) in bucket.entries.chunks(batch).zip(bucket.states.chunks(batch * words)) {

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use luck_engine::{Batch, BatchIo, BatchRunner, Interpreter, Monitor, OutputColumns, Pause};
 use luck_lang::ir::{Exit, Fault, FaultKind, Operand, Program};
-use luck_lang::{Diagnostic, Int, Verdict};
+use luck_lang::{Diagnostic, Int, Model, Verdict};
 
 use super::cost_table::{hash, with_words};
 use super::program::{
     HAS_FAILED, HEADER_WORDS, IS_OVER, move_range, needed_bits, one_move, precondition, without_requirements,
 };
-use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, SearchEnd, Status};
+use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, Status};
+use crate::game::Abort;
 use crate::game::machine::Machine;
 use crate::math::splitmix::SplitMix64;
 use crate::{Resources, Seeds};
@@ -82,12 +83,14 @@ impl Stepper {
         Ok(Self { kinds: kinds.into_iter().map(compile).collect(), machine, start, faults })
     }
 
-    pub fn mover<'s>(&'s self, monitor: &'s Monitor) -> impl Mover + use<'s> {
+    pub fn mover<'s>(&'s self, model: &'s Model, seeds: &'s Seeds, monitor: &'s Monitor) -> impl Mover + use<'s> {
         let runners = |kind: &'s CompiledMoves| {
             (kind.batch.runner(monitor), kind.precondition.as_ref().map(|precondition| precondition.runner(monitor)))
         };
         BatchMover {
             stepper: self,
+            model,
+            seeds,
             runners: self.kinds.iter().map(runners).collect(),
             results: Vec::new(),
             after: Vec::new(),
@@ -128,6 +131,8 @@ fn play_on(game: &mut Interpreter, choice: usize, mut max_busy: usize) -> Option
 /// The working memory of a stepper.
 struct BatchMover<'s> {
     stepper: &'s Stepper,
+    model: &'s Model,
+    seeds: &'s Seeds,
     /// For each function of the menu, the runner of its moves and that of its precondition.
     runners: Vec<(BatchRunner<'s>, Option<BatchRunner<'s>>)>,
     /// For each game, what came of it.
@@ -186,7 +191,7 @@ fn dedup_masked(states: &[u32], masks: &[u32]) -> Vec<u32> {
 impl BatchMover<'_> {
     /// The places of the states on which the moves of a `kind` are worth playing: one of each that they can tell apart,
     /// and none on which they are all ruled out.
-    fn worth_playing(&mut self, kind: usize, first_move: usize, states: &[u32]) -> Result<Vec<u32>, SearchEnd> {
+    fn worth_playing(&mut self, kind: usize, first_move: usize, states: &[u32]) -> Result<Vec<u32>, Abort> {
         let words = self.stepper.machine.packing.words();
         let mut played = match &self.stepper.kinds[kind].needed {
             Some(masks) if states.len() > words => with_words!(words, dedup_masked(states, &masks[..words])),
@@ -200,7 +205,8 @@ impl BatchMover<'_> {
                 }
             };
             precondition
-                .play(played.len(), &mut MoveInputs { states, words, played: &played, first_move, on_outputs })?;
+                .play(played.len(), &mut MoveInputs { states, words, played: &played, first_move, on_outputs })
+                .map_err(|error| Abort::of_batch(error, self.model, |_| self.seeds.clone()))?;
             played = played.into_iter().zip(is_open).filter(|(_, is_open)| *is_open).map(|(state, _)| state).collect();
         }
         Ok(played)
@@ -212,7 +218,7 @@ impl Mover for BatchMover<'_> {
         self.stepper.start.clone()
     }
 
-    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), SearchEnd> {
+    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Abort> {
         edges.clear();
         let words = self.stepper.machine.packing.words();
         let first_move = moves.start;
@@ -249,7 +255,9 @@ impl Mover for BatchMover<'_> {
                 }
             }
         };
-        runner.play(games, &mut MoveInputs { states, words, played: &played, first_move, on_outputs })?;
+        runner
+            .play(games, &mut MoveInputs { states, words, played: &played, first_move, on_outputs })
+            .map_err(|error| Abort::of_batch(error, self.model, |_| self.seeds.clone()))?;
         with_words!(words, {
             let mut outcomes = results.iter().zip(after.chunks_exact(words));
             for choice in moves {

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::call::{CallRunner, CallStatus, Case, INSTRUCTION_WORK, Purpose};
 use super::harness::Harness;
 use crate::game::Abort;
-use crate::game::orbit::{NoOrbit, Orbits, Phase};
+use crate::game::orbit::{Orbits, Phase};
 use crate::game::state::{Layout, push, take};
 
 /// The work of a stretch beside its instructions.
@@ -68,13 +68,11 @@ pub(super) enum Interruption {
     /// The code and the event part on this call.
     Differs(Case),
     Abort(Abort),
-    /// There is no loop to land on.
-    NoOrbit,
 }
 
-impl From<Abort> for Interruption {
-    fn from(abort: Abort) -> Self {
-        Interruption::Abort(abort)
+impl<T: Into<Abort>> From<T> for Interruption {
+    fn from(abort: T) -> Self {
+        Interruption::Abort(abort.into())
     }
 }
 
@@ -228,10 +226,8 @@ impl<'s> Expander<'s> {
 
     /// The loop of the waiting game.
     fn phase(&mut self) -> Result<Phase, Interruption> {
-        let phase = self.orbits.find(&self.game, self.monitor).map_err(|error| match error {
-            NoOrbit::Fault(failure) => Interruption::Abort(failure.diagnostic(&self.harness.model).into()),
-            NoOrbit::TooLong | NoOrbit::Eventful => Interruption::NoOrbit,
-        })?;
+        let phase = self.orbits.find(&self.game, self.monitor);
+        let phase = phase.map_err(|abort| abort.map_error(|failure| failure.diagnostic(&self.harness.model)))?;
         let orbit = phase.orbit;
         self.sorted.entry(orbit).or_insert_with(|| {
             let mut states = Vec::from_iter(self.orbits.get(orbit).states.clone());

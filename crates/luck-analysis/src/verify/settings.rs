@@ -8,11 +8,10 @@ use luck_lang::{Int, Interval, Routine, Scalar, Setup, Source};
 use super::Question;
 use super::harness::Harness;
 use crate::math::splitmix::SplitMix64;
+use crate::tuning::verify::MAX_SAMPLED_SETTINGS;
 
 /// Each setting needs a model of its own. Making those may take the work divided by this.
 const WORK_DIVISOR: u64 = 2;
-/// The most settings in a sample.
-const MAX_SAMPLED_SETTINGS: u64 = 256;
 
 /// The bound params that are one number, each with its name, its type and its value. Tables and floats stay as they are
 /// set.

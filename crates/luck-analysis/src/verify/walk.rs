@@ -14,10 +14,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::{CallRunner, Case, Purpose};
 use super::expand::{Edge, Expander, Expansion, Interruption, Node, NodeKind, STRETCH_WORK};
-use super::{Difference, Obstacle, SettingTask};
-use crate::Output;
+use super::{Difference, SettingTask};
 use crate::game::Abort;
+use crate::math::budget::Budget;
 use crate::math::markov::{Graph, Label, Step};
+use crate::{Declined, Output};
 
 /// The most faces that a thread takes at once.
 const PIECE_FACES: u64 = 1024;
@@ -41,7 +42,7 @@ pub(super) struct CallGraph {
 pub(super) enum End {
     Whole(CallGraph),
     Differs(Box<Difference>),
-    Refused(Obstacle),
+    Refused(Declined),
     Stopped,
 }
 
@@ -51,15 +52,9 @@ pub(super) struct Walked {
     pub left_changed: BTreeSet<u16>,
 }
 
-/// Why a walk ends early.
-enum EarlyEnd {
-    Interruption(Interruption),
-    Refused(Obstacle),
-}
-
 struct Walk<'a> {
     task: SettingTask<'a>,
-    left: u64,
+    budget: Budget<'a>,
     cases: u64,
     bytes: usize,
     graph: CallGraph,
@@ -76,11 +71,10 @@ struct Walk<'a> {
     open_steps: BTreeMap<(Label, u32), u64>,
 }
 
-/// It takes its work from what is `left`.
-pub(super) fn walk(task: SettingTask, purpose: Purpose, left: &mut u64) -> Result<Walked, Diagnostic> {
+pub(super) fn walk(task: SettingTask, purpose: Purpose, budget: &mut Budget) -> Result<Walked, Diagnostic> {
     let mut walk = Walk {
         task,
-        left: *left,
+        budget: budget.with_work(budget.work),
         cases: 0,
         bytes: 0,
         graph: CallGraph { steps: vec![Vec::new()], ..CallGraph::default() },
@@ -92,26 +86,21 @@ pub(super) fn walk(task: SettingTask, purpose: Purpose, left: &mut u64) -> Resul
         open_steps: BTreeMap::new(),
     };
     let expanders = Mutex::new(Vec::new());
-    let early_end = walk
-        .levels(purpose, &expanders)
-        .or_else(|| Some(EarlyEnd::Interruption(Interruption::Differs(walk.endless_call()?))));
+    let walked = walk.levels(purpose, &expanders);
     let harness = task.harness;
     let monitor = &task.resources.monitor;
     let explain = |case| CallRunner::new(harness, purpose, monitor).explain(case);
-    let end = match early_end {
+    let end = match walked {
         _ if monitor.check().is_err() => Err(Abort::Cancelled),
-        None if walk.cases == 0 => Err(harness.never_called("the game never comes to this event").into()),
-        None => Ok(End::Whole(walk.graph)),
-        Some(EarlyEnd::Refused(obstacle)) => Ok(End::Refused(obstacle)),
-        Some(EarlyEnd::Interruption(Interruption::NoOrbit)) => Ok(End::Refused(Obstacle::Tick)),
-        Some(EarlyEnd::Interruption(Interruption::Abort(abort))) => Err(abort),
-        Some(EarlyEnd::Interruption(Interruption::Differs(case))) => {
-            explain(case).map(|difference| End::Differs(Box::new(difference)))
-        }
+        Ok(()) if walk.cases == 0 => Err(harness.never_called("the game never comes to this event").into()),
+        Ok(()) => Ok(End::Whole(walk.graph)),
+        Err(Interruption::Abort(abort)) => Err(abort),
+        Err(Interruption::Differs(case)) => explain(case).map(|difference| End::Differs(Box::new(difference))),
     };
     let end = match end {
         Ok(end) => end,
-        Err(Abort::Cancelled | Abort::Declined(_)) => End::Stopped,
+        Err(Abort::Declined(reason)) => End::Refused(reason),
+        Err(Abort::Cancelled) => End::Stopped,
         Err(Abort::Error(error)) => return Err(error),
     };
     // Threads run ahead of an early end, and what they meet there is not the same in each run.
@@ -126,97 +115,119 @@ pub(super) fn walk(task: SettingTask, purpose: Purpose, left: &mut u64) -> Resul
         End::Differs(_) => walk.cases + 1,
         _ => walk.cases,
     };
-    *left = walk.left;
+    budget.work = walk.budget.work;
     Ok(Walked { end, cases, left_changed })
 }
 
-impl<'a> Walk<'a> {
-    fn levels(&mut self, purpose: Purpose, expanders: &Mutex<Vec<Expander<'a>>>) -> Option<EarlyEnd> {
-        while !self.frontier.is_empty() {
-            let level = std::mem::take(&mut self.frontier);
-            if let Some(early_end) = self.level(&level, purpose, expanders) {
-                return Some(early_end);
-            }
+/// The nodes at one distance from the start, with their faces cut into numbered pieces.
+struct Level {
+    nodes: Vec<(u32, Node)>,
+    faces: u64,
+    /// For each node, the pieces up to its last.
+    ends: Vec<u64>,
+}
+
+impl Level {
+    fn new(nodes: Vec<(u32, Node)>) -> Self {
+        let mut faces = 0u64;
+        let mut pieces = 0u64;
+        let mut ends = Vec::with_capacity(nodes.len());
+        for (_, node) in &nodes {
+            faces = faces.saturating_add(node.faces);
+            pieces = pieces.saturating_add(node.faces.div_ceil(PIECE_FACES));
+            ends.push(pieces);
         }
-        self.close(0);
-        None
+        Self { nodes, faces, ends }
     }
 
-    fn level(
-        &mut self,
-        level: &[(u32, Node)],
-        purpose: Purpose,
-        expanders: &Mutex<Vec<Expander<'a>>>,
-    ) -> Option<EarlyEnd> {
-        let SettingTask { harness, resources, show, .. } = self.task;
-        let most = self.left;
-        let faces = level.iter().fold(0u64, |sum, (_, node)| sum.saturating_add(node.faces));
-        if faces > most / STRETCH_WORK {
-            return Some(EarlyEnd::Refused(Obstacle::Cases));
-        }
-        // For each node, the pieces up to its last.
-        let mut ends = Vec::with_capacity(level.len());
-        for (_, node) in level {
-            ends.push(ends.last().unwrap_or(&0) + node.faces.div_ceil(PIECE_FACES));
-        }
-        let pieces = *ends.last()?;
-        let lock = || expanders.lock().expect("no thread has panicked");
-        let explore = |chunk: RangeInclusive<u64>| {
-            let mut expander = { lock().pop() }.unwrap_or_else(|| Expander::new(harness, purpose, &resources.monitor));
-            let mut expansions = Vec::new();
-            let mut work = 0;
-            let mut load = 0;
-            for piece in chunk {
-                let index = ends.partition_point(|&end| end <= piece);
-                let (number, node) = &level[index];
-                let first = (piece + node.faces.div_ceil(PIECE_FACES) - ends[index]) * PIECE_FACES;
-                let expansion = expander.explore(node, first..node.faces.min(first + PIECE_FACES), most);
-                work += expansion.work;
-                load += expansion.edges.len();
-                let is_last = expansion.interruption.is_some() || work > most;
-                expansions.push((*number, expansion));
-                if is_last {
-                    break;
-                }
+    fn pieces(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Expands some pieces, each with the number of its node, up to an interruption or `most` work.
+    fn expand(&self, pieces: RangeInclusive<u64>, expander: &mut Expander, most: u64) -> Vec<(u32, Expansion)> {
+        let mut expansions = Vec::new();
+        let mut work = 0;
+        for piece in pieces {
+            let index = self.ends.partition_point(|&end| end <= piece);
+            let (number, node) = &self.nodes[index];
+            let first = (piece + node.faces.div_ceil(PIECE_FACES) - self.ends[index]) * PIECE_FACES;
+            let expansion = expander.explore(node, first..node.faces.min(first + PIECE_FACES), most);
+            work += expansion.work;
+            let is_last = expansion.interruption.is_some() || work > most;
+            expansions.push((*number, expansion));
+            if is_last {
+                break;
             }
+        }
+        expansions
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn levels(&mut self, purpose: Purpose, expanders: &Mutex<Vec<Expander<'a>>>) -> Result<(), Interruption> {
+        while !self.frontier.is_empty() {
+            let level = Level::new(std::mem::take(&mut self.frontier));
+            self.level(&level, purpose, expanders)?;
+        }
+        self.close(0);
+        match self.endless_call() {
+            Some(case) => Err(Interruption::Differs(case)),
+            None => Ok(()),
+        }
+    }
+
+    fn level(&mut self, level: &Level, purpose: Purpose, idle: &Mutex<Vec<Expander<'a>>>) -> Result<(), Interruption> {
+        let SettingTask { harness, resources, show, .. } = self.task;
+        let most = self.budget.work;
+        if level.faces > most / STRETCH_WORK {
+            return Err(Declined::Work.into());
+        }
+        let lock = || idle.lock().expect("no thread has panicked");
+        let expand = |pieces: RangeInclusive<u64>| {
+            let mut expander = { lock().pop() }.unwrap_or_else(|| Expander::new(harness, purpose, &resources.monitor));
+            let expansions = level.expand(pieces, &mut expander, most);
             lock().push(expander);
+            let load = expansions.iter().map(|(_, expansion)| expansion.edges.len()).sum();
             Some((expansions, load))
         };
-        let mut early_end = None;
+        let pieces = level.pieces();
+        let mut absorbed = Ok(());
         let mut done = 0;
         let absorb = |expansions: Vec<(u32, Expansion)>, _| {
-            early_end = expansions.into_iter().find_map(|(number, expansion)| {
+            absorbed = expansions.into_iter().try_for_each(|(number, expansion)| {
                 done += 1;
-                self.absorb(number, expansion).or_else(|| self.refuse_if_hopeless(most, done as f64 / pieces as f64))
+                self.absorb(number, expansion)?;
+                self.refuse_if_hopeless(most, done as f64 / pieces as f64)
             });
-            if faces >= MIN_PARALLEL_FACES * PIECE_FACES {
+            if level.faces >= MIN_PARALLEL_FACES * PIECE_FACES {
                 show(done as f64 / pieces as f64);
             }
-            if early_end.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if absorbed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let threads = if faces < MIN_PARALLEL_FACES { 1 } else { resources.threads };
-        in_chunks(0..pieces.into(), 1, threads, || &explore, absorb);
-        early_end
+        let threads = if level.faces < MIN_PARALLEL_FACES { 1 } else { resources.threads };
+        in_chunks(0..pieces.into(), 1, threads, || &expand, absorb);
+        absorbed
     }
 
     /// Gives up on a level that began with `most` work left, if the `share` of it that is done shows that it would take
     /// twice that.
-    fn refuse_if_hopeless(&self, most: u64, share: f64) -> Option<EarlyEnd> {
-        let spent = most - self.left;
+    fn refuse_if_hopeless(&self, most: u64, share: f64) -> Result<(), Interruption> {
+        let spent = most - self.budget.work;
         let is_hopeless = spent > most / 32 && spent as f64 / share > 2.0 * most as f64;
-        is_hopeless.then_some(EarlyEnd::Refused(Obstacle::Cases))
+        if is_hopeless { Err(Declined::Work.into()) } else { Ok(()) }
     }
 
-    fn absorb(&mut self, number: u32, Expansion { edges, interruption, cases, work }: Expansion) -> Option<EarlyEnd> {
+    fn absorb(
+        &mut self,
+        number: u32,
+        Expansion { edges, interruption, cases, work }: Expansion,
+    ) -> Result<(), Interruption> {
         self.cases += cases;
         if let Some(interruption) = interruption {
-            return Some(EarlyEnd::Interruption(interruption));
+            return Err(interruption);
         }
-        let Some(left) = self.left.checked_sub(work) else {
-            self.left = 0;
-            return Some(EarlyEnd::Refused(Obstacle::Cases));
-        };
-        self.left = left;
+        self.budget.spend(work).inspect_err(|_| self.budget.work = 0)?;
         if number != self.open_node {
             self.close(number);
         }
@@ -238,7 +249,7 @@ impl<'a> Walk<'a> {
             *self.open_steps.entry((labels.first().copied().unwrap_or(Label::Silent), to)).or_default() += weight;
             self.bytes += STEP_BYTES * (self.open_steps.len() - steps);
         }
-        (self.bytes > self.task.resources.memory).then_some(EarlyEnd::Refused(Obstacle::Memory))
+        Ok(self.budget.hold(self.bytes)?)
     }
 
     /// Gives the open node its steps, and opens another.

@@ -190,7 +190,7 @@ fn with_slips_the_chances_of_all_recordings_add_up() {
     .unwrap();
     let chance = |number: u8| {
         let recording = sights(&[number % 3, number / 3 % 3, number / 9]);
-        weigh(subject(&game), Evidence::Order(&recording), (0.1, 0), &resources(Engine::default(), 1))
+        weigh(subject(&game), Evidence::Order(&recording), 0.1, 0, &resources(Engine::default(), 1))
             .unwrap()
             .likelihood
             .log()

@@ -78,7 +78,7 @@ fn check(writer: &mut Writer, text: &str) -> Option<bool> {
     let loops = found.loops.iter().map(|own| (small(&own.length), small(&own.seeds))).collect();
     let lead_ins = found.lead_ins.iter().map(|(&lead_in, seeds)| (lead_in, small(seeds))).collect();
     assert_eq!(found.shortfall, None);
-    assert_eq!((loops, lead_ins, small(&found.ends.0)), brute_force(&model, &play));
+    assert_eq!((loops, lead_ins, small(&found.ends.seeds)), brute_force(&model, &play));
     Some(found.is_algebra)
 }
 
@@ -173,7 +173,7 @@ fn positions_and_distances_are_those_of_a_walk() {
         let [from, to] = [&walk[0], &target]
             .map(|state| [Source::new("", format!("x={}", state[0])), Source::new("", format!("y={}", state[1]))]);
         let found =
-            journey(question(&model, &play), [&from, &to], Some(&at.into()), &resources(Engine::default(), 1)).unwrap();
+            journey(question(&model, &play), &from, &to, Some(&at.into()), &resources(Engine::default(), 1)).unwrap();
         assert_eq!(found.position.unwrap().values[&0], walk[at][..1], "{step} from {seed}");
         assert_eq!(
             found.distance.unwrap().steps,

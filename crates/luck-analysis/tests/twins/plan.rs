@@ -85,7 +85,7 @@ impl Case {
         let events = Some(Source::new("events", [steps, &["wait"]].concat().join(",")));
         let play =
             self.model.play(&PlayText { events, gap: Some(Source::new("gap", "0")), ..PlayText::default() }).unwrap();
-        let played = |steps| run(&self.model, &play, (usize::MAX, Some(steps)), 0, &Monitor::default()).ok();
+        let played = |steps| run(&self.model, &play, usize::MAX, Some(steps), 0, &Monitor::default()).ok();
         played(steps.len())
             .filter(|own| own.ending == Ending::Over && own.steps == steps.len())
             .map(|own| (own.outputs, own.state))

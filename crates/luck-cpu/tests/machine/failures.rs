@@ -1,6 +1,6 @@
 //! Each way in which a call goes wrong is found, with its address.
 
-use luck_cpu::STEPS;
+use luck_cpu::MAX_INSTRUCTIONS;
 use luck_lang::Tap;
 
 use super::*;
@@ -101,7 +101,7 @@ fn a_loop_that_cannot_be_proved_meets_the_limit() {
     for setup in everywhere([&zilog, &zilog, &[0xA5, 0x00, 0x4C, 0x00, 0x10]]) {
         let mut machine = Machine::new(&Setup { taps: vec![Tap::Memory(0)], ..setup });
         assert_eq!(machine.call(&[], &mut |_| Some(0)), Outcome::Failed(Failure::TooLong { at: ENTRY }));
-        assert_eq!(machine.steps(), STEPS);
+        assert_eq!(machine.steps(), MAX_INSTRUCTIONS);
     }
 }
 

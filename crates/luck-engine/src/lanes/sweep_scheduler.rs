@@ -8,7 +8,7 @@ use super::queues::Queues;
 use super::{Lanes, Page};
 use crate::kernel::{ACCEPTED, ENTRY, FAULTED, UNCERTAIN};
 use crate::sweep::{Outcome, ScalarSweeper};
-use crate::{Findings, Stopped};
+use crate::{Stopped, Swept};
 
 /// Games that start at a time. The queues are drained in between, which keeps their pages few.
 const GAMES_PER_START: usize = 4096;
@@ -37,14 +37,14 @@ impl<'s> SweepScheduler<'s> {
         Self { lanes, queues, high: 0, runs: 0, idle_runs: 0, max_idle_runs: FIRST_MAX_IDLE_RUNS, has_noticed: false }
     }
 
-    /// For a prefilter: whether every game is rejected. If so, their progress is in the findings.
+    /// For a prefilter: whether every game is rejected. If so, their progress is in the swept.
     pub fn rejects_all(
         &mut self,
         indices: RangeInclusive<u64>,
         scalar: &mut ScalarSweeper,
-        findings: &mut Findings,
+        swept: &mut Swept,
     ) -> Result<bool, Stopped> {
-        self.sweep(indices, scalar, findings)?;
+        self.sweep(indices, scalar, swept)?;
         Ok(!std::mem::take(&mut self.has_noticed))
     }
 
@@ -52,15 +52,15 @@ impl<'s> SweepScheduler<'s> {
         &mut self,
         indices: RangeInclusive<u64>,
         scalar: &mut ScalarSweeper,
-        findings: &mut Findings,
+        swept: &mut Swept,
     ) -> Result<(), Stopped> {
         let (mut first, last) = indices.into_inner();
         // Games that are in play together have different places in the banks, and the same high word.
         loop {
             let end = last.min(first | (self.lanes.plan.memory.max_games as u64 - 1));
-            self.play(first..=end, scalar, findings)?;
-            if end == last || findings.undecided.is_some() {
-                findings.furthest = findings.furthest.max(self.queues.workspace.furthest);
+            self.play(first..=end, scalar, swept)?;
+            if end == last || swept.undecided.is_some() {
+                swept.furthest = swept.furthest.max(self.queues.workspace.furthest);
                 return Ok(());
             }
             first = end + 1;
@@ -71,7 +71,7 @@ impl<'s> SweepScheduler<'s> {
         &mut self,
         indices: RangeInclusive<u64>,
         scalar: &mut ScalarSweeper,
-        findings: &mut Findings,
+        swept: &mut Swept,
     ) -> Result<(), Stopped> {
         let last = *indices.end();
         self.high = last >> 32 << 32;
@@ -82,28 +82,28 @@ impl<'s> SweepScheduler<'s> {
             }
             self.idle_runs = 0;
             self.run(ENTRY, &Page::default(), 0..(last - first).min(GAMES_PER_START as u64 - 1) as usize + 1, first);
-            self.drain(scalar, findings)?;
+            self.drain(scalar, swept)?;
         }
         while self.queues.close_next() {
-            self.drain(scalar, findings)?;
+            self.drain(scalar, swept)?;
         }
         scalar.monitor.check()
     }
 
     /// Runs the pages that are ready.
-    fn drain(&mut self, scalar: &mut ScalarSweeper, findings: &mut Findings) -> Result<(), Stopped> {
+    fn drain(&mut self, scalar: &mut ScalarSweeper, swept: &mut Swept) -> Result<(), Stopped> {
         while let Some((kernel, page)) = self.queues.ready.pop() {
             match kernel {
                 _ if self.lanes.plan.is_prefilter && (kernel < ENTRY || self.has_noticed) => self.has_noticed = true,
-                ACCEPTED => findings.accepted.extend(indices(self.high, &page)),
-                FAULTED => findings.faulted.extend(indices(self.high, &page)),
-                UNCERTAIN => scalar.sweep(indices(self.high, &page), findings)?,
+                ACCEPTED => swept.accepted.extend(indices(self.high, &page)),
+                FAULTED => swept.faulted.extend(indices(self.high, &page)),
+                UNCERTAIN => scalar.sweep(indices(self.high, &page), swept)?,
                 _ => self.run(kernel, &page, 0..page.len, 0),
             }
             self.queues.recycle(page);
             scalar.monitor.check()?;
             if self.idle_runs > self.max_idle_runs || (self.runs + 1) * self.lanes.plan.laps >= LAPS {
-                self.check_for_endless_games(scalar, findings)?;
+                self.check_for_endless_games(scalar, swept)?;
             }
         }
         Ok(())
@@ -117,7 +117,7 @@ impl<'s> SweepScheduler<'s> {
 
     /// Lanes do not count laps. So when games go on for long, the interpreter is asked about one of
     /// them. If it fails, or if any may be near the limit, the interpreter takes them all over.
-    fn check_for_endless_games(&mut self, scalar: &mut ScalarSweeper, findings: &mut Findings) -> Result<(), Stopped> {
+    fn check_for_endless_games(&mut self, scalar: &mut ScalarSweeper, swept: &mut Swept) -> Result<(), Stopped> {
         if self.lanes.plan.is_prefilter {
             self.has_noticed = true;
             self.runs = 0;
@@ -135,7 +135,7 @@ impl<'s> SweepScheduler<'s> {
         }
         self.queues.abandon();
         self.runs = 0;
-        scalar.sweep(in_play, findings)
+        scalar.sweep(in_play, swept)
     }
 }
 

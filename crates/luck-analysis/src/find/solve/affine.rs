@@ -13,6 +13,7 @@ use super::traced::{Linear, Traced, Window};
 use super::{Algebra, Problem, Sink, Solution};
 use crate::game::packing::Slot;
 use crate::game::symbolic::{Congruence, Residue};
+use crate::math::budget::Budget;
 use crate::math::integers::{bit_length, low_bits, signed, unsigned};
 use crate::math::lattice::{Lattice, NODES_PER_POINT};
 
@@ -214,8 +215,9 @@ pub(super) fn prepare(problem: Problem) -> Option<Solution> {
                     take(problem.domains.pick(|_| values.next().unwrap_or_default()))
                 }
             };
-            let mut branches = (problem.max_work * NODES_PER_POINT / MAX_SLOWDOWN) as u64;
-            lattices.iter().try_for_each(|lattice| lattice.list(&mut branches, problem.monitor, &mut take))
+            let nodes = (problem.max_work * NODES_PER_POINT / MAX_SLOWDOWN) as u64;
+            let mut budget = Budget::of_work(nodes, problem.monitor);
+            lattices.iter().try_for_each(|lattice| lattice.list(&mut budget, &mut take))
         };
         Some(Solution { algebra: Algebra::Lattice, work, list: Box::new(list) })
     };

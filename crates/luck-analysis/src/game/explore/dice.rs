@@ -75,7 +75,7 @@ impl<'p> FaceClassifier<'p> {
                 let middle = lo + (hi - lo) / 2;
                 pieces.extend([piece.part(middle + 1, hi), piece.part(lo, middle)]);
             } else {
-                return Err(Exhausted);
+                return Err(Exhausted::Work);
             }
         }
         Ok(classes)

@@ -15,17 +15,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use luck_engine::{Failure, Interpreter, Monitor, Pause};
+use luck_engine::{Failure, Interpreter, Pause};
 use luck_lang::Int;
 use luck_lang::ir::{BlockId, Exit, Program, Reg};
 use luck_lang::passes::LiveBits;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
-use super::orbit::{NoOrbit, Orbits};
+use super::orbit::Orbits;
 use super::state::Layout;
-use super::strategy::Declined;
+use super::strategy::{Abort, Declined};
 use crate::Output;
-use crate::math::markov::{Graph, Label, Step, Trap};
+use crate::math::budget::Budget;
+use crate::math::markov::{ChainError, Graph, Label, Step};
 use dice::FaceClassifier;
 use landing::Landing;
 
@@ -45,43 +46,12 @@ const MIN_CACHED_GROUP: usize = 4;
 /// uniform over more and more ticks, in which a short gap is possible and has a chance of 0.
 const AGAINST_SHORT_GAP: i128 = 1 << 36;
 
-/// How far exploring may go.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
-    /// The size, in bytes, past which it is not worth the time.
-    pub max_bytes: usize,
-    /// The memory budget, in bytes.
-    pub memory: usize,
-    /// Stretches of play. A long one counts as several.
-    pub plays: usize,
-}
-
-/// Why there is no graph.
+/// A run-time error that can happen.
 #[derive(Debug)]
-pub(crate) enum NoGraph {
-    /// A run-time error can happen, after these draws.
-    Fault(Box<Failure>, Vec<(Reg, Int)>),
-    /// It would take too long, or the work was stopped.
-    TooLarge,
-    /// It would pass the memory budget.
-    Memory,
-    /// There is one, but it would have to be stepped too often.
-    TooLong,
-    /// `gap any` has no loop that can be walked.
-    NoOrbit,
-}
-
-impl NoGraph {
-    /// The reason, for one that is no run-time error.
-    pub fn reason(&self, explorer: &mut Explorer) -> Declined {
-        match self {
-            NoGraph::Fault(..) => Declined::Work,
-            NoGraph::TooLarge => Declined::TooManyStates(explorer.variables()),
-            NoGraph::Memory => Declined::Memory,
-            NoGraph::TooLong => Declined::TooManyOutputs,
-            NoGraph::NoOrbit => Declined::Tick,
-        }
-    }
+pub(crate) struct PathFault {
+    pub failure: Box<Failure>,
+    /// The draws that lead to it, from the last back.
+    pub draws: Vec<(Reg, Int)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,7 +105,6 @@ struct GroupPlay {
 pub(crate) struct Explorer<'p> {
     program: &'p Program,
     live: &'p LiveBits,
-    monitor: &'p Monitor,
     game: Interpreter<'p>,
     classifier: FaceClassifier<'p>,
     orbits: Orbits<'p>,
@@ -149,7 +118,10 @@ pub(crate) struct Explorer<'p> {
     nodes: IndexMap<Node, (u32, Int), FxBuildHasher>,
     pub graph: Graph,
     pub outputs: IndexSet<Output, FxBuildHasher>,
-    pub limits: Limits,
+    /// Its work is in stretches of play. A long one counts as several.
+    pub budget: Budget<'p>,
+    /// The size past which the graph is not worth the time, even if there is the memory.
+    pub max_bytes: usize,
     /// Whether every rest is a node.
     pub marks_rests: bool,
     /// Whether `gap any` may also end before the tick has reached its loop. Proofs need that, and odds do not.
@@ -168,16 +140,14 @@ pub(crate) struct Explorer<'p> {
     branches: Vec<bool>,
     state: Vec<u8>,
     bytes: usize,
-    plays: usize,
 }
 
 impl<'p> Explorer<'p> {
     /// A program with inputs has to be entered by [`Explorer::start`].
-    pub fn new(program: &'p Program, live: &'p LiveBits, limits: Limits, monitor: &'p Monitor) -> Self {
+    pub fn new(program: &'p Program, live: &'p LiveBits, budget: Budget<'p>) -> Self {
         Self {
             program,
             live,
-            monitor,
             game: Interpreter::new(program),
             classifier: FaceClassifier::new(program, live),
             orbits: Orbits::new(program, live),
@@ -188,7 +158,8 @@ impl<'p> Explorer<'p> {
             nodes: IndexMap::from_iter([((Place::Start, Box::default()), (0, Int::ZERO))]),
             graph: vec![Vec::new()],
             outputs: IndexSet::default(),
-            limits,
+            budget,
+            max_bytes: usize::MAX,
             marks_rests: false,
             has_short_gaps: true,
             has_met_lead_in: false,
@@ -199,12 +170,11 @@ impl<'p> Explorer<'p> {
             branches: Vec::new(),
             state: Vec::new(),
             bytes: 0,
-            plays: 0,
         }
     }
 
     /// The node from which a game with some inputs starts.
-    pub fn start(&mut self, inputs: impl IntoIterator<Item = Int>) -> Result<u32, NoGraph> {
+    pub fn start(&mut self, inputs: impl IntoIterator<Item = Int>) -> Result<u32, Abort<PathFault>> {
         self.graph[0] = vec![Step { weight: Int::ONE, label: Label::End, to: 0 }];
         self.game.start(inputs);
         let from = Origin { node: 0, place: Place::Start, layout: self.layout(Place::Start), state: Box::default() };
@@ -231,7 +201,7 @@ impl<'p> Explorer<'p> {
     }
 
     /// Gives a node its steps, unless it has them.
-    pub fn open(&mut self, node: u32) -> Result<(), NoGraph> {
+    pub fn open(&mut self, node: u32) -> Result<(), Abort<PathFault>> {
         if self.graph[node as usize].is_empty() {
             let mut steps = self.expand(node)?;
             steps.sort_unstable_by_key(|&(step, _)| step);
@@ -248,19 +218,19 @@ impl<'p> Explorer<'p> {
         Ok(())
     }
 
-    /// Allows only some `more` stretches of play.
-    pub fn allow_plays(&mut self, more: usize) {
-        self.limits.plays = self.limits.plays.min(self.plays + more);
+    /// Counts some work, and checks every limit.
+    pub fn charge(&mut self, plays: usize) -> Result<(), Abort<PathFault>> {
+        self.budget.hold(self.bytes)?;
+        self.budget.spend(plays as u64)?;
+        if self.bytes <= self.max_bytes { Ok(()) } else { Err(Declined::Work.into()) }
     }
 
-    /// Counts some work, and checks every limit.
-    pub fn charge(&mut self, plays: usize) -> Result<(), NoGraph> {
-        self.plays += plays;
-        let Limits { max_bytes, memory, plays } = self.limits;
-        match self.bytes {
-            bytes if bytes > memory => Err(NoGraph::Memory),
-            bytes if bytes > max_bytes || self.plays > plays || self.monitor.check().is_err() => Err(NoGraph::TooLarge),
-            _ => Ok(()),
+    /// The reason for which exploring or solving was declined, with the variables that make the graph so large.
+    pub fn with_variables(&mut self, reason: Declined) -> Declined {
+        match reason {
+            Declined::Work => Declined::TooManyStates(self.variables()),
+            Declined::Memory(_) => Declined::Memory(self.variables()),
+            other => other,
         }
     }
 
@@ -285,26 +255,30 @@ impl<'p> Explorer<'p> {
         names.into_iter().map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// The error of a game that can never emit again. Any way on from there has to come round.
-    pub fn explain(&mut self, Trap(node): Trap) -> NoGraph {
+    /// Why the graph has no chain. A game that can never emit again is an error, since any way on has to come round.
+    pub fn explain(&mut self, error: ChainError) -> Abort<PathFault> {
+        let node = match error {
+            ChainError::Exhausted(exhausted) => return exhausted.into(),
+            ChainError::Trap(node) => node,
+        };
         let (place, state) = self.key(node);
         let layout = self.layout(place);
         layout.load(&mut self.game, &state);
         self.playing = (node, Int::ZERO);
         self.game.promise_same_answers();
         self.enter_first(place);
-        while self.monitor.check().is_ok() {
+        while self.budget.monitor.check().is_ok() {
             match self.game.resume() {
-                Pause::Fault(failure) => return self.fault(failure),
+                Pause::Fault(failure) => return Abort::Error(self.fault(failure)),
                 Pause::Draw(draw) => self.game.supply(draw, self.game.faces(draw).lo),
-                Pause::Wait { .. } => match self.orbits.find(&self.game, self.monitor) {
+                Pause::Wait { .. } => match self.orbits.find(&self.game, self.budget.monitor) {
                     Ok(phase) => self.enter_first(Place::Wait(phase.orbit)),
-                    Err(_) => break,
+                    Err(abort) => return abort.map_error(|failure| self.fault(failure)),
                 },
                 _ => {}
             }
         }
-        NoGraph::TooLarge
+        Abort::Cancelled
     }
 
     fn enter_first(&mut self, place: Place) {
@@ -358,7 +332,7 @@ impl<'p> Explorer<'p> {
         }))
     }
 
-    fn expand(&mut self, node: u32) -> Result<Steps, NoGraph> {
+    fn expand(&mut self, node: u32) -> Result<Steps, Abort<PathFault>> {
         let mut steps = Steps::default();
         let (place, state) = self.key(node);
         let from = Origin { node, place, layout: self.layout(place), state };
@@ -367,7 +341,7 @@ impl<'p> Explorer<'p> {
             Place::Wait(orbit) => return self.expand_wait(&from, orbit),
             Place::Draw(block) if let Exit::Draw(draw) = &self.program[block].exit => {
                 from.layout.load(&mut self.game, &from.state);
-                self.classifier.classes(&self.game, &from.layout, draw).map_err(|_| NoGraph::TooLarge)?
+                self.classifier.classes(&self.game, &from.layout, draw)?
             }
             Place::LeadIn(_) => vec![(Int::ZERO, Int::ONE), (Int::ONE, AGAINST_SHORT_GAP.into())],
             _ => vec![(Int::ZERO, Int::ONE)],
@@ -379,7 +353,7 @@ impl<'p> Explorer<'p> {
         Ok(steps)
     }
 
-    fn expand_wait(&mut self, from: &Origin, orbit: usize) -> Result<Steps, NoGraph> {
+    fn expand_wait(&mut self, from: &Origin, orbit: usize) -> Result<Steps, Abort<PathFault>> {
         let landing = self
             .landings
             .entry(orbit)
@@ -424,7 +398,7 @@ impl<'p> Explorer<'p> {
 
     /// Plays from a node on to the place of the next. The first rest on the way is passed, in the
     /// hope of a draw or a wait: `gap any` makes one node of a whole loop of states.
-    fn play(&mut self, from: &Origin, face: Int) -> Result<Place, NoGraph> {
+    fn play(&mut self, from: &Origin, face: Int) -> Result<Place, Abort<PathFault>> {
         from.layout.load(&mut self.game, &from.state);
         let block = self.enter(from.place, face);
         let mut has_rested = self.marks_rests || matches!(from.place, Place::Rest(_));
@@ -437,7 +411,7 @@ impl<'p> Explorer<'p> {
             let pause = self.game.trace(|_, holds| self.branches.push(holds));
             self.charge(1 + (self.branches.len() - before) / BRANCHES_PER_PLAY)?;
             match pause {
-                Pause::Output if self.shown.len() > MAX_OUTPUTS => return Err(NoGraph::TooLarge),
+                Pause::Output if self.shown.len() > MAX_OUTPUTS => return Err(Declined::Work.into()),
                 Pause::Output => {
                     let output = self.game.output();
                     let number = self.outputs.get_index_of(output).unwrap_or_else(|| {
@@ -450,7 +424,7 @@ impl<'p> Explorer<'p> {
                 Pause::Wait { .. } => return self.waiting_place(),
                 Pause::Rest if has_rested => return Ok(Place::Rest(self.game.block())),
                 Pause::Rest => has_rested = true,
-                Pause::Busy if self.branches.len() > MAX_BRANCHES => return Err(NoGraph::TooLarge),
+                Pause::Busy if self.branches.len() > MAX_BRANCHES => return Err(Declined::Work.into()),
                 Pause::Busy => {}
                 Pause::Stop | Pause::Accept => {
                     self.shown.push(Label::End);
@@ -461,16 +435,16 @@ impl<'p> Explorer<'p> {
                     self.shown.push(Label::End);
                     return Ok(Place::Start);
                 }
-                Pause::Fault(failure) => return Err(self.fault(failure)),
+                Pause::Fault(failure) => return Err(Abort::Error(self.fault(failure))),
             }
         }
     }
 
-    fn waiting_place(&mut self) -> Result<Place, NoGraph> {
-        let phase = self.orbits.find(&self.game, self.monitor).map_err(|error| match error {
-            NoOrbit::Fault(failure) => self.fault(failure),
-            NoOrbit::TooLong | NoOrbit::Eventful => NoGraph::NoOrbit,
-        })?;
+    fn waiting_place(&mut self) -> Result<Place, Abort<PathFault>> {
+        let phase = self
+            .orbits
+            .find(&self.game, self.budget.monitor)
+            .map_err(|abort| abort.map_error(|failure| self.fault(failure)))?;
         self.has_met_lead_in |= phase.is_lead_in;
         if phase.is_lead_in && self.has_short_gaps {
             return Ok(Place::LeadIn(self.game.block()));
@@ -479,7 +453,7 @@ impl<'p> Explorer<'p> {
     }
 
     /// The step for the stretch that has just been played.
-    fn step_to(&mut self, end: Place) -> Result<(Label, u32), NoGraph> {
+    fn step_to(&mut self, end: Place) -> Result<(Label, u32), Abort<PathFault>> {
         let mut to = self.node(end)?;
         while let [_, .., last] = self.shown[..] {
             self.shown.pop();
@@ -489,7 +463,7 @@ impl<'p> Explorer<'p> {
     }
 
     /// The node of the game as it stands.
-    fn node(&mut self, place: Place) -> Result<u32, NoGraph> {
+    fn node(&mut self, place: Place) -> Result<u32, Abort<PathFault>> {
         self.state.clear();
         if self.latest.0 != place {
             self.latest = (place, self.layout(place));
@@ -504,13 +478,13 @@ impl<'p> Explorer<'p> {
         Ok(self.nodes.insert_full((place, self.state[..].into()), self.playing).0 as u32)
     }
 
-    fn fault(&self, failure: Box<Failure>) -> NoGraph {
+    fn fault(&self, failure: Box<Failure>) -> PathFault {
         let path =
             std::iter::successors(Some(self.playing), |&(node, _)| (node > 0).then(|| self.nodes[node as usize]));
         let draw = |(node, face)| match self.key(node).0 {
             Place::Draw(block) if let Exit::Draw(draw) = &self.program[block].exit => Some((draw.into, face)),
             _ => None,
         };
-        NoGraph::Fault(failure, path.filter_map(draw).collect())
+        PathFault { failure, draws: path.filter_map(draw).collect() }
     }
 }

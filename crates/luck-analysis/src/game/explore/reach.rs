@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use luck_lang::Sight;
 use rustc_hash::FxHashSet;
 
-use super::{Explorer, NoGraph};
+use super::{Explorer, PathFault};
 use crate::Output;
+use crate::game::Abort;
 use crate::math::markov::Label;
 
 impl Explorer<'_> {
@@ -15,7 +16,7 @@ impl Explorer<'_> {
     }
 
     /// Explores every node.
-    pub fn explore(&mut self) -> Result<(), NoGraph> {
+    pub fn explore(&mut self) -> Result<(), Abort<PathFault>> {
         let mut node = 0;
         while node < self.graph.len() {
             self.open(node as u32)?;
@@ -25,7 +26,7 @@ impl Explorer<'_> {
     }
 
     /// Explores the games that begin with a recording, for some `outputs` after it.
-    pub fn explore_within(&mut self, recording: &[Sight], outputs: u64) -> Result<(), NoGraph> {
+    pub fn explore_within(&mut self, recording: &[Sight], outputs: u64) -> Result<(), Abort<PathFault>> {
         let mut nodes = vec![0];
         let mut seen = FxHashSet::default();
         for sight in recording {
@@ -44,7 +45,10 @@ impl Explorer<'_> {
 
     /// For games at some nodes with some chances: each way to show something next, with its chance. Silent
     /// steps that loop are followed only until little is left in them, so it is a guide and no proof.
-    pub fn next_chances(&mut self, mut chances: BTreeMap<u32, f64>) -> Result<BTreeMap<(Label, u32), f64>, NoGraph> {
+    pub fn next_chances(
+        &mut self,
+        mut chances: BTreeMap<u32, f64>,
+    ) -> Result<BTreeMap<(Label, u32), f64>, Abort<PathFault>> {
         const ROUNDS: usize = 4096;
         let mut shown = BTreeMap::new();
         let little = chances.values().sum::<f64>() * 1e-6;
@@ -71,7 +75,7 @@ impl Explorer<'_> {
     }
 
     /// The outputs that games at some nodes show next, for as long as all of them agree.
-    pub fn certain_outputs(&mut self, mut nodes: Vec<u32>, most: usize) -> Result<Vec<Output>, NoGraph> {
+    pub fn certain_outputs(&mut self, mut nodes: Vec<u32>, most: usize) -> Result<Vec<Output>, Abort<PathFault>> {
         let mut outputs = Vec::new();
         while outputs.len() < most {
             let mut seen = FxHashSet::default();
@@ -90,7 +94,7 @@ impl Explorer<'_> {
         mut ahead: Vec<u32>,
         sight: Option<&Sight>,
         seen: &mut FxHashSet<u32>,
-    ) -> Result<Vec<u32>, NoGraph> {
+    ) -> Result<Vec<u32>, Abort<PathFault>> {
         let mut after = Vec::new();
         let mut done = 0;
         while let Some(&node) = ahead.get(done) {

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use luck_engine::{Interpreter, Monitor};
+use luck_engine::{Failure, Interpreter, Monitor};
 use luck_lang::Interval;
 use luck_lang::ir::{BlockId, Program};
 use luck_lang::passes::LiveBits;
 use rustc_hash::FxHashMap;
 
 use super::jump::Jump;
-use super::{NoOrbit, Orbits, Wait};
+use super::{Orbits, Wait};
+use crate::game::Abort;
 use crate::math::splitmix::SplitMix64;
 
 /// What one landing costs beside any jump, in instructions of the interpreter.
@@ -42,7 +43,7 @@ impl<'p> Lander<'p> {
         game: &mut Interpreter<'p>,
         rng: &mut SplitMix64,
         monitor: &Monitor,
-    ) -> Result<Landing, NoOrbit> {
+    ) -> Result<Landing, Abort<Box<Failure>>> {
         let block = game.block();
         let jump = self.jumps.entry(block).or_insert_with(|| {
             let wait = self.orbits.wait(block);

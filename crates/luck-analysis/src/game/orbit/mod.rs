@@ -16,21 +16,12 @@ use luck_lang::passes::LiveBits;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::state::Layout;
+use super::strategy::{Abort, Declined};
 
 /// The most states on all loops and the ways into them.
 const MAX_STATES: usize = 1 << 20;
 /// The most bytes that they may take.
 const MAX_BYTES: usize = 64 << 20;
-
-/// Why the loop of a state is not known.
-#[derive(Clone, Debug)]
-pub(crate) enum NoOrbit {
-    /// It is too long, or the work was stopped.
-    TooLong,
-    /// The tick draws, emits or ends the game.
-    Eventful,
-    Fault(Box<Failure>),
-}
 
 /// A place where the game waits.
 #[derive(Debug)]
@@ -74,7 +65,7 @@ pub(crate) struct Orbits<'p> {
     bytes: usize,
     key: Vec<u8>,
     /// Once a walk has failed, no other is tried.
-    error: Option<NoOrbit>,
+    error: Option<Abort<Box<Failure>>>,
 }
 
 /// The bytes of a key that number its block.
@@ -109,7 +100,7 @@ impl<'p> Orbits<'p> {
     }
 
     /// The loop of a waiting game.
-    pub fn find(&mut self, game: &Interpreter<'p>, monitor: &Monitor) -> Result<Phase, NoOrbit> {
+    pub fn find(&mut self, game: &Interpreter<'p>, monitor: &Monitor) -> Result<Phase, Abort<Box<Failure>>> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
@@ -139,7 +130,7 @@ impl<'p> Orbits<'p> {
         wait
     }
 
-    fn walk(&mut self, game: &mut Interpreter<'p>, monitor: &Monitor) -> Result<Phase, NoOrbit> {
+    fn walk(&mut self, game: &mut Interpreter<'p>, monitor: &Monitor) -> Result<Phase, Abort<Box<Failure>>> {
         let first = self.states.len();
         // The state at which the walk meets one that has been seen, and the end of the lead-in before it.
         let (mut phase, lead_in_end) = loop {
@@ -154,18 +145,19 @@ impl<'p> Orbits<'p> {
                     }
                     break (self.states[index], index);
                 }
-                None if self.states.len() >= MAX_STATES || self.bytes >= MAX_BYTES => return Err(NoOrbit::TooLong),
+                None if self.states.len() >= MAX_STATES || self.bytes >= MAX_BYTES => return Err(Declined::Tick.into()),
                 None => self.states.insert(self.key[..].into(), Phase::default()),
             };
             self.bytes += self.key.len();
             game.restart_at(wait.tick);
             loop {
+                monitor.check()?;
                 match game.resume() {
-                    _ if monitor.check().is_err() => return Err(NoOrbit::TooLong),
                     Pause::Wait { .. } => break,
                     Pause::Busy => {}
-                    Pause::Fault(failure) => return Err(NoOrbit::Fault(failure)),
-                    _ => return Err(NoOrbit::Eventful),
+                    Pause::Fault(failure) => return Err(Abort::Error(failure)),
+                    // The tick draws, emits or ends the game.
+                    _ => return Err(Declined::Tick.into()),
                 }
             }
         };

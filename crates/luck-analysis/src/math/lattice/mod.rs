@@ -14,6 +14,7 @@ use lll::{Basis, Row};
 use luck_engine::Monitor;
 use luck_lang::{Int, Interval};
 
+use super::budget::Budget;
 use super::integers::{bounded, signed};
 
 /// The cube's half side, with the room that is left for rounding. Errors are far below that.
@@ -90,48 +91,37 @@ impl Lattice {
         })
     }
 
-    /// Gives the first coordinate of each point. It breaks once it has used up `branches`.
-    pub fn list(
-        &self,
-        branches: &mut u64,
-        monitor: &Monitor,
-        take: &mut dyn FnMut(Int) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        self.enumerate(self.orthogonal.len() as f64 * HALF_SIDE * HALF_SIDE, branches, monitor, take)
+    /// Gives the first coordinate of each point. Each node of the enumeration is a unit of work, and it breaks
+    /// when there is none left.
+    pub fn list(&self, budget: &mut Budget, take: &mut dyn FnMut(Int) -> ControlFlow<()>) -> ControlFlow<()> {
+        self.enumerate(self.orthogonal.len() as f64 * HALF_SIDE * HALF_SIDE, budget, take)
     }
 
     /// The same, but in many dimensions it leaves out the corners of the box, which take nearly all of the time and hold
     /// under a thousandth of the points.
-    pub fn list_likely(
-        &self,
-        branches: &mut u64,
-        monitor: &Monitor,
-        take: &mut dyn FnMut(Int) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    pub fn list_likely(&self, budget: &mut Budget, take: &mut dyn FnMut(Int) -> ControlFlow<()>) -> ControlFlow<()> {
         let dimension = self.orthogonal.len() as f64;
         if dimension <= MAX_DIMENSION_WITH_CORNERS {
-            return self.list(branches, monitor, take);
+            return self.list(budget, take);
         }
         // The square of a uniform coordinate has a mean of 1/3, and a variance of 4/45.
-        self.enumerate(dimension / 3.0 + RADIUS_DEVIATIONS * (dimension * 4.0 / 45.0).sqrt(), branches, monitor, take)
+        self.enumerate(dimension / 3.0 + RADIUS_DEVIATIONS * (dimension * 4.0 / 45.0).sqrt(), budget, take)
     }
 
     fn enumerate(
         &self,
         radius_sq: f64,
-        branches: &mut u64,
-        monitor: &Monitor,
+        budget: &mut Budget,
         take: &mut dyn FnMut(Int) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let dimension = self.orthogonal.len();
         let mut enumeration = Enumeration {
             lattice: self,
             radius_sq,
-            branches,
+            budget,
             norms_sq: self.orthogonal.iter().map(|vector| vector.iter().map(|cell| cell * cell).sum()).collect(),
             coefficients: vec![0.0; dimension],
             projections: vec![vec![0.0; dimension]; dimension + 1],
-            monitor,
             take,
         };
         enumeration.choose(dimension, 0.0)
@@ -154,22 +144,20 @@ fn estimate_work(basis: &Basis, half_side: f64) -> f64 {
     dimension.exp2() / covolume + nodes / NODES_PER_POINT
 }
 
-struct Enumeration<'a> {
+struct Enumeration<'a, 'm> {
     lattice: &'a Lattice,
     radius_sq: f64,
-    /// The nodes that may still be visited.
-    branches: &'a mut u64,
+    budget: &'a mut Budget<'m>,
     /// |b*_i|^2.
     norms_sq: Vec<f64>,
     /// The multiple of each row. Those of the last rows are chosen first.
     coefficients: Vec<f64>,
     /// For each k, the point's projection orthogonal to the first k rows, which their coefficients cannot change.
     projections: Vec<Vec<f64>>,
-    monitor: &'a Monitor,
     take: &'a mut dyn FnMut(Int) -> ControlFlow<()>,
 }
 
-impl Enumeration<'_> {
+impl Enumeration<'_, '_> {
     /// Tries each coefficient for the last of the rows that are `left`. `length_sq` is that of the projection so far.
     fn choose(&mut self, left: usize, length_sq: f64) -> ControlFlow<()> {
         let Some(row) = left.checked_sub(1) else { return self.take_point() };
@@ -181,10 +169,9 @@ impl Enumeration<'_> {
         for (first, step) in [((-centre).ceil(), 1.0), ((-centre).ceil() - 1.0, -1.0)] {
             let mut coefficient: f64 = first;
             while (centre + coefficient).abs() <= bound {
-                if self.monitor.check().is_err() || coefficient.abs() > MAX_COEFFICIENT || *self.branches == 0 {
+                if coefficient.abs() > MAX_COEFFICIENT || self.budget.spend(1).is_err() {
                     return ControlFlow::Break(());
                 }
-                *self.branches -= 1;
                 let along = centre + coefficient;
                 let [projection, before] = self.projections.get_disjoint_mut([row, left]).expect("two rows");
                 for ((cell, before), direction) in projection.iter_mut().zip(&*before).zip(&orthogonal[row]) {
@@ -242,8 +229,7 @@ mod tests {
         let monitor = Monitor::default();
         let lattice = Lattice::new(rows, vec![IBig::ZERO; size], &sides, &monitor).unwrap();
         let mut found = Vec::new();
-        let mut branches = u64::MAX;
-        let listed = lattice.list(&mut branches, &monitor, &mut |first| {
+        let listed = lattice.list(&mut Budget::of_work(u64::MAX, &monitor), &mut |first| {
             found.push(first.as_u128());
             ControlFlow::Continue(())
         });

@@ -119,7 +119,7 @@ fn eliminate<N: Number>(states: usize, edges: &[Edge<N>], budget: &mut Budget) -
     }
     // Floats overflow if one state is visited 10^308 times as often as another.
     let is_sound = N::rounded(0.0).is_none() || visits.iter().map(N::float).sum::<f64>().is_finite();
-    if is_sound { Ok(visits) } else { Err(Exhausted) }
+    if is_sound { Ok(visits) } else { Err(Exhausted::Precision) }
 }
 
 /// Power iteration from two very different starts, until they agree. Slow change alone would prove nothing, since a chain
@@ -129,8 +129,8 @@ fn iterate<N: Number>(states: usize, edges: &[Edge<N>], budget: &mut Budget) -> 
     let edges: Vec<_> =
         edges.iter().map(|&(from, to, chance)| (from as usize, to as usize, chance.float() * (1.0 - STAY))).collect();
     let mut shares: Vec<_> = (0..states).map(|state| [1.0 / states as f64, f64::from(state == 0)]).collect();
-    let reserve = budget.left / 2;
-    while budget.left > reserve && budget.spend(edges.len() as u64 / 16 + 1).is_ok() {
+    let reserve = budget.work / 2;
+    while budget.work > reserve && budget.spend(edges.len() as u64 / 16 + 1).is_ok() {
         let mut next: Vec<_> = shares.iter().map(|share| share.map(|share| share * STAY)).collect();
         for &(from, to, chance) in &edges {
             next[to] = [0, 1].map(|start| next[to][start] + shares[from][start] * chance);

@@ -46,9 +46,19 @@ pub(crate) type Graph = Vec<Vec<Step<Int>>>;
 #[derive(Clone, Debug)]
 pub(crate) struct Chain<N>(pub Vec<Vec<Step<N>>>);
 
-/// From this node of a graph, nothing is ever emitted.
+/// Why a graph has no chain.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Trap(pub u32);
+pub(crate) enum ChainError {
+    Exhausted(Exhausted),
+    /// From this node, every way on is silent for ever.
+    Trap(u32),
+}
+
+impl From<Exhausted> for ChainError {
+    fn from(exhausted: Exhausted) -> Self {
+        ChainError::Exhausted(exhausted)
+    }
+}
 
 impl<N: Number> Chain<N> {
     pub fn edges(&self) -> u64 {
@@ -71,7 +81,7 @@ impl<N: Number> Chain<N> {
             let row = &self.0[state as usize];
             steps += row.len() + 1;
             if steps > most {
-                return Err(Exhausted);
+                return Err(Exhausted::Memory);
             }
             budget.spend(row.len() as u64)?;
             rows.push(row.iter().map(step).collect());

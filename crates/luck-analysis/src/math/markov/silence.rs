@@ -5,8 +5,8 @@ use luck_lang::Int;
 use rustc_hash::FxBuildHasher;
 
 use super::elimination::Flow;
-use super::{Chain, Graph, Label, Number, Step, Trap};
-use crate::math::budget::{Budget, Exhausted};
+use super::{Chain, ChainError, Graph, Label, Number, Step};
+use crate::math::budget::Budget;
 
 /// The work for each step of a graph after which substitution is given up for elimination.
 const MAX_SUBSTITUTION_WORK: u64 = 6;
@@ -16,11 +16,7 @@ type Row<N> = Vec<(u32, N)>;
 
 impl<N: Number> Chain<N> {
     /// State 0 stands for the nodes of the `opening`, with their chances. It also gives the node of each later state.
-    pub fn new(
-        graph: &Graph,
-        opening: &[(u32, N)],
-        budget: &mut Budget,
-    ) -> Result<Result<(Self, Vec<u32>), Trap>, Exhausted> {
+    pub fn new(graph: &Graph, opening: &[(u32, N)], budget: &mut Budget) -> Result<(Self, Vec<u32>), ChainError> {
         let unexplored = [Step { weight: Int::ONE, label: Label::End, to: 0 }];
         let mut ends = IndexSet::<_, FxBuildHasher>::default();
         let mut rows = Vec::<Row<N>>::new();
@@ -43,17 +39,14 @@ impl<N: Number> Chain<N> {
             .lend(MAX_SUBSTITUTION_WORK * steps * N::one().cost(), |budget| substitute(&rows, &sources, places, budget))
         {
             Some(rows) => rows,
-            None => match eliminate(rows, sources, places, budget)? {
-                Ok(rows) => rows,
-                Err(trap) => return Ok(Err(trap)),
-            },
+            None => eliminate(rows, sources, places, budget)?,
         };
         let step = |(place, weight): (u32, N)| {
             let (label, node) = ends[place as usize - graph.len()];
             Step { weight, label, to: 1 + nodes.get_index_of(&node).expect("every end leads to a state") as u32 }
         };
         let rows = rows.into_iter().map(|row| row.into_iter().map(step).collect()).collect();
-        Ok(Ok((Self(rows), nodes.into_iter().collect())))
+        Ok((Self(rows), nodes.into_iter().collect()))
     }
 }
 
@@ -104,7 +97,7 @@ fn eliminate<N: Number>(
     sources: Vec<Row<N>>,
     places: usize,
     budget: &mut Budget,
-) -> Result<Result<Vec<Row<N>>, Trap>, Exhausted> {
+) -> Result<Vec<Row<N>>, ChainError> {
     let nodes = 0..rows.len() as u32;
     let source_nodes = places as u32..(places + sources.len()) as u32;
     let mut flow = Flow::new(source_nodes.end as usize);
@@ -113,8 +106,8 @@ fn eliminate<N: Number>(
             flow.add(from, to, chance);
         }
     }
-    Ok(match flow.eliminate(nodes, budget, |_, _| ())?.first() {
-        Some(&node) => Err(Trap(node)),
+    match flow.eliminate(nodes, budget, |_, _| ())?.first() {
+        Some(&node) => Err(ChainError::Trap(node)),
         None => Ok(source_nodes.map(|source| flow.take_row(source).collect()).collect()),
-    })
+    }
 }

@@ -83,7 +83,7 @@ impl<M: Mass> TransitionMatrix<M> {
         let width = self.unit.cost();
         match width {
             0 => budget.spend((self.edges + masses.len() as u64) / 64 + 1),
-            _ if left * width > budget.left => Err(Exhausted),
+            _ if left * width > budget.work => Err(Exhausted::Work),
             _ => budget.spend(rows.map(|(mass, row)| mass.cost() * (width / 2) * (row.len() as u64 + 2)).sum()),
         }
     }

@@ -13,13 +13,16 @@ use crate::math::markov::{Chain, Mass, Number, TransitionMatrix};
 
 /// The chances that can be moved on for the price of one step of a budget.
 const CELLS_PER_STEP: u64 = 16;
+/// The memory for a cell of a dense row: a float in each of two rows, which grow by doubling.
+const CELL_BYTES: usize = 32;
+/// The memory for an entry of a sparse list.
+const MASS_BYTES: usize = 256;
 
 /// The chance of each sum of `rises`, with a dense row of chances for each state.
 pub(super) fn convolve(
     matrix: &TransitionMatrix<f64>,
     rises: &[u32],
     n: u64,
-    memory: usize,
     budget: &mut Budget,
 ) -> Result<Vec<(u64, Amount)>, Exhausted> {
     // Each row has the sum that its first cell stands for.
@@ -44,12 +47,13 @@ pub(super) fn convolve(
         let lengths = || ends.iter().map(|&[lo, end]| end.saturating_sub(lo));
         // Rows seldom shrink, so it gives up as soon as the steps that are left would cost too much.
         let is_hopeless =
-            done.is_power_of_two() && done >= 16 && (work / CELLS_PER_STEP).saturating_mul(n - done) > 2 * budget.left;
-        if is_hopeless || lengths().any(|length| length > LISTED as u64) || lengths().sum::<u64>() > memory as u64 / 32
-        {
-            return Err(Exhausted);
+            done.is_power_of_two() && done >= 16 && (work / CELLS_PER_STEP).saturating_mul(n - done) > 2 * budget.work;
+        if is_hopeless || lengths().any(|length| length > LISTED as u64) {
+            return Err(Exhausted::Work);
         }
-        budget.spend((work + lengths().sum::<u64>()) / CELLS_PER_STEP + 1)?;
+        let cells: u64 = lengths().sum();
+        budget.hold((cells as usize).saturating_mul(CELL_BYTES))?;
+        budget.spend((work + cells) / CELLS_PER_STEP + 1)?;
         for (((first, row), &[lo, _]), length) in next.iter_mut().zip(&ends).zip(lengths()) {
             *first = lo;
             row.clear();
@@ -78,7 +82,6 @@ pub(crate) fn listed<N: Number>(
     chain: &Chain<N>,
     worths: &[Int],
     n: u64,
-    memory: usize,
     budget: &mut Budget,
 ) -> Result<Chances, Exhausted> {
     let (matrix, worths) = endless(chain, worths, budget)?;
@@ -91,9 +94,10 @@ pub(crate) fn listed<N: Number>(
                 let key = (if left > 0 { step.to } else { 0 }, sum + worths[kind(step)]);
                 masses.entry(key).or_default().add_chance(&mass, &step.weight);
             }
-            if masses.len() > LISTED.min(memory / 256) {
-                return Err(Exhausted);
+            if masses.len() > LISTED {
+                return Err(Exhausted::Work);
             }
+            budget.hold(masses.len() * MASS_BYTES)?;
         }
     }
     let unit = matrix.unit_after(n);

@@ -63,7 +63,7 @@ impl TiltedSum<'_> {
         // The bound falls and then rises again as the tilt is doubled.
         let mut last = f64::INFINITY;
         for tilt in tilts(self.greatest_rise(), self.n, 64.0) {
-            let moment = budget.lend(budget.left / 128, |budget| self.log_mgf((sign * tilt).into(), budget));
+            let moment = budget.lend(budget.work / 128, |budget| self.log_mgf((sign * tilt).into(), budget));
             let next = moment.map_or(f64::INFINITY, |moment| (moment.re - LOG_NEGLIGIBLE) / tilt);
             if next >= last {
                 break;
@@ -94,27 +94,27 @@ impl Window {
         tilt: f64,
         budget: &mut Budget,
     ) -> Result<Self, Exhausted> {
-        let log_total = budget.lend(budget.left / 256, |budget| log_mgf(matrix, rises, n, tilt.into(), budget))?.re;
+        let log_total = budget.lend(budget.work / 256, |budget| log_mgf(matrix, rises, n, tilt.into(), budget))?.re;
         let sum = TiltedSum { matrix, rises, n, tilt, log_total };
         let first = (-sum.chernoff_bound(-1.0, 0.0, budget)).floor() as u64;
         let last = sum.chernoff_bound(1.0, sum.greatest_rise() * n as f64, budget).ceil() as u64;
         // An odd width has no frequency that is its own mirror image.
         let width = (last.saturating_sub(first) + 1) | 1;
         if width > LISTED as u64 {
-            return Err(Exhausted);
+            return Err(Exhausted::Work);
         }
         let root_of_unity = |power: u128| Complex64::cis(TAU * (power % u128::from(width)) as f64 / width as f64);
         let roots = Vec::from_iter((0..width.into()).map(root_of_unity));
         let mut half_sums = vec![0.5; width as usize];
-        let budget_before = budget.left;
+        let budget_before = budget.work;
         let mut frequency = 1;
         while frequency <= width / 2 {
             let log_term = sum.log_mgf(Complex64::I * TAU * frequency as f64 / width as f64, budget)?;
             // A term that has not converged is as slow as the others will be.
             let projected =
-                (budget_before - budget.left).saturating_mul((width / 2).min(USUAL_FREQUENCIES) / frequency);
-            if (frequency == 1 || frequency == 16) && projected > budget.left {
-                return Err(Exhausted);
+                (budget_before - budget.work).saturating_mul((width / 2).min(USUAL_FREQUENCIES) / frequency);
+            if (frequency == 1 || frequency == 16) && projected > budget.work {
+                return Err(Exhausted::Work);
             }
             budget.monitor.report(2.0 * frequency as f64 / width as f64);
             if log_term.re > LOG_NEGLIGIBLE {
@@ -297,8 +297,7 @@ mod tests {
         for rises in [&[1, 0][..], &[1, 0, 7], &[3, 0, 5, 10], &[2, 1, 4]] {
             for (n, is_lopsided) in [(150, false), (150, true), (2500, false), (2500, true)] {
                 let matrix = random_matrix(&mut rng, rises.len(), is_lopsided);
-                let window =
-                    Window::new(&matrix, rises, n, 0.0, &mut Budget { left: 1 << 40, monitor: &monitor }).unwrap();
+                let window = Window::new(&matrix, rises, n, 0.0, &mut Budget::of_work(1 << 40, &monitor)).unwrap();
                 let mut errors = convolved(&matrix, rises, n);
                 for (sum, chance) in window.chances() {
                     if let Some(error) = errors.get_mut(sum as usize) {

@@ -14,7 +14,7 @@ use luck_lang::Int;
 pub(crate) use moments::moments;
 pub(crate) use tail::Sum;
 
-use super::budget::{Budget, Effort, Exhausted};
+use super::budget::{Budget, Exhausted};
 use super::integers::{bounded, gcd, signed, unsigned};
 use super::markov::{Chain, Label, Number, Step, TransitionMatrix};
 use crate::Amount;
@@ -98,22 +98,23 @@ fn kind<W>(step: &Step<W>) -> usize {
     kind as usize
 }
 
-/// The distribution in floats, with its moments.
-pub(crate) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, effort: Effort) -> Result<Spread, Exhausted> {
-    let mut budget = effort.budget(effort.floats);
+/// The distribution in floats, with its moments. Each of those has the whole `allowance`.
+pub(crate) fn in_floats(chain: &Chain<f64>, worths: &[Int], n: u64, allowance: &Budget) -> Result<Spread, Exhausted> {
+    let fresh = || allowance.with_work(allowance.work);
+    let mut budget = fresh();
     let (matrix, all_worths) = endless(chain, worths, &mut budget)?;
-    let (chances, otherwise) = match on_progression(&matrix, &all_worths, n, effort, &mut budget) {
+    let (chances, otherwise) = match on_progression(&matrix, &all_worths, n, allowance.work, &mut budget) {
         Some(found) => found,
-        None => (listed(chain, worths, n, effort.memory, &mut budget).unwrap_or_default(), Amount::exactly(0)),
+        None => (listed(chain, worths, n, &mut budget).unwrap_or_default(), Amount::exactly(0)),
     };
-    let [visits, _] = chain.visits(n, |_| true, &mut effort.budget(effort.floats))?;
+    let [visits, _] = chain.visits(n, |_| true, &mut fresh())?;
     let gain =
         |step: &Step<f64>| if step.label == Label::End { 0.0 } else { step.weight * worths[kind(step)].as_f64() };
     let gains =
         visits.iter().zip(&chain.0).map(|(visits, row)| visits.unwrap_or(0.0) * row.iter().map(gain).sum::<f64>());
     let mean: f64 = gains.sum();
     let variance = match &chances[..] {
-        [] => moments::variance(&matrix, &all_worths, n, mean, &mut effort.budget(effort.floats))?,
+        [] => moments::variance(&matrix, &all_worths, n, mean, &mut fresh())?,
         [(only, _)] if otherwise.exact.is_some() => {
             let mean = Amount::exactly(signed(*only));
             return Ok(Spread { mean, chances: vec![(*only, Amount::exactly(1))], ..nothing() });
@@ -128,16 +129,16 @@ fn on_progression(
     matrix: &TransitionMatrix<f64>,
     worths: &[Int],
     n: u64,
-    effort: Effort,
+    allowed_work: u64,
     budget: &mut Budget,
 ) -> Option<(Chances, Amount)> {
     let progression = Progression::of(worths)?;
     let rises = &progression.rises;
     let to_sum = |(rise, chance)| (progression.sum(rise, n), chance);
-    if let Ok(chances) = budget.lend(effort.floats / 2, |budget| convolve(matrix, rises, n, effort.memory, budget)) {
+    if let Ok(chances) = budget.lend(allowed_work / 2, |budget| convolve(matrix, rises, n, budget)) {
         return Some((chances.into_iter().map(to_sum).collect(), Amount::exactly(0)));
     }
-    let window = fourier::Window::new(matrix, rises, n, 0.0, &mut effort.budget(effort.floats * 64)).ok()?;
+    let window = fourier::Window::new(matrix, rises, n, 0.0, &mut budget.with_work(allowed_work * 64)).ok()?;
     let telling = window.chances().filter(|&(_, chance)| chance > window.error);
     let chances = telling.map(|(rise, chance)| to_sum((rise, Amount::float(chance)))).collect();
     Some((chances, Amount { value: 0.0, ..Amount::below(2.0 * window.error) }))

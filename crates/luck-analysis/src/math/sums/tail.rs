@@ -56,26 +56,27 @@ impl Sum {
     /// The chain has to be able to last for `n` outputs.
     pub fn new(chain: &Chain<f64>, worths: &[Int], n: u64, budget: &mut Budget) -> Result<Self, Exhausted> {
         let matrix = chain.matrix(|_| true, budget)?;
-        let progression = Progression::of(worths).ok_or(Exhausted)?;
+        let progression = Progression::of(worths).ok_or(Exhausted::Precision)?;
         let whole = |budget: &mut Budget| {
-            let mut bulk = convolve(&matrix, &progression.rises, n, CONVOLUTION_BYTES, budget)?;
+            budget.bytes = budget.bytes.min(CONVOLUTION_BYTES);
+            let mut bulk = convolve(&matrix, &progression.rises, n, budget)?;
             let total: f64 = bulk.iter().map(|(_, chance)| chance.value).sum();
             // Chances that were raised to the floor would then count.
             if total <= 1e-10 {
-                return Err(Exhausted);
+                return Err(Exhausted::Precision);
             }
             for (_, chance) in &mut bulk {
                 chance.value /= total;
             }
-            Ok((bulk, None))
+            Ok::<_, Exhausted>((bulk, None))
         };
         let windowed = |budget: &mut Budget| {
             let window = Window::new(&matrix, &progression.rises, n, 0.0, budget)?;
             let bulk = window.chances().map(|(rise, chance)| (rise, Amount::float(chance))).collect();
-            Ok((bulk, Some(Truncation { error: window.error, log_total: window.log_total })))
+            Ok::<_, Exhausted>((bulk, Some(Truncation { error: window.error, log_total: window.log_total })))
         };
-        let quick = budget.lend(QUICK_CONVOLUTION, whole).or_else(|Exhausted| budget.lend(budget.left / 2, windowed));
-        let (bulk, window) = quick.or_else(|Exhausted| whole(budget))?;
+        let quick = budget.lend(QUICK_CONVOLUTION, whole).or_else(|_| budget.lend(budget.work / 2, windowed));
+        let (bulk, window) = quick.or_else(|_| whole(budget))?;
         Ok(Self { matrix, progression, n, bulk, window })
     }
 

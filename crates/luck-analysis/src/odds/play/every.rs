@@ -12,7 +12,7 @@ use super::sample::play_on;
 use super::scanner::Scanner;
 use super::tally::{Key, Tally};
 use crate::Declined;
-use crate::cycle::{self, Loop, NoSurvey, Shortfall, Survey};
+use crate::cycle::{self, Loop, Shortfall};
 use crate::find::Matched;
 use crate::game::Abort;
 use crate::game::batch::{BatchGame, GameRunner, Opening, Until};
@@ -20,12 +20,11 @@ use crate::game::machine::Machine;
 use crate::game::matcher::{self, Goal};
 use crate::game::programs::state_bits;
 use crate::game::space::{Space, live_masks};
-use crate::game::tuning::MAX_QUICK_LOOP_BITS;
 use crate::math::integers::lcm;
 use crate::odds::{Method, Outcome, Question, Resolve};
+use crate::tuning::cycle::USUAL_WALK;
+use crate::tuning::odds::{MAX_PLAYED_LOOPS, MAX_QUICK_LOOP_BITS};
 
-/// The most loops that are played.
-const MAX_LOOPS: usize = 4096;
 /// How many times as long as lanes the interpreter takes.
 const INTERPRETER_SLOWDOWN: u128 = 10;
 
@@ -165,16 +164,14 @@ impl Context<'_> {
             return Err(Declined::Work.into());
         }
         let machine = Machine::new(model, self.game.lowered.clone()).map_err(|_| Declined::Inapplicable)?;
-        let survey =
-            match cycle::walk(model, play, &machine, self.domains, cycle::WalkLimits::new(None), self.resources) {
-                Ok(survey) if !survey.ends.0.is_zero() => return Err(Declined::GameEnds.into()),
-                Ok(survey) if survey.shortfall.is_none() && survey.loops.len() <= MAX_LOOPS => survey,
-                Ok(Survey { shortfall: Some(Shortfall::Memory), .. }) | Err(NoSurvey::Shortfall(Shortfall::Memory)) => {
-                    return Err(Declined::Memory.into());
-                }
-                Err(NoSurvey::Error(error)) => return Err(error.into()),
-                _ => return Err(Declined::Work.into()),
-            };
+        let survey = cycle::walk(model, play, &machine, self.domains, USUAL_WALK, self.resources)?;
+        match survey.shortfall {
+            _ if !survey.ends.seeds.is_zero() => return Err(Declined::GameEnds.into()),
+            None if survey.loops.len() <= MAX_PLAYED_LOOPS => {}
+            Some(Shortfall::Stopped) => return Err(Abort::Cancelled),
+            Some(Shortfall::Memory) => return Err(Declined::Memory(Vec::new()).into()),
+            _ => return Err(Declined::Work.into()),
+        }
         let events: UBig = survey.loops.iter().map(|found| &found.length).sum();
         self.require_affordable(u128::try_from(&events).unwrap_or(u128::MAX))?;
         let samples = survey.loops.iter().flat_map(|found| &found.path).take(32).map(|(state, _)| state.clone());

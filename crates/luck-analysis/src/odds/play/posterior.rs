@@ -7,14 +7,15 @@ use std::ops::RangeInclusive;
 
 use super::burn_in::BurnIn;
 use super::estimator::Estimator;
-use super::sample::{COUNTED, INTERPRETER_WORK, play_on};
+use super::sample::{COUNTED, play_on};
 use super::scanner::Scanner;
 use super::tally::Tally;
 use super::{Context, Sample};
 use crate::Declined;
 use crate::game::Abort;
 use crate::game::filter::{Filter, Filtered, Halted, Resumable, Settings, Start};
-use crate::odds::{Findings, Obstacle, Outcome, Resolve};
+use crate::odds::{Findings, Outcome, Resolve};
+use crate::tuning::odds::INTERPRETER_SAMPLE_WORK;
 
 /// The filters. Few large ones have more even weights than many small ones.
 const FILTERS: u64 = 32;
@@ -38,7 +39,7 @@ enum Replicate {
 }
 
 impl Context<'_> {
-    pub(super) fn sample_after(&self, obstacle: Obstacle) -> Result<Outcome, Abort> {
+    pub(super) fn sample_after(&self, obstacle: Declined) -> Result<Outcome, Abort> {
         let is_long_run = self.question.outputs.is_none();
         let outputs = self.question.outputs.unwrap_or(*COUNTED.end());
         let pilot = self.pilot(outputs)?;
@@ -52,7 +53,7 @@ impl Context<'_> {
         };
         let warm_up = if is_long_run && !matches!(burn_in, Some(BurnIn::Ends(_))) { settled_after } else { 0 };
         let threads = self.threads_for(warm_up + outputs)?;
-        if each >= (INTERPRETER_WORK * ATTEMPTS[2]) as u64 / FILTERS {
+        if each >= (INTERPRETER_SAMPLE_WORK * ATTEMPTS[2]) as u64 / FILTERS {
             return Err(Declined::Work.into());
         }
 
@@ -60,7 +61,7 @@ impl Context<'_> {
         let attempts = if self.question.resolve == Resolve::Quick { &ATTEMPTS[..1] } else { &ATTEMPTS[..] };
         let mut outcome = Outcome::Unmatched(0);
         for (attempt, size) in attempts.iter().enumerate() {
-            let work = (INTERPRETER_WORK * size) as u64 / FILTERS;
+            let work = (INTERPRETER_SAMPLE_WORK * size) as u64 / FILTERS;
             let games = (work / 4 / (each + warm_up * pilot.work)).max(1);
             let sample = Sample { drift: drift.clone(), ..Sample::new(games * FILTERS, outputs, warm_up) };
             let settings = Settings {

@@ -15,13 +15,10 @@ use crate::game::compiled::{is_deterministic, waits};
 use crate::game::packing::Packing;
 use crate::game::player::{Halt, Player};
 use crate::math::splitmix::{SplitMix64, scramble};
-use crate::odds::{Method, Obstacle, Outcome, Resolve};
+use crate::odds::{Method, Outcome, Resolve};
+use crate::tuning::odds::{INTERPRETER_SAMPLE_WORK, LANES_SAMPLE_WORK};
 use crate::{Declined, Seeds};
 
-/// The instructions of a sample of the usual size on lanes: a second or so.
-const LANES_WORK: f64 = 2e9;
-/// The same on the interpreter.
-pub(super) const INTERPRETER_WORK: f64 = 2e8;
 /// The most times its work that a sample may take, since it cannot do with fewer games than batches.
 const MAX_OVERRUN: u64 = 200;
 /// The same for a sample that is to be quick, and for one that is only being made longer.
@@ -79,7 +76,7 @@ impl Sample {
 }
 
 impl<'a> Context<'a> {
-    pub fn sample(&self, obstacle: Obstacle) -> Result<Outcome, Abort> {
+    pub fn sample(&self, obstacle: Declined) -> Result<Outcome, Abort> {
         match self.question.outputs {
             _ if !self.question.after.is_empty() => self.sample_after(obstacle),
             Some(outputs) => self.sample_opening(outputs, obstacle),
@@ -94,7 +91,8 @@ impl<'a> Context<'a> {
 
     /// The instructions of the whole sample.
     fn work(&self) -> u64 {
-        (self.question.sample_size * if self.is_interpreted() { INTERPRETER_WORK } else { LANES_WORK }) as u64
+        (self.question.sample_size * if self.is_interpreted() { INTERPRETER_SAMPLE_WORK } else { LANES_SAMPLE_WORK })
+            as u64
     }
 
     /// The games that the work allows, given the instructions of `each`.
@@ -102,7 +100,7 @@ impl<'a> Context<'a> {
         (self.work() / each.saturating_add(SETTING_UP) / BATCHES).max(1) * BATCHES
     }
 
-    pub(super) fn found(&self, estimator: &Estimator, obstacle: Obstacle, sample: Sample) -> Outcome {
+    pub(super) fn found(&self, estimator: &Estimator, obstacle: Declined, sample: Sample) -> Outcome {
         let mut findings = self.findings(estimator, sample.warm_up);
         if let Some(matches) = findings.pattern.as_mut().filter(|matches| matches.ever.is_none()) {
             matches.within = Some(sample.horizon());
@@ -110,7 +108,7 @@ impl<'a> Context<'a> {
         Outcome::Found(Box::new(findings), Method::Sampled(obstacle, sample))
     }
 
-    fn sample_opening(&self, outputs: u64, obstacle: Obstacle) -> Result<Outcome, Abort> {
+    fn sample_opening(&self, outputs: u64, obstacle: Declined) -> Result<Outcome, Abort> {
         let pilot = self.pilot(outputs)?;
         let length = pilot.length.unwrap_or(outputs);
         let each = length.saturating_mul(pilot.work);
@@ -124,7 +122,7 @@ impl<'a> Context<'a> {
     }
 
     /// The games are made longer for as long as their outputs show a drift, or some of those that end are cut off.
-    fn sample_long_run(&self, obstacle: Obstacle) -> Result<Outcome, Abort> {
+    fn sample_long_run(&self, obstacle: Declined) -> Result<Outcome, Abort> {
         let pilot = self.pilot(*COUNTED.end())?;
         let usual = (self.work() / pilot.work / BATCHES / 4).clamp(*COUNTED.start(), *COUNTED.end());
         let burn_in = self.burn_in(usual / 8)?;

@@ -30,7 +30,7 @@ pub(super) fn rate(chain: &Chain<f64>, budget: &mut Budget) -> Result<f64, Exhau
         .iter()
         .zip(&shares)
         .map(|(row, share)| share.unwrap_or(0.0) * row.iter().map(|step| surprise(step.weight)).sum::<f64>());
-    Ok(bits.sum::<f64>() / beliefs.flow(&shares, |step| step.label != Label::End).ok_or(Exhausted)?)
+    Ok(bits.sum::<f64>() / beliefs.flow(&shares, |step| step.label != Label::End).ok_or(Exhausted::Precision)?)
 }
 
 fn beliefs(chain: &Chain<f64>, budget: &mut Budget) -> Result<Chain<f64>, Exhausted> {

@@ -47,7 +47,7 @@ pub(super) fn all(
             _ => Amount::float(time(true) / (time(true) + time(false)) / share.value),
         };
         let longest = longest(&lasting, label, &after);
-        let p99 = budget.lend(budget.left / 4, |budget| percentile(&lasting, label, after, budget)).ok().flatten();
+        let p99 = budget.lend(budget.work / 4, |budget| percentile(&lasting, label, after, budget)).ok().flatten();
         gaps.insert(output.clone(), Gaps { mean, p99, longest });
     }
     Ok(gaps)

@@ -3,6 +3,7 @@
 //! Most figures use a [`ChainView`] of their own: the chain with only those outputs told apart that they are about.
 
 mod after;
+mod effort;
 mod entropy;
 mod gaps;
 mod matches;
@@ -13,22 +14,20 @@ mod view;
 use std::borrow::Cow;
 
 use dashu_ratio::RBig;
+pub(super) use effort::Effort;
 use indexmap::IndexSet;
 use luck_lang::{Int, Model};
-use view::{ChainView, Opening, SolveError, both};
+use view::{ChainView, Opening, both};
 
 use super::findings::{Entropy, Findings, Matches, Shares};
-use super::{Method, Outcome, Question};
-use crate::game::explore::{Explorer, NoGraph};
-use crate::math::budget::{Budget, Effort, Exhausted};
-use crate::math::markov::{Chain, Graph};
+use super::{Method, Outcome, Question, Resolve};
+use crate::game::Abort;
+use crate::game::explore::{Explorer, PathFault};
+use crate::math::budget::{Budget, Exhausted};
+use crate::math::markov::{Chain, ChainError, Graph};
 use crate::math::sums;
-use crate::{Amount, Output};
-
-/// The outputs from which it is their number, and not the game, that makes a question hard.
-const MANY_OUTPUTS: usize = 100_000;
-/// The stretches of play that a figure is worth if nobody has asked for it.
-const ASIDE_PLAYS: usize = 1 << 21;
+use crate::tuning::odds::{ASIDE_PLAYS, MANY_OUTPUTS};
+use crate::{Amount, Declined, Output, Resources};
 
 /// What is solved.
 #[derive(Clone, Copy)]
@@ -40,14 +39,21 @@ pub(super) struct Task<'a> {
 }
 
 /// The long run of a graph that was not explored from a program, if it can be solved and has outputs.
-pub(crate) fn long_run(model: &Model, graph: &Graph, outputs: &[&Output], effort: Effort) -> Option<Shares> {
+pub(crate) fn long_run(
+    model: &Model,
+    graph: &Graph,
+    outputs: &[&Output],
+    resolve: Resolve,
+    resources: &Resources,
+) -> Option<Shares> {
+    let effort = Effort { work: resolve.limits().chain, resources };
     let view = ChainView::new(Cow::Borrowed(graph), vec![(0, Amount::exactly(1))], None, effort).ok()?;
     let table = table::Table { model, outputs };
     view.best(0, both!(|chain, budget| table.of(chain, None, budget))).ok()?.0
 }
 
 impl Task<'_> {
-    pub fn solve(self, explorer: &mut Explorer) -> Result<Outcome, NoGraph> {
+    pub fn solve(self, explorer: &mut Explorer) -> Result<Outcome, Abort<PathFault>> {
         let Question { outputs, after, is_anywhere, .. } = self.question;
         match outputs {
             Some(outputs) if !is_anywhere => explorer.explore_within(after, outputs)?,
@@ -55,11 +61,12 @@ impl Task<'_> {
         }
         let (mut outcome, opening) = match self.findings(explorer) {
             Ok(found) => found,
-            Err(SolveError::Trap(trap)) => return Err(explorer.explain(trap)),
-            Err(SolveError::Exhausted) if outputs > Some(explorer.graph.len().max(MANY_OUTPUTS) as u64) => {
-                return Err(NoGraph::TooLong);
+            Err(ChainError::Exhausted(Exhausted::Work | Exhausted::Memory | Exhausted::Precision)) => {
+                // A sample may still do, and holds little memory.
+                let is_long = outputs > Some(explorer.graph.len().max(MANY_OUTPUTS) as u64);
+                return Err(if is_long { Declined::TooManyOutputs } else { Declined::Work }.into());
             }
-            Err(SolveError::Exhausted) => return Err(NoGraph::TooLarge),
+            Err(error) => return Err(explorer.explain(error)),
         };
         if let Outcome::Found(findings, _) = &mut outcome
             && let Some(matches) = &mut findings.pattern
@@ -74,8 +81,8 @@ impl Task<'_> {
 
     /// The first match in a whole game, for a question that has explored only a part of one.
     fn aside(self, explorer: &mut Explorer, opening: Opening) -> Option<(Amount, Option<Amount>)> {
-        explorer.limits.max_bytes /= 4;
-        explorer.allow_plays(ASIDE_PLAYS);
+        explorer.max_bytes /= 4;
+        explorer.budget.work = explorer.budget.work.min(ASIDE_PLAYS);
         explorer.explore().ok()?;
         ChainView::of_automaton(self.question.pattern?, explorer, &opening, self.effort.aside())
             .ok()?
@@ -83,12 +90,15 @@ impl Task<'_> {
             .ok()
     }
 
-    fn findings(self, explorer: &Explorer) -> Result<(Outcome, Opening), SolveError> {
+    fn findings(self, explorer: &Explorer) -> Result<(Outcome, Opening), ChainError> {
         let Question { outputs: n, after, is_anywhere, pattern, drought, is_survey, .. } = self.question;
         let outputs: Vec<_> = explorer.outputs.iter().collect();
         // The table is not what a question about a pattern or a drought is after.
-        let effort =
-            if after.is_empty() && pattern.or(drought).is_some() { self.effort.at_most(0.25) } else { self.effort };
+        let effort = if after.is_empty() && pattern.or(drought).is_some() {
+            self.effort.with_fractions(0.25)
+        } else {
+            self.effort
+        };
         let view = |opening| ChainView::new(Cow::Borrowed(&explorer.graph), opening, None, effort);
         let mut whole = view(vec![(0, Amount::exactly(1))])?;
         if !after.is_empty() {
@@ -122,7 +132,7 @@ impl Task<'_> {
                 && n.is_none()
                 && let Some(shares) = &findings.shares
             {
-                let budget = || self.effort.budget(self.effort.floats / 4);
+                let budget = || self.effort.aside().floats();
                 let after_all = entropy::rate(&whole.floats, &mut budget()).ok();
                 findings.entropy = Entropy::of(shares).map(|entropy| Entropy { after_all, ..entropy });
                 findings.gaps =
@@ -152,7 +162,7 @@ impl Task<'_> {
                 }
             });
         }
-        self.effort.monitor.check().map_err(|_| Exhausted)?;
+        self.effort.resources.monitor.check().map_err(Exhausted::from)?;
         Ok((Outcome::Found(Box::new(findings), Method::Chain), whole.opening))
     }
 }

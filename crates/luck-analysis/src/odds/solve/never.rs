@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::Output;
-use crate::math::budget::{Budget, Exhausted};
+use crate::math::budget::Budget;
 use crate::math::markov::{Chain, Label};
 use crate::odds::findings::{FEW, Rule};
 
@@ -60,7 +60,7 @@ pub(super) fn rules(chain: &Chain<f64>, outputs: &[&Output], budget: &mut Budget
     while length < MAX_LENGTH && shorter.len() * steps.len() <= MAX_SEQUENCES {
         let work =
             shorter.len() * (steps.iter().map(Vec::len).sum::<usize>() + steps.len() * positions.len() * live.len());
-        if let Err(Exhausted) = budget.spend(work as u64 / 8) {
+        if budget.spend(work as u64 / 8).is_err() {
             break;
         }
         let mut longer = Vec::new();

@@ -6,24 +6,15 @@ use std::cell::OnceCell;
 use dashu_ratio::RBig;
 use luck_lang::Int;
 
-use super::matches;
+use super::{Effort, matches};
 use crate::game::explore::Explorer;
-use crate::math::budget::{Budget, Effort, Exhausted};
-use crate::math::markov::{Chain, Graph, Lumped, Number, Trap, lump};
+use crate::math::budget::{Budget, Exhausted};
+use crate::math::markov::{Chain, ChainError, Graph, Lumped, Number, lump};
 use crate::math::sums::{self, Spread};
 use crate::{Amount, Automaton};
 
-/// Why a figure is missing.
-pub(super) enum SolveError {
-    Exhausted,
-    Trap(Trap),
-}
-
-impl From<Exhausted> for SolveError {
-    fn from(Exhausted: Exhausted) -> Self {
-        SolveError::Exhausted
-    }
-}
+/// The memory for a step of the product of a chain and an automaton.
+const STEP_BYTES: usize = 200;
 
 /// The nodes that a question starts from, with their chances.
 pub(super) type Opening = Vec<(u32, Amount)>;
@@ -56,23 +47,22 @@ impl<'a> ChainView<'a> {
         opening: Opening,
         reader: Option<&'a Automaton>,
         effort: Effort<'a>,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self, ChainError> {
         let floats = Chain(Vec::new());
         let nodes = Vec::new();
         let fractions = OnceCell::new();
         let view = Self { graph, opening, reader, effort, floats, nodes, work: 0, fractions };
-        let mut budget = effort.budget(effort.floats);
+        let mut budget = effort.floats();
         let (floats, nodes) = view.build(&mut budget)?;
-        Ok(Self { floats, nodes, work: effort.floats - budget.left, ..view })
+        Ok(Self { floats, nodes, work: effort.work.floats - budget.work, ..view })
     }
 
-    fn build<N: Number>(&self, budget: &mut Budget) -> Result<(Chain<N>, Vec<u32>), SolveError> {
-        const STEP_BYTES: usize = 200;
+    fn build<N: Number>(&self, budget: &mut Budget) -> Result<(Chain<N>, Vec<u32>), ChainError> {
         let opening = self.opening.iter().map(|(node, chance)| Some((*node, N::of(chance)?)));
-        let opening: Vec<_> = opening.collect::<Option<_>>().ok_or(Exhausted)?;
-        let (chain, nodes) = Chain::new(&self.graph, &opening, budget)?.map_err(SolveError::Trap)?;
+        let opening: Vec<_> = opening.collect::<Option<_>>().ok_or(Exhausted::Precision)?;
+        let (chain, nodes) = Chain::new(&self.graph, &opening, budget)?;
         let Some(reader) = self.reader else { return Ok((chain, nodes)) };
-        Ok((chain.product(reader, self.effort.memory / STEP_BYTES, budget)?, nodes))
+        Ok((chain.product(reader, budget.bytes / STEP_BYTES, budget)?, nodes))
     }
 
     /// The view of a graph that tells only the kinds of its outputs apart.
@@ -82,7 +72,7 @@ impl<'a> ChainView<'a> {
         kinds: &[u32],
         reader: Option<&'a Automaton>,
         effort: Effort<'a>,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self, ChainError> {
         let Lumped { graph, nodes, .. } = lump(graph, kinds);
         let opening = opening.iter().map(|(node, chance)| (nodes[*node as usize], chance.clone())).collect();
         Self::new(Cow::Owned(graph), opening, reader, effort)
@@ -94,7 +84,7 @@ impl<'a> ChainView<'a> {
         explorer: &Explorer,
         opening: &Opening,
         effort: Effort<'a>,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self, ChainError> {
         let kinds: Vec<_> = explorer.outputs.iter().map(|output| reader.kind(output)).collect();
         Self::of_kinds(&explorer.graph, opening, &kinds, Some(reader), effort)
     }
@@ -103,7 +93,7 @@ impl<'a> ChainView<'a> {
         Self { effort, ..self }
     }
 
-    /// A figure in floats, and then in fractions if there is hope. Over some `steps`, those grow with each.
+    /// A figure in floats, and then in fractions if that may finish. Over some `steps`, those grow with each.
     pub fn best<T>(
         &self,
         steps: u64,
@@ -112,9 +102,9 @@ impl<'a> ChainView<'a> {
             impl FnOnce(&Chain<RBig>, &mut Budget) -> Result<T, Exhausted>,
         ),
     ) -> Result<T, Exhausted> {
-        let mut budget = self.effort.budget(self.effort.floats);
+        let mut budget = self.effort.floats();
         let rough = floats(&self.floats, &mut budget)?;
-        Ok(self.exactly(self.effort.floats - budget.left, steps, fractions).unwrap_or(rough))
+        Ok(self.exactly(self.effort.work.floats - budget.work, steps, fractions).unwrap_or(rough))
     }
 
     fn exactly<T>(
@@ -124,8 +114,8 @@ impl<'a> ChainView<'a> {
         figure: impl FnOnce(&Chain<RBig>, &mut Budget) -> Result<T, Exhausted>,
     ) -> Option<T> {
         let stepping = self.floats.edges().saturating_mul(steps.saturating_mul(steps)) / 8;
-        let budget = || self.effort.budget(self.effort.fractions);
-        if (self.work + float_work).saturating_add(stepping) > self.effort.hope {
+        let budget = || self.effort.fractions();
+        if (self.work + float_work).saturating_add(stepping) > self.effort.work.max_floats_before_fractions {
             return None;
         }
         figure(self.fractions.get_or_init(|| Some(self.build(&mut budget()).ok()?.0)).as_ref()?, &mut budget()).ok()
@@ -133,7 +123,7 @@ impl<'a> ChainView<'a> {
 
     /// The sum of the worths of the first outputs.
     pub fn sum(&self, worths: &[Int], outputs: u64) -> Result<Spread, Exhausted> {
-        let mut spread = sums::in_floats(&self.floats, worths, outputs, self.effort)?;
+        let mut spread = sums::in_floats(&self.floats, worths, outputs, &self.effort.floats())?;
         if let Some([mean, variance]) =
             self.exactly(0, outputs, |chain, budget| sums::moments(chain, worths, outputs, budget))
         {
@@ -141,8 +131,7 @@ impl<'a> ChainView<'a> {
             spread.sd = variance.amount().root();
         }
         let sizing = (spread.chances.len() as u64).saturating_mul(outputs * self.floats.edges());
-        let listed =
-            |chain: &Chain<RBig>, budget: &mut Budget| sums::listed(chain, worths, outputs, self.effort.memory, budget);
+        let listed = |chain: &Chain<RBig>, budget: &mut Budget| sums::listed(chain, worths, outputs, budget);
         if !spread.chances.is_empty()
             && let Some(chances) = self.exactly(sizing / 4, outputs, listed)
         {

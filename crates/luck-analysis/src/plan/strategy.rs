@@ -2,16 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::SearchEnd;
+use crate::tuning::plan::{BEAM_GROWTH, FIRST_BEAM_WIDTH, MIN_RETRY_SHARE, PROOF_SHARE};
+use luck_lang::Diagnostic;
+
 use super::choices::Choices;
 use super::pass::{Beam, Pass, PassOutcome};
 use super::record::{Criteria, Limit, SearchRecord};
-use crate::Resources;
-
-/// The states of each cost that the first beam keeps.
-const FIRST_BEAM_WIDTH: usize = 64;
-/// The factor from each beam's width to the next's.
-const BEAM_GROWTH: u32 = 4;
+use crate::math::budget::Exhausted;
+use crate::{Declined, Resources, Strategy};
 
 pub(super) struct RouteSearch<'s, 'c> {
     choices: &'s mut Choices<'c>,
@@ -36,11 +34,14 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
     }
 
     /// Unless the best route is proved, gives what ended the search and the cost below which it tried everything.
-    pub fn run(&mut self) -> Result<Option<(Limit, u32)>, SearchEnd> {
-        let (mut limit, mut bound) = match self.pass(None, self.time / 2)?.unproved {
-            Some((limit @ (Limit::Time | Limit::Memory), bound)) => (limit, bound),
-            end => return Ok(end),
+    pub fn run(&mut self) -> Result<Option<(Limit, u32)>, Diagnostic> {
+        let log = &self.resources.log;
+        let unproved = self.pass(None, self.time.mul_f64(PROOF_SHARE))?.unproved;
+        let Some((mut limit @ (Limit::Time | Limit::Memory), mut bound)) = unproved else {
+            log.used(Strategy::Dijkstra);
+            return Ok(unproved);
         };
+        log.declined(Strategy::Dijkstra, reason(limit));
         for width in std::iter::successors(Some(FIRST_BEAM_WIDTH), |width| width.checked_mul(BEAM_GROWTH as usize)) {
             // A beam that has lost its way has to leave time for a wider one.
             let start = self.began.elapsed();
@@ -48,13 +49,17 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
             let is_hopeful = self.record.beam.is_some() && self.record.best.is_some();
             let PassOutcome { ending, unproved, .. } =
                 self.pass(Some(width), start + if is_hopeful { left } else { left / 2 })?;
+            match ending {
+                Some(limit @ (Limit::Time | Limit::Memory)) => log.declined(Strategy::Beam(width), reason(limit)),
+                _ => log.used(Strategy::Beam(width)),
+            }
             let Some((_, reached)) = unproved else { return Ok(None) };
             bound = bound.max(reached);
             let took = self.began.elapsed() - start;
             let left = self.time.saturating_sub(self.began.elapsed());
             match ending {
                 None => self.record.beam = Some(width),
-                Some(Limit::Time) if !is_hopeful && left > self.time / 16 => continue,
+                Some(Limit::Time) if !is_hopeful && left > self.time.mul_f64(MIN_RETRY_SHARE) => continue,
                 Some(last @ (Limit::Stopped | Limit::Free)) => limit = last,
                 Some(_) => {}
             }
@@ -66,20 +71,14 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
         Ok((!is_met).then_some((limit, bound)))
     }
 
-    fn pass(&mut self, width: Option<usize>, deadline: Duration) -> Result<PassOutcome, SearchEnd> {
-        let Resources { monitor, memory, .. } = self.resources;
+    fn pass(&mut self, width: Option<usize>, deadline: Duration) -> Result<PassOutcome, Diagnostic> {
+        let budget = self.resources.budget(u64::MAX);
         let watch = |bytes: usize| {
             let elapsed = self.began.elapsed();
-            monitor.report((elapsed.as_secs_f64() / self.time.as_secs_f64()).min(1.0));
-            if monitor.check().is_err() {
-                Some(Limit::Stopped)
-            } else if bytes > *memory {
-                Some(Limit::Memory)
-            } else if elapsed > deadline {
-                Some(Limit::Time)
-            } else {
-                None
-            }
+            budget.monitor.report((elapsed.as_secs_f64() / self.time.as_secs_f64()).min(1.0));
+            budget.monitor.check()?;
+            budget.hold(bytes)?;
+            if elapsed > deadline { Err(Exhausted::Work) } else { Ok(()) }
         };
         let beam =
             width.map(|width| Beam { width, grain: if self.least_step == u32::MAX { 1 } else { self.least_step } });
@@ -88,4 +87,8 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
         self.least_step = self.least_step.min(outcome.least_step);
         Ok(outcome)
     }
+}
+
+fn reason(limit: Limit) -> Declined {
+    if limit == Limit::Memory { Declined::Memory(Vec::new()) } else { Declined::Work }
 }

@@ -1,0 +1,52 @@
+//! When `find` solves, sweeps, traces or scans.
+
+/// The fewest classes for which solving is tried. A sweep of fewer takes under ten seconds.
+pub const MIN_SOLVED_CLASSES: u128 = 1 << 31;
+/// The most classes for which a sweep takes over from a solver that has failed: about four hours.
+pub const MAX_FALLBACK_CLASSES: u128 = 1 << 42;
+/// A solver may take as long as a sweep of this many bits in any case: about a second.
+pub const MIN_SOLVING_BITS: f64 = 28.0;
+/// The classes that a sweep gets through while the interpreter replays one seed.
+pub const CLASSES_PER_REPLAY: f64 = 1000.0;
+/// The most replays of a solver's candidates that are worth starting on: some hours.
+pub const MAX_REPLAYS: f64 = 1e10;
+/// The most instructions that a solver executes symbolically: some seconds.
+pub const MAX_SYMBOLIC_INSTRUCTIONS: usize = 1 << 21;
+/// The classes of a sweep for each symbolic instruction, so that a failed solver costs little beside the sweep.
+pub const CLASSES_PER_SYMBOLIC_INSTRUCTION: u128 = 1 << 18;
+
+/// The most classes, times the values of the first uncertain draws, that are swept together: a quarter of an hour.
+pub const MAX_CLASSES_WITH_DRAWS: u128 = 1 << 38;
+/// The most classes that are traced through the states of an uncertain game. Each is played on the interpreter.
+pub const MAX_TRACED_CLASSES: usize = 1 << 18;
+/// The most stretches of play in one trace: some minutes.
+pub const MAX_TRACED_PLAYS: u64 = 1 << 27;
+
+/// The most classes from which all states are explored for a recording from anywhere, if they could also be swept.
+pub const MAX_EXPLORED_CLASSES: u128 = 1 << 18;
+/// The same if they could not, so that exploring is the only way.
+pub const MAX_EXPLORED_UNCERTAIN_CLASSES: u128 = 1 << 22;
+/// The bytes of such a graph past which a sweep of the states is sooner done.
+pub const MAX_EXPLORED_BYTES: usize = 192 << 20;
+/// The widest state that is swept, in bits: about an hour.
+pub const MAX_STATE_BITS: f64 = 40.0;
+/// The most stretches of play in exploring the game on ideal dice, to narrow such a sweep: about a second.
+pub const MAX_IDEAL_PLAYS: u64 = 1 << 21;
+
+/// The most events that are scanned of a linear game, whose stretches are reached by jumps and played side by side.
+pub const MAX_SCANNED_LINEAR_EVENTS: u64 = 1 << 26;
+/// The same for any other game that is known to repeat.
+pub const MAX_SCANNED_EVENTS: u64 = 1 << 24;
+/// The same for one that is not, and so may never give a proof.
+pub const MAX_SCANNED_UNBOUNDED_EVENTS: u64 = 1 << 21;
+
+/// The widest sweep that is made unasked to follow a recording for `odds`, in bits: a quarter of a minute.
+pub const MAX_UNASKED_BITS: f64 = 32.0;
+/// The bits of seed up to which other readings of a recording that no seed deals are tried unasked: a second each.
+pub const MAX_HINTED_BITS: f64 = 28.0;
+/// The bytes that those searches may take.
+pub const MAX_HINTED_BYTES: usize = 256 << 20;
+/// The bits from which a search that cannot be solved is refused at once, so that trying another reading costs little.
+pub const MIN_REFUSED_BITS: f64 = 47.0;
+/// The most variants of the game that are tried so.
+pub const MAX_HINTED_VARIANTS: usize = 8;

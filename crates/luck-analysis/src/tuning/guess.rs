@@ -1,0 +1,22 @@
+//! Where in a log `guess` starts its fits, and how long it spends on well-known generators.
+
+/// The first values of a log, from each of which a fit is tried, since a log often starts with junk.
+pub const HEAD_STARTS: usize = 256;
+/// The last ones, likewise, since the game may have been seeded again.
+pub const TAIL_STARTS: usize = 160;
+/// The equal parts that a log is cut into, with a start between each two.
+pub const MIDDLE_PARTS: usize = 48;
+/// The starts that are still tried after one has fitted. A generator with many constants can swallow some junk.
+pub const EXTRA_STARTS: usize = 12;
+
+/// The microseconds of one thread that all the views of well-known generators may take. They are estimated, and not
+/// measured, so that every machine tries the same.
+pub const THOROUGH_MICROSECONDS: f64 = 3.5e6;
+/// The same for a reading of the log that is not its likeliest.
+pub const CURSORY_MICROSECONDS: f64 = 3.5e5;
+/// The share of what is left that one view may take, so that a slow one does not starve all the later ones.
+pub const MAX_VIEW_SHARE: f64 = 0.75;
+/// The cost from which a view waits until the cheap ones have been tried.
+pub const SLOW_MICROSECONDS: f64 = 4000.0;
+/// The cost from which an unusual view waits for all others.
+pub const VERY_SLOW_MICROSECONDS: f64 = 100_000.0;
