@@ -1,6 +1,6 @@
 //! Shares a range of indices among threads, and takes their results in order.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,8 +19,8 @@ struct WorkQueue<T, F> {
     untaken: Range<u128>,
     /// The indices before this have been absorbed.
     absorbed: u128,
-    /// Results that wait for earlier ones, by their first index, each with the end of its chunk.
-    reorder_buffer: BTreeMap<u128, (u128, T)>,
+    /// The chunks that have been taken and not yet absorbed, in order, each with its result once that is in.
+    reorder_buffer: VecDeque<(Range<u128>, Option<T>)>,
     /// Gone once it has ended the work.
     absorb: Option<F>,
 }
@@ -41,7 +41,7 @@ pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
     let queue = Mutex::new(WorkQueue {
         absorbed: indices.start,
         untaken: indices,
-        reorder_buffer: BTreeMap::new(),
+        reorder_buffer: VecDeque::new(),
         absorb: Some(absorb),
     });
     let lock = || queue.lock().expect("no thread has panicked");
@@ -59,7 +59,7 @@ pub fn in_chunks<T: Send, W: FnMut(RangeInclusive<u64>) -> Option<(T, usize)>>(
             lock().finish(chunk, result);
         }
     };
-    on_threads(threads, work);
+    on_threads(threads, &work);
     lock().absorbed
 }
 
@@ -67,16 +67,21 @@ impl<T, F: FnMut(T, u128) -> ControlFlow<()>> WorkQueue<T, F> {
     fn take(&mut self, size: u128) -> Option<Range<u128>> {
         let chunk = self.untaken.start..self.untaken.end.min(self.untaken.start + size);
         self.untaken.start += size;
-        if chunk.is_empty() { None } else { Some(chunk) }
+        if chunk.is_empty() {
+            return None;
+        }
+        self.reorder_buffer.push_back((chunk.clone(), None));
+        Some(chunk)
     }
 
     fn finish(&mut self, chunk: Range<u128>, result: T) {
-        self.reorder_buffer.insert(chunk.start, (chunk.end, result));
+        let place = self.reorder_buffer.partition_point(|(taken, _)| taken.start < chunk.start);
+        self.reorder_buffer[place].1 = Some(result);
         while let Some(absorb) = &mut self.absorb
-            && let Some((end, result)) = self.reorder_buffer.remove(&self.absorbed)
+            && let Some((done, Some(result))) = self.reorder_buffer.pop_front_if(|(_, result)| result.is_some())
         {
-            self.absorbed = end;
-            if absorb(result, end).is_break() {
+            self.absorbed = done.end;
+            if absorb(result, done.end).is_break() {
                 self.absorb = None;
                 self.untaken.end = 0;
             }
@@ -87,23 +92,23 @@ impl<T, F: FnMut(T, u128) -> ControlFlow<()>> WorkQueue<T, F> {
 /// Does a job for each of a few items, and gives the results in their order.
 pub fn parallel_map<I: Sync, T: Send>(items: &[I], threads: usize, job: impl Fn(&I) -> T + Sync) -> Vec<T> {
     let next = AtomicUsize::new(0);
-    let results = Mutex::new(BTreeMap::new());
+    let results = Mutex::new(Vec::from_iter(items.iter().map(|_| None)));
     let work = || {
         while let number = next.fetch_add(1, Ordering::Relaxed)
             && let Some(result) = items.get(number).map(&job)
         {
-            results.lock().expect("no thread has panicked").insert(number, result);
+            results.lock().expect("no thread has panicked")[number] = Some(result);
         }
     };
-    on_threads(threads.min(items.len()), work);
-    results.into_inner().expect("no thread has panicked").into_values().collect()
+    on_threads(threads.min(items.len()), &work);
+    results.into_inner().expect("no thread has panicked").into_iter().flatten().collect()
 }
 
 /// If the system has no more threads to give, those that there are do the work.
-fn on_threads(threads: usize, work: impl Fn() + Sync) {
+fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
     std::thread::scope(|scope| {
         for _ in 1..threads {
-            if std::thread::Builder::new().spawn_scoped(scope, &work).is_err() {
+            if std::thread::Builder::new().spawn_scoped(scope, work).is_err() {
                 break;
             }
         }
