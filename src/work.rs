@@ -13,7 +13,10 @@ use crate::Error;
 ///
 /// Neither threads nor engine change any answer. Clones share their progress, and stop together.
 #[derive(Clone, Debug)]
-pub struct Work(pub(crate) Resources, pub(crate) Arc<Mutex<News>>);
+pub struct Work {
+    pub(crate) resources: Resources,
+    news: Arc<Mutex<News>>,
+}
 
 /// What work has to say before it ends.
 #[derive(Debug, Default)]
@@ -66,25 +69,26 @@ impl Default for Work {
     /// Every core, the fastest engine that this processor can run, and 1 GiB of memory.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self(Resources { threads, ..Resources::default() }, Arc::default())
+        Self { resources: Resources { threads, ..Resources::default() }, news: Arc::default() }
     }
 }
 
 impl Work {
     /// The same threads, engine and memory, for work that has its own progress and is stopped by itself.
     pub fn afresh(&self) -> Self {
-        Self(Resources { monitor: Default::default(), log: Default::default(), ..self.0.clone() }, Arc::default())
+        let resources = Resources { monitor: Default::default(), log: Default::default(), ..self.resources.clone() };
+        Self { resources, news: Arc::default() }
     }
 
     /// Uses this many threads, up to 1,024.
     pub fn threads(mut self, threads: NonZero<usize>) -> Self {
-        self.0.threads = threads.get().min(1024);
+        self.resources.threads = threads.get().min(1024);
         self
     }
 
     /// Lets a chain or a walk take about this many bytes. One that needs more gives a partial report.
     pub fn memory(mut self, bytes: usize) -> Self {
-        self.0.memory = bytes;
+        self.resources.memory = bytes;
         self
     }
 
@@ -98,13 +102,14 @@ impl Work {
     /// The memory budget, in the largest unit that it fills.
     pub(crate) fn memory_in_words(&self) -> String {
         let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-        let (shift, unit) = units.into_iter().find(|(shift, _)| self.0.memory >> shift > 0).unwrap_or((0, "bytes"));
-        format!("{} {unit}", (self.0.memory as f64 * 100.0 / f64::from(1 << shift)).round() / 100.0)
+        let (shift, unit) =
+            units.into_iter().find(|(shift, _)| self.resources.memory >> shift > 0).unwrap_or((0, "bytes"));
+        format!("{} {unit}", (self.resources.memory as f64 * 100.0 / f64::from(1 << shift)).round() / 100.0)
     }
 
     /// Uses one of [`Work::engines`], or the fastest of a kind such as `lanes`.
     pub fn engine(mut self, name: &str) -> Result<Self, Error> {
-        self.0.engine = Engine::named(name)?;
+        self.resources.engine = Engine::named(name)?;
         Ok(self)
     }
 
@@ -115,32 +120,32 @@ impl Work {
 
     /// How much is done, from 0 to 1. It stays at 0 while that cannot be told.
     pub fn progress(&self) -> f64 {
-        self.0.monitor.progress()
+        self.resources.monitor.progress()
     }
 
     /// What the search at hand is likely to come to, once it has run for half a second.
     pub fn estimate(&self) -> Option<Estimate> {
-        self.1.lock().ok()?.estimate.clone()
+        self.news.lock().ok()?.estimate.clone()
     }
 
     /// What is going wrong without ending the work, such as a checkpoint that cannot be saved.
     pub fn warning(&self) -> Option<String> {
-        self.1.lock().ok()?.warning.clone()
+        self.news.lock().ok()?.warning.clone()
     }
 
     /// In words, the methods that have been used so far, and why others were passed over.
     pub fn explanation(&self) -> Vec<String> {
-        self.0.log.attempts().iter().map(ToString::to_string).collect()
+        self.resources.log.attempts().iter().map(ToString::to_string).collect()
     }
 
     pub(crate) fn tell(&self, change: impl FnOnce(&mut News)) {
-        if let Ok(mut news) = self.1.lock() {
+        if let Ok(mut news) = self.news.lock() {
             change(&mut news);
         }
     }
 
     /// Ends the work soon. Its report is then partial.
     pub fn stop(&self) {
-        self.0.monitor.stop();
+        self.resources.monitor.stop();
     }
 }

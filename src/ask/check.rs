@@ -52,7 +52,7 @@ impl Game {
         let model = self.model()?;
         let mut is_whole = true;
         for variant in self.document.variants() {
-            is_whole = work.0.monitor.check().is_ok();
+            is_whole = work.resources.monitor.check().is_ok();
             if is_whole {
                 let setup = Setup { variant: Some(variant.name.clone()), params: Vec::new() };
                 let in_variant = |error: Diagnostic| Diagnostic {
@@ -69,7 +69,7 @@ impl Game {
             let test = test?;
             test.model.require_output()?;
             let expected = Recording::list(&test.expect, &test.model.output)?;
-            let conflict = match replay(&test, &expected.sights, &work.0.monitor)? {
+            let conflict = match replay(&test, &expected.sights, &work.resources.monitor)? {
                 Replay::Holds => None,
                 Replay::Differs { position, got } => {
                     let conflict =
@@ -99,7 +99,7 @@ impl Game {
         let events = self.document.events().into_iter().map(|event| of_event(event.name));
         let mut plays =
             [PlayText::default()].into_iter().chain(events.skip(1)).filter_map(|text| model.play(&text).ok());
-        let mismatch = plays.find_map(|play| match generators::assess(model, &play, &work.0.monitor) {
+        let mismatch = plays.find_map(|play| match generators::assess(model, &play, &work.resources.monitor) {
             Ok(Generators::Irreplaceable(mismatch)) => Some(mismatch),
             _ => None,
         })?;

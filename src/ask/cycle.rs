@@ -74,10 +74,10 @@ impl Game {
                 &texts("--from", &options.from),
                 &texts("--to", &options.to),
                 at.as_ref(),
-                &work.0,
+                &work.resources,
             )?
         } else {
-            Journey { survey: cycle::survey(question, &work.0)?, position: None, distance: None }
+            Journey { survey: cycle::survey(question, &work.resources)?, position: None, distance: None }
         };
 
         let step = match options.of.as_deref().map(str::trim) {
@@ -188,7 +188,7 @@ fn notes(survey: &Survey, work: &Work) -> Vec<String> {
     let stopped = "The work was stopped. This is what was found by then.";
     let shortfall = survey.shortfall.as_ref().map(|shortfall| match shortfall {
         Shortfall::Stopped => stopped.to_owned(),
-        _ if work.0.monitor.check().is_err() => stopped.to_owned(),
+        _ if work.resources.monitor.check().is_err() => stopped.to_owned(),
         Shortfall::Memory => work.out_of_memory("walk", &list(widest)),
         Shortfall::Seeds => "There are too many seeds to follow them all, so this is of a sample, and there may be \
                              other loops. `--seed A..B` narrows them."

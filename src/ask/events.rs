@@ -12,7 +12,7 @@ use crate::Work;
 const MAX_EVENTS: usize = 32;
 
 fn possible_outputs(model: &Model, play: &Play, work: &Work) -> Option<Vec<Vec<Interval>>> {
-    audit::possible_outputs(Subject { model, play, view: View::Default, start: Start::First }, &work.0).ok()
+    audit::possible_outputs(Subject { model, play, view: View::Default, start: Start::First }, &work.resources).ok()
 }
 
 /// Refuses a tally with no total, unless it lists every output that the game can deal.

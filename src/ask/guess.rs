@@ -76,7 +76,7 @@ pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, E
 /// The reading of which the most is explained. The likeliest one wins a tie, and stands if nothing fits.
 fn best_reading<'a>(log: &'a Log, work: &Work) -> (&'a Reading, Guessed) {
     let ask = |reading: &Reading, is_thorough| {
-        guessing::guess(Question { values: &reading.values, bits: reading.bits, is_thorough }, &work.0)
+        guessing::guess(Question { values: &reading.values, bits: reading.bits, is_thorough }, &work.resources)
     };
     let faults =
         |guessed: &Guessed| guessed.fits.first().map_or((usize::MAX, false), |best| (best.first, best.is_swapped()));

@@ -156,7 +156,7 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
         evidence: evidence(&readings[entrant.reading]),
     }));
     let Ranking { scores, tied, fit, weighed_outputs } =
-        identify::identify(Question { candidates: &candidates, slip_rate, sample_seed }, &work.0).map_err(
+        identify::identify(Question { candidates: &candidates, slip_rate, sample_seed }, &work.resources).map_err(
             |CandidateError { candidate, error }| Error::from(error).about(&entrants[candidate].game.label()),
         )?;
 
@@ -180,7 +180,7 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
         p,
         sample_seed: is_sampled.then_some(sample_seed),
     };
-    if work.0.monitor.check().is_err() {
+    if work.resources.monitor.check().is_err() {
         report.method = Method::Partial;
         unrank(&mut report);
     }

@@ -50,7 +50,7 @@ impl Game {
         };
         // Short enough to type again, and to survive a reader of JSON that has only floats.
         let sample_seed = options.sample_seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-        let run = run(&model, &play, outputs, events, sample_seed, &work.0.monitor)?;
+        let run = run(&model, &play, outputs, events, sample_seed, &work.resources.monitor)?;
 
         let kinds = [(run.drawn.seeds, "seeds"), (run.drawn.gaps, "gaps"), (run.drawn.noise, "hardware noise")];
         let drawn = list(kinds.into_iter().filter(|(was_drawn, _)| *was_drawn).map(|(_, kind)| kind.to_owned()));

@@ -46,7 +46,7 @@ impl Game {
         let mut audits = Vec::new();
         for (name, seen) in games {
             audits.push((name, self.audit_one(Some(seen), &options, work)?));
-            if work.0.monitor.check().is_err() {
+            if work.resources.monitor.check().is_err() {
                 break;
             }
         }

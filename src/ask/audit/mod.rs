@@ -200,7 +200,7 @@ impl Game {
             cheat: options.power.as_ref().map(cheat).transpose()?,
             sample_seed: options.sample_seed,
         };
-        let findings = audit::audit(question, &work.0)?;
+        let findings = audit::audit(question, &work.resources)?;
         match seen.filter(|_| findings.is_impossible() && findings.repaired.is_none()) {
             Some(Seen::Order(recording)) => events::check_recording(model, play, recording, work)?,
             Some(Seen::Counts(tally)) => events::check_counts(model, play, tally, work)?,

@@ -31,7 +31,7 @@ pub(super) fn conclude(
     let is_unshown = is_unshown(question, findings) && report.p.as_ref().is_some_and(|p| p.value >= SIGNIFICANCE_LEVEL);
     let is_estimated = findings.likelihoods.iter().any(|likelihood| matches!(likelihood, Likelihood::Sampled(..)));
     let is_sampled = games > 0 || is_estimated || report.power.is_some();
-    let is_stopped = work.0.monitor.check().is_err();
+    let is_stopped = work.resources.monitor.check().is_err();
     report.basis.method = if is_stopped || !is_whole || is_unshown {
         Method::Partial
     } else if is_sampled {

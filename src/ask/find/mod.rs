@@ -157,9 +157,9 @@ impl CheckedQuery {
         let is_cheap = bits <= MAX_HINTED_BITS || report.solver != Solver::Sweep && bits > MIN_REFUSED_BITS;
         let plain = FindOptions { hints: false, limit: 1, ..FindOptions::default() };
         let asked = &self.game;
-        let mut work = work.clone().memory(work.0.memory.min(MAX_HINTED_BYTES));
+        let mut work = work.clone().memory(work.resources.memory.min(MAX_HINTED_BYTES));
         // The methods of a hint are not those of the answer.
-        work.0.log = Default::default();
+        work.resources.log = Default::default();
         let mut changes = vec![
             ("--errors 1".to_owned(), asked.clone(), FindOptions { errors: 1, ..plain.clone() }),
             ("--anywhere".to_owned(), asked.clone(), FindOptions { anywhere: true, ..plain.clone() }),

@@ -76,13 +76,13 @@ impl CheckedQuery {
         let on_stretch = |stretch: Stretch| {
             let swept = stretch.end - first;
             let left = classes.end - stretch.end;
-            work.0.monitor.report(swept as f64 / (swept + left) as f64);
+            work.resources.monitor.report(swept as f64 / (swept + left) as f64);
             stretches += 1;
             // The pace is taken from the first stretch on, which leaves out compiling.
             let (began, from) = *first_heard.get_or_insert((Instant::now(), stretch.end));
             // Until each thread has been heard from a few times, the pace is that of fewer threads.
             if estimate.is_none()
-                && began.elapsed() > if stretches > 3 * work.0.threads { TRIAL } else { LONGEST_TRIAL }
+                && began.elapsed() > if stretches > 3 * work.resources.threads { TRIAL } else { LONGEST_TRIAL }
             {
                 let matches =
                     search.expected_matches(stretch.tally, stretch.end - classes.start, classes.end - classes.start);

@@ -20,8 +20,8 @@ pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Com
     let labels = &sweep.labels;
 
     // With many games, each has a thread of its own.
-    let threads = if all.len() > MAX_DETAILED_GAMES { work.0.threads } else { 1 };
-    let each = work.clone().threads(NonZero::new(work.0.threads / threads).unwrap_or(NonZero::<usize>::MIN));
+    let threads = if all.len() > MAX_DETAILED_GAMES { work.resources.threads } else { 1 };
+    let each = work.clone().threads(NonZero::new(work.resources.threads / threads).unwrap_or(NonZero::<usize>::MIN));
     let work_out = |game: u64| {
         let mut odds = all[game as usize]
             .work_out(options, all.len().max(2), &each)
@@ -38,7 +38,7 @@ pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Com
     let mut error = None;
     let worker = || |games: RangeInclusive<u64>| Some((games.map(work_out).collect(), usize::MAX));
     in_chunks(0..all.len() as u128, 1, threads, worker, |part: Result<Vec<Odds>, Error>, end| {
-        work.0.monitor.report(end as f64 / all.len() as f64);
+        work.resources.monitor.report(end as f64 / all.len() as f64);
         error = part.map(|part| reports.extend(part)).err();
         if error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

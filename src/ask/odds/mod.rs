@@ -115,7 +115,7 @@ impl Game {
             sample_seed: options.sample_seed,
         };
         let is_from_power_on = !self.play.seeds.is_empty() || self.play.gap.is_some() || self.play.gaps.is_some();
-        let answer = odds::answer(question, view, is_from_power_on, &work.0)?;
+        let answer = odds::answer(question, view, is_from_power_on, &work.resources)?;
         let has_generator = answer.reason != Reason::NoGenerator;
         if options.ideal && has_generator && words::ignores_a_chosen_seed(&answer.odds) {
             let error =

@@ -75,7 +75,7 @@ impl Game {
             window: at_most("--window", options.window, MAX_WINDOW_TICKS)? as u32,
             time: options.time.unwrap_or(USUAL_TIME),
         };
-        let found = plan(&question, &work.0)?;
+        let found = plan(&question, &work.resources)?;
 
         let method = if found.limit.is_some() { Method::Partial } else { Method::Exact };
         let mut basis = game.basis(&model, method, words::over(&question, options, &found));

@@ -70,20 +70,20 @@ impl Game {
             is_exact: options.exact,
             sample_seed: options.sample_seed,
         };
-        let mut comparison = verify::compare(question, &work.0)?;
+        let mut comparison = verify::compare(question, &work.resources)?;
         if let Some(difference) = &comparison.difference {
             code.check_difference(missing_address(difference))?;
         }
         let odds = match comparison.odds.take() {
             _ if routine.outputs.is_empty() || comparison.is_unfinished => None,
-            odds => Some(odds.map_or_else(|| verify::odds(question, &work.0), Ok)),
+            odds => Some(odds.map_or_else(|| verify::odds(question, &work.resources), Ok)),
         };
         let no_odds = odds.as_ref().and_then(|odds| odds.as_ref().err().copied());
         let odds = odds.and_then(Result::ok);
         let rival = self.rival(question, &comparison, work);
 
         let difference = comparison.difference.as_ref();
-        let is_stopped = work.0.monitor.check().is_err();
+        let is_stopped = work.resources.monitor.check().is_err();
         let is_sampled = difference.map_or(comparison.obstacle.is_some(), |difference| !difference.is_smallest)
             || odds.as_ref().is_some_and(|odds| odds.otherwise.interval.is_some())
             || rival.as_ref().is_some_and(|(_, comparison)| comparison.obstacle.is_some());
@@ -143,7 +143,7 @@ impl Game {
             .filter(|difference| matches!(difference.code, Ending::Gives(_)) && difference.spare.is_empty())?;
         self.siblings().find_map(|game| {
             // A variant that cannot be compared, such as one that draws from elsewhere, is not what the code does.
-            let comparison = verify::compare(Question { setup: &game.setup, ..question }, &work.0).ok()?;
+            let comparison = verify::compare(Question { setup: &game.setup, ..question }, &work.resources).ok()?;
             (comparison.difference.is_none() && !comparison.is_unfinished)
                 .then(|| (game.setup.variant.unwrap_or(Variant::NONE.to_owned()), comparison))
         })
@@ -164,7 +164,8 @@ fn is_read(question: Question, addresses: RangeInclusive<u16>, work: &Work) -> b
     for address in addresses {
         memory[usize::from(address)] = None;
     }
-    let without = verify::compare(Question { image: Image { memory: &memory, ..question.image }, ..question }, &work.0);
+    let without =
+        verify::compare(Question { image: Image { memory: &memory, ..question.image }, ..question }, &work.resources);
     without.is_ok_and(|without| without.difference.is_some() || without.is_unfinished)
 }
 

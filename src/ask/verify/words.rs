@@ -96,7 +96,7 @@ impl Coverage<'_> {
             }
             _ => format!("The cases are too many to run in the time.{advice}"),
         });
-        let stopped = work.0.monitor.check().is_err().then(|| "The work was stopped.".to_owned());
+        let stopped = work.resources.monitor.check().is_err().then(|| "The work was stopped.".to_owned());
         let refused = (comparison.refused_settings > 0).then(|| {
             format!(
                 "The model does not compile with {} of the bound params, which went untried.",
