@@ -160,7 +160,7 @@ fn arguments_arrays_records_and_several_outputs_are_bound() {
     let report = verify(model, listing);
     assert_eq!((report.complete, share(&report, "{low: 1, high: 9}")), (true, "1/4"));
     let short = verify(&model.replace("emit { low: by, high: 9 };", ""), listing);
-    assert_eq!(json(&short, "/counterexample/model/outputs"), r#"[{"high":2,"low":1}]"#);
+    assert_eq!(json(&short, "/counterexample/model/outputs"), r#"[{"low":1,"high":2}]"#);
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn a_bound_carry_leaves_decimal_mode_off() {
 fn a_param_takes_the_values_that_only_another_setting_allows() {
     let model = "output u8; param n: 1..8 = 2; param k: 0..n = 0; event e { emit k; }
         routine 6502 for e { entry 0x300; bind n in x; bind k in a; bind output in a; }";
-    assert_eq!(json(&verify(model, "0300: 29 03 60"), "/counterexample/params"), r#"{"k":4,"n":4}"#);
+    assert_eq!(json(&verify(model, "0300: 29 03 60"), "/counterexample/params"), r#"{"n":4,"k":4}"#);
     let report = verify(model, "0300: 60");
     assert_eq!((report.complete, report.cases), (true, (2..=9).sum()));
     assert!(!verify(&format!("{model} const LAST = [1, 2, 3][k];"), "0300: 60").complete);
