@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::{Rom, text};
-use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setup, Source, did_you_mean, limits};
+use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setting, Setup, Source, did_you_mean, limits};
 use serde::Deserialize;
 
 use crate::report::{Basis, Method, Notation, Value};
-use crate::{Error, Text, library};
+use crate::{Error, Spelling, Text, library};
 
 /// A model, with a choice of its variant, params, seeds, gaps and events.
 ///
@@ -120,25 +120,25 @@ impl Game {
 
     /// Chooses a seed: `[NAME=]VALUE`, `[NAME=]A..B` or `[NAME=]any`.
     pub fn seed(mut self, choice: &str) -> Self {
-        self.play.seeds.push(Source::new("--seed", choice));
+        self.play.seeds.push(Source::of_setting(Setting::Seed, choice));
         self
     }
 
     /// Sets the ticks before every event: `N`, `A..B` or `any`.
     pub fn gap(mut self, gap: &str) -> Self {
-        self.play.gap = Some(Source::new("--gap", gap));
+        self.play.gap = Some(Source::of_setting(Setting::Gap, gap));
         self
     }
 
     /// Sets the ticks before each of the first events, as in `56,55,58..60`.
     pub fn gaps(mut self, gaps: &str) -> Self {
-        self.play.gaps = Some(Source::new("--gaps", gaps));
+        self.play.gaps = Some(Source::of_setting(Setting::Gaps, gaps));
         self
     }
 
     /// Picks the event that is played again and again.
     pub fn event(mut self, event: &str) -> Self {
-        self.play.event = Some(Source::new("--event", event));
+        self.play.event = Some(Source::of_setting(Setting::Event, event));
         self.play.events = None;
         self
     }
@@ -146,7 +146,7 @@ impl Game {
     /// Plays a series of events and actions, as in `look(15), hatch`.
     pub fn events(mut self, events: &str) -> Self {
         self.play.event = None;
-        self.play.events = Some(Source::new("--events", events));
+        self.play.events = Some(Source::of_setting(Setting::Events, events));
         self
     }
 
@@ -183,7 +183,7 @@ impl Game {
         Ok((model, play))
     }
 
-    pub(crate) fn basis(&self, model: &Model, method: Method, over: String) -> Basis {
+    pub(crate) fn basis(&self, model: &Model, method: Method, over: String, spelling: &Spelling) -> Basis {
         let was_set = model.params.iter().filter(|param| self.setup.params.iter().any(|(name, _)| *name == param.name));
         Basis {
             model: self.name.clone(),
@@ -195,6 +195,7 @@ impl Game {
             assumptions: self.document.assumptions(&self.known),
             notes: self.sources.clone(),
             notation: Notation::of(&model.seeds),
+            spelling: spelling.clone(),
             has_chosen_seeds: self.play.seeds.iter().any(|choice| !choice.text.trim().ends_with("any")),
         }
     }

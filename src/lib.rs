@@ -30,6 +30,7 @@ mod param;
 mod plot;
 pub mod report;
 mod request;
+mod spelling;
 mod supplied;
 mod text;
 mod work;
@@ -45,6 +46,8 @@ pub use library::{games, is_in_library};
 #[doc(hidden)]
 pub use request::reply;
 pub use request::{GameText, Inputs, Question, RecordingData, Request};
+#[doc(hidden)]
+pub use spelling::Spelling;
 pub use supplied::Draws;
 pub use text::Text;
 pub use work::{Estimate, Work};

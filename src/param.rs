@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use luck_formats::text;
-use luck_lang::{Diagnostic, Model, Scalar, Setup, Source, Type};
+use luck_lang::{Diagnostic, Model, Scalar, Setting, Setup, Source, Type};
 
 use crate::{Error, Game, Text};
 
 impl Game {
     /// Sets a param.
     pub fn set(self, name: &str, value: &str) -> Self {
-        self.set_from(name, &Text::new(&format!("--set {name}"), value))
+        self.set_from(name, &Text::of_setting(Setting::Set.with(name), value))
     }
 
     /// Sets a param to what a file holds.

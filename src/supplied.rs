@@ -80,9 +80,7 @@ impl Game {
         let generator = model.generator(generator.as_deref())?;
         let hint =
             format!("the outputs of a log are what `{}` returned, each a `{}`", generator.name, generator.returns);
-        let recording = log
-            .recording(&generator.returns)
-            .map_err(|error| Diagnostic { note: error.note.or(Some(hint)), ..error })?;
+        let recording = log.recording(&generator.returns).map_err(|error| error.or_note(hint))?;
         let draw = |(position, sight): (usize, &luck_lang::Sight)| match sight.single() {
             _ if position == limits::DRAWS => {
                 Err(recording.location(position).error(format!("a log has at most {} draws", limits::DRAWS)))

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::{Counts, ReadOptions, Recording, Seen, file};
-use luck_lang::{Diagnostic, Source, Type};
+use luck_lang::{Diagnostic, Mention, Source, Type};
 
 use crate::Error;
 
@@ -21,7 +21,7 @@ pub struct Text {
 impl Text {
     /// Text that is already at hand.
     pub fn new(name: &str, text: &str) -> Self {
-        Self::of(Source::new(name, text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")))
+        Self::of(Source::new(name, normalised(text)))
     }
 
     /// A file of up to 256 MiB, unpacked: text as an editor or a spreadsheet saves it, an xlsx workbook, or a
@@ -64,6 +64,11 @@ impl Text {
         text
     }
 
+    /// The value of a setting.
+    pub(crate) fn of_setting(setting: impl Into<Mention>, text: &str) -> Self {
+        Self::of(Source::of_setting(setting, &normalised(text)))
+    }
+
     pub(crate) fn of(source: Arc<Source>) -> Self {
         Self { source, options: ReadOptions::default(), is_file: false }
     }
@@ -82,6 +87,11 @@ impl Text {
     pub(crate) fn tally(&self, output: &Type, total: Option<u64>) -> Result<Counts, Diagnostic> {
         Counts::read(&self.source, output, &self.options, total)
     }
+}
+
+/// Without a byte order mark, and with Unix's line ends.
+fn normalised(text: &str) -> String {
+    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")
 }
 
 fn looks_like_a_path(word: &str) -> bool {

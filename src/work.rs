@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use luck_analysis::Resources;
 use luck_engine::Engine;
+use luck_lang::{Message, Setting, message};
 
-use crate::Error;
+use crate::{Error, Spelling};
 
 /// The threads, the engine and the memory for a question, and a way to watch it and stop it from another thread.
 ///
@@ -15,6 +16,8 @@ use crate::Error;
 #[derive(Clone, Debug)]
 pub struct Work {
     pub(crate) resources: Resources,
+    /// How its reports name settings.
+    pub(crate) spelling: Spelling,
     news: Arc<Mutex<News>>,
 }
 
@@ -69,7 +72,8 @@ impl Default for Work {
     /// Every core, the fastest engine that this processor can run, and 1 GiB of memory.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { resources: Resources { threads, ..Resources::default() }, news: Arc::default() }
+        let resources = Resources { threads, ..Resources::default() };
+        Self { resources, spelling: Spelling::default(), news: Arc::default() }
     }
 }
 
@@ -77,7 +81,7 @@ impl Work {
     /// The same threads, engine and memory, for work that has its own progress and is stopped by itself.
     pub fn afresh(&self) -> Self {
         let resources = Resources { monitor: Default::default(), log: Default::default(), ..self.resources.clone() };
-        Self { resources, news: Arc::default() }
+        Self { resources, spelling: self.spelling.clone(), news: Arc::default() }
     }
 
     /// Uses this many threads, up to 1,024.
@@ -92,11 +96,25 @@ impl Work {
         self
     }
 
+    /// Makes its reports name settings as another front does. [`Error::spelling`] does the same for an error.
+    #[doc(hidden)]
+    pub fn spelling(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    /// A sentence for a report.
+    pub(crate) fn spell(&self, message: Message) -> String {
+        self.spelling.sentence(&message)
+    }
+
     /// In words, what to say when some variables have made a chain or a walk pass the budget.
     pub(crate) fn out_of_memory(&self, what: &str, variables: &str) -> String {
         let budget = self.memory_in_words();
         let cause = if variables.is_empty() { String::new() } else { format!(", because of {variables}") };
-        format!("The {what} would pass the memory budget of {budget}{cause}. `--memory` sets that.")
+        self.spell(message!(
+            "The {what} would pass the memory budget of {budget}{cause}. {} sets that.",
+            Setting::Memory.code()
+        ))
     }
 
     /// The memory budget, in the largest unit that it fills.

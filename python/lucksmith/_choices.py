@@ -63,5 +63,5 @@ def played(model: Model, choices: Choices) -> Model:
     gap = choices.get("gap")
     plain = {name: choices.get(name) for name in ("variant", "gaps", "event", "events")}
     plain |= {"seed": _spelling.named(choices.get("seed")), "gap": None if gap is None else _spelling.spelt(gap)}
-    params = [(name, _spelling.param(name, value)) for name, value in choices.get("set", {}).items()]
+    params = [(name, _spelling.param(value)) for name, value in choices.get("set", {}).items()]
     return model.choose(plain, params, choices.get("rom"))

@@ -67,8 +67,8 @@ def address(value: int | str | None) -> str | None:
     return f"{value:#x}" if isinstance(value, int) else value
 
 
-def param(name: str, value: Any) -> Text:
-    return Text.open(value) if isinstance(value, PathLike) else Text(f"--set {name}", spelt(value))
+def param(value: Any) -> Text | str:
+    return Text.open(value) if isinstance(value, PathLike) else spelt(value)
 
 
 def _output(value: Any) -> str:

@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import pickle
+import re
 import threading
 from fractions import Fraction
 from pathlib import Path
@@ -203,6 +204,26 @@ def test_an_error_names_its_cause_and_place():
 def test_bad_arguments_are_named(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: NES.odds(0), "`n=` is 0"),
+        (lambda: NES.odds(drought="I", at_least=3), "as in `n=500`"),
+        (lambda: NES.plan(until="true", gap="1..9"), 'as in `seed={"lfsr": "VALUE"}`'),
+        (lambda: FRUIT.odds(set={"board": "pear"}), '--> set["board"]:1'),
+        (lambda: NES.find(pattern="T", n=2, anywhere=True), "`anywhere=True` takes a recording, and no `pattern=`"),
+    ],
+)
+def test_an_error_names_keywords(call, words):
+    with pytest.raises(lucksmith.Error, match=re.escape(words)):
+        call()
+
+
+def test_a_report_names_keywords():
+    assert "drawn from sample_seed=7." in FRUIT.run(3, sample_seed=7).over
+    assert 'gaps="' in str(QUESTIONS["plan"]())
 
 
 def test_other_threads_run_and_ctrl_c_stops_the_work(tmp_path):

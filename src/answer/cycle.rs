@@ -1,5 +1,7 @@
 //! What `cycle` shows.
 
+use luck_lang::{Setting, message};
+
 use super::page::Tone::{Plain, Quiet};
 use super::page::{Column, bar};
 use super::sheet::cell;
@@ -130,7 +132,14 @@ fn loops(page: &mut Page, cycle: &Cycle) {
         [&["Loops", &unit, "With dead bits", each].map(Column::right)[..], &[Column::left("Such as")]].concat();
     page.table(&columns, &alike.iter().take(ROWS).map(row).collect::<Vec<_>>());
     if cycle.count.to_i128() != Some(alike.iter().take(ROWS).map(|loops| loops.len() as i128).sum()) {
-        page.line(Plain, "Only the longest are shown. --csv lists as many as --limit allows.");
+        page.line(
+            Plain,
+            cycle.basis.spell(message!(
+                "Only the longest are shown. {} lists as many as {} allows.",
+                Setting::Csv,
+                Setting::Limit
+            )),
+        );
     }
     page.blank();
 }

@@ -1,6 +1,7 @@
 //! What `find` shows.
 
 use indexmap::IndexMap;
+use luck_lang::{Setting, message};
 
 use super::page::Tone::{Bad, Good, Mark, Plain, Quiet, Strong};
 use super::page::{Column, Topic};
@@ -9,7 +10,7 @@ use super::sheet::cell;
 use super::terminal::Terminal;
 use super::{Answer, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped, percent};
-use crate::report::{Find, Hint, Known, Match, Method, SeedValue, Shortfall, Slip, Solver, Value};
+use crate::report::{Basis, Find, Hint, Known, Match, Method, SeedValue, Shortfall, Slip, Solver, Value};
 
 /// The most letters of an array that are shown.
 const MAX_ARRAY_LETTERS: usize = 200;
@@ -29,10 +30,12 @@ impl Answer for Find {
             let styled = columns
                 .iter()
                 .map(|(name, _)| if name == "slips" { Column::left(name) } else { Column::right(name).toned(Mark) });
-            let shown = rows(&columns).into_iter().map(|row| row.into_iter().map(shortened).collect());
+            let shown = rows(&columns)
+                .into_iter()
+                .map(|row| row.into_iter().map(|cell| shortened(cell, &self.basis)).collect());
             page.table(&styled.collect::<Vec<_>>(), &shown.collect::<Vec<_>>());
             if self.distinct.to_string() != self.matches.len().to_string() {
-                page.line(Quiet, "--limit lists more.");
+                page.line(Quiet, self.basis.spell(message!("{} lists more.", Setting::Limit)));
             }
         }
         page.blank();
@@ -136,9 +139,9 @@ fn rows(columns: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
 }
 
 /// A state may be an array of thousands.
-fn shortened(cell: String) -> String {
+fn shortened(cell: String, basis: &Basis) -> String {
     match cell.get(..MAX_ARRAY_LETTERS).filter(|_| cell.starts_with('[')).and_then(|start| start.rsplit_once(", ")) {
-        Some((start, _)) => format!("{start}, … in --json]"),
+        Some((start, _)) => basis.spell(message!("{start}, … in {}]", Setting::Json)),
         None => cell,
     }
 }
@@ -161,10 +164,10 @@ fn hints(page: &mut Page, hints: &[Hint]) {
             .accident
             .filter(|&chance| chance >= 0.01)
             .map(|chance| format!(", but so would an unrelated recording {}", how_often(chance)));
-        page.paragraph((Good, "Fits:    "), &format!("with {}{}", hint.change, cell(doubt)));
+        page.paragraph((Good, "Fits:    "), &format!("with {}{}", hint.words, cell(doubt)));
     }
     for (label, fits) in [("No fit:  ", Some(false)), ("Untried: ", None)] {
-        let changes: Vec<_> = hints.iter().filter(|hint| hint.fits == fits).map(|hint| hint.change.as_str()).collect();
+        let changes: Vec<_> = hints.iter().filter(|hint| hint.fits == fits).map(|hint| hint.words.as_str()).collect();
         if !changes.is_empty() {
             page.paragraph((Quiet, label), &changes.join(", "));
         }

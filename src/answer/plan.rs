@@ -1,6 +1,7 @@
 //! What `plan` shows.
 
 use indexmap::IndexSet;
+use luck_lang::{Setting, message};
 
 use super::page::Column;
 use super::page::Tone::{Mark, Quiet, Strong};
@@ -12,7 +13,7 @@ use crate::report::{Method, Plan, Plans, Step, Value};
 
 /// The most letters that are printed of what one step deals.
 const MAX_DEALT_LETTERS: usize = 40;
-/// The most letters of the flag that replays a route.
+/// The most letters of the value that replays a route.
 const MAX_REPLAY_LETTERS: usize = 200;
 
 fn clock(seconds: Option<f64>) -> String {
@@ -23,6 +24,11 @@ fn dealt(outputs: &[Value]) -> String {
     Vec::from_iter(outputs.iter().map(Value::to_string)).join(" ")
 }
 
+/// Whether the route is of events after gaps, and not of actions.
+fn has_gaps(plan: &Plan) -> bool {
+    plan.steps.first().is_some_and(|step| step.gap.is_some())
+}
+
 fn verdict(plan: &Plan) -> String {
     let (Some(cost), bound) = (plan.cost, plan.lower_bound.map(grouped)) else {
         return match plan.lower_bound {
@@ -31,8 +37,7 @@ fn verdict(plan: &Plan) -> String {
             Some(bound) => format!("No route was found. If there is one, it costs {} or more.", grouped(bound)),
         };
     };
-    let is_gaps = plan.steps.first().is_some_and(|step| step.gap.is_some());
-    let cost = if is_gaps { counted(cost, "tick") } else { grouped(cost) };
+    let cost = if has_gaps(plan) { counted(cost, "tick") } else { grouped(cost) };
     let cost = plan.seconds.map_or(cost.clone(), |seconds| format!("{cost} ({seconds:.2} s)"));
     match (plan.value.map(grouped), bound) {
         (None, None) if plan.steps.is_empty() => "The goal is met from the start.".to_owned(),
@@ -87,13 +92,14 @@ impl Answer for Plan {
         if !numbers.is_empty() {
             page.paragraph((Quiet, "Ends at: "), &numbers.join(" "));
         }
-        if let Some([flag, value]) = &self.replay {
-            let flag = match flag.as_str() {
-                _ if value.len() > MAX_REPLAY_LETTERS => "It is long, so only --json gives it.".to_owned(),
-                "--gaps" => format!("{flag} {value}"),
-                _ => format!("{flag} \"{value}\""),
+        if let Some([_, value]) = &self.replay {
+            let setting = if has_gaps(self) { Setting::Gaps } else { Setting::Events };
+            let replay = if value.len() > MAX_REPLAY_LETTERS {
+                message!("It is long, so only {} gives it.", Setting::Json)
+            } else {
+                setting.with(value).bare().into()
             };
-            page.unbroken((Quiet, "Replay:  "), &flag);
+            page.unbroken((Quiet, "Replay:  "), &self.basis.spell(replay));
         }
         page.footer(&self.basis)
     }

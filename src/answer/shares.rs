@@ -1,19 +1,20 @@
 //! The table of outputs, each with its share and its bias against an even deal of those that come.
 
 use indexmap::IndexMap;
+use luck_lang::{Setting, message};
 
 use super::Page;
 use super::figure::{FRACTION, interval, margin, one_in};
 use super::page::Tone::{Plain, Quiet};
 use super::page::{Column, bar};
 use super::sheet::cell;
-use crate::report::Quantity;
 use crate::report::wording::{counted, percent};
+use crate::report::{Basis, Quantity};
 
 /// The rows of a table that is too long to print whole.
 pub const ROWS: usize = 64;
 
-pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quantity>) {
+pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quantity>, basis: &Basis) {
     let coming = || frequencies.values().filter(|share| share.value > 0.0);
     let count = coming().count();
     let bias = |share: &Quantity| share.value * count as f64 - 1.0;
@@ -62,8 +63,12 @@ pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quan
         &shown.iter().map(row).collect::<Vec<_>>(),
     );
     if shown.len() < count {
-        page.line(Plain, format!("These are the likeliest of {}. --csv lists them all.", counted(count, "output")));
+        let outputs = counted(count, "output");
+        page.line(
+            Plain,
+            basis.spell(message!("These are the likeliest of {outputs}. {} lists them all.", Setting::Csv)),
+        );
     } else if !fractions_fit && shown.iter().all(|(_, share)| share.exact.is_some()) {
-        page.line(Quiet, "The fractions are too long to show here. --json has them.");
+        page.line(Quiet, basis.spell(message!("The fractions are too long to show here. {} has them.", Setting::Json)));
     }
 }

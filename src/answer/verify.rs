@@ -39,7 +39,7 @@ impl Answer for Verify {
             counterexample(&mut page, example);
         }
         if !self.frequencies.is_empty() {
-            shares::table(&mut page, "The code deals", &self.frequencies);
+            shares::table(&mut page, "The code deals", &self.frequencies, &self.basis);
         }
         page.close(&self.basis)
     }

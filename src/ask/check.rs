@@ -7,7 +7,7 @@ use luck_lang::{Diagnostic, Diagnostics, Int, Model, PlayText, Scalar, Setup, So
 
 use super::views::describe_mismatch;
 use crate::report::{Check, Choice, Conflict, Method, Show, Test, Variable, Variant};
-use crate::{Error, Game, Work};
+use crate::{Error, Game, Spelling, Work};
 
 impl Game {
     /// The model's text, and what can be chosen in it.
@@ -32,7 +32,7 @@ impl Game {
         let is_worthless = matches!(model.output.scalar(), Some(Scalar::Enum(_)))
             && outputs.iter().all(|output| model.worth(output) == Some(Int::ZERO));
         Ok(Show {
-            basis: self.basis(&model, Method::Exact, "The model as it is written.".to_owned()),
+            basis: self.basis(&model, Method::Exact, "The model as it is written.".to_owned(), &Spelling::default()),
             text: document.source().text.clone(),
             about: document.doc().to_owned(),
             outputs: outputs.iter().map(|cells| super::output(&model, cells)).collect(),
@@ -55,10 +55,7 @@ impl Game {
             is_whole = work.resources.monitor.check().is_ok();
             if is_whole {
                 let setup = Setup { variant: Some(variant.name.clone()), params: Vec::new() };
-                let in_variant = |error: Diagnostic| Diagnostic {
-                    note: error.note.clone().or(Some(format!("in the variant `{}`", variant.name))),
-                    ..error
-                };
+                let in_variant = |error: Diagnostic| error.or_note(format!("in the variant `{}`", variant.name));
                 self.document
                     .check(&setup)
                     .map_err(|errors| Diagnostics(errors.0.into_iter().map(in_variant).collect()))?;
@@ -88,6 +85,7 @@ impl Game {
             &model,
             method,
             "Each test, with the variant, params and seeds that it gives itself, and no others.".to_owned(),
+            &work.spelling,
         );
         basis.notes.extend(self.dice_notes(&model, work));
         Ok(Check { basis, passed: is_whole && tests.iter().all(|test| test.passed), tests })

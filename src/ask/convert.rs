@@ -34,7 +34,7 @@ pub(super) fn variables(model: &Model, values: &Values) -> IndexMap<String, Valu
     values.iter().map(named).collect()
 }
 
-/// Variables, as `--from` takes them.
+/// Variables, as `cycle` takes a state.
 pub(super) fn state(model: &Model, values: &Values) -> IndexMap<String, String> {
     let variables = model.variables();
     let text = |(&number, cells): (&usize, &Vec<_>)| {

@@ -1,13 +1,11 @@
 //! `cycle`.
 
-use std::sync::Arc;
-
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_analysis::cycle::{self, Journey, Question, Shortfall, Survey};
-use luck_lang::{Diagnostic, Model, Play, PlayText, Source};
+use luck_lang::{Diagnostic, Model, Play, PlayText, Setting, Source, message};
 use serde::Deserialize;
 
 use super::{at_most, describe_gaps, describe_seed, describe_steps, list, seeds, state};
@@ -57,22 +55,24 @@ impl Game {
     /// The loops that the game falls into, and how soon. With `from`, `to` or `at`, it is of one game.
     pub fn cycle(&self, options: &CycleOptions, work: &Work) -> Result<Cycle, Error> {
         let model = self.model()?;
-        let alone = |of: &String| model.play(&PlayText { of: Some(Source::new("--of", of)), ..self.play.clone() });
+        let alone =
+            |of: &String| model.play(&PlayText { of: Some(Source::of_setting(Setting::Of, of)), ..self.play.clone() });
         let alone = options.of.as_ref().map(alone).transpose()?;
-        // A function can be stepped even if the model cannot be played without more flags.
+        // A function can be stepped even if the model cannot be played without more settings.
         let play = model.play(&self.play).or_else(|errors| alone.clone().ok_or(errors))?;
-        let limit = at_most("--limit", options.limit, MAX_LISTED_LOOPS)?;
+        let limit = at_most(Setting::Limit, options.limit, MAX_LISTED_LOOPS)?;
         let max_steps = options.max_steps.map(|steps| steps.clamp(1, MAX_STEPS));
         let question = Question { model: &model, play: &play, alone: alone.as_ref(), max_steps, limit };
 
         let at = options.at.as_deref().map(steps).transpose()?;
         let Journey { survey, position, distance } = if options.is_of_one_game() {
-            let texts =
-                |flag, texts: &[String]| texts.iter().map(|text| Source::new(flag, text)).collect::<Vec<Arc<_>>>();
+            let texts = |setting: Setting, texts: &[String]| {
+                Vec::from_iter(texts.iter().map(|text| Source::of_setting(setting, text)))
+            };
             cycle::journey(
                 question,
-                &texts("--from", &options.from),
-                &texts("--to", &options.to),
+                &texts(Setting::From, &options.from),
+                &texts(Setting::To, &options.to),
                 at.as_ref(),
                 &work.resources,
             )?
@@ -86,7 +86,8 @@ impl Game {
             Some(_) => "call",
         };
         let method = if survey.shortfall.is_some() { Method::Partial } else { Method::Exact };
-        let mut basis = self.basis(&model, method, covered(&model, alone.as_ref().unwrap_or(&play), options, &survey));
+        let over = covered(&model, alone.as_ref().unwrap_or(&play), options, &survey);
+        let mut basis = self.basis(&model, method, over, &work.spelling);
         basis.notes.extend(notes(&survey, work));
         if position.as_ref().is_some_and(|position| !position.is_whole) {
             basis.notes.push("The dead bits of the state are not known, and are shown as zero.".to_owned());
@@ -140,7 +141,7 @@ fn steps(text: &str) -> Result<UBig, Diagnostic> {
     {
         return Ok(number);
     }
-    Err(Source::new("--at", text).whole().error("expected a number of steps, of at most 100 digits"))
+    Err(Source::of_setting(Setting::At, text).whole().error("expected a number of steps, of at most 100 digits"))
 }
 
 fn lead_in(model: &Model, survey: &Survey) -> Option<LeadIn> {
@@ -187,21 +188,27 @@ fn notes(survey: &Survey, work: &Work) -> Vec<String> {
     let widest = survey.variables.iter().take(6).map(|(name, bits)| format!("`{name}` ({bits} bits)"));
     let stopped = "The work was stopped. This is what was found by then.";
     let shortfall = survey.shortfall.as_ref().map(|shortfall| match shortfall {
-        Shortfall::Stopped => stopped.to_owned(),
-        _ if work.resources.monitor.check().is_err() => stopped.to_owned(),
-        Shortfall::Memory => work.out_of_memory("walk", &list(widest)),
-        Shortfall::Seeds => "There are too many seeds to follow them all, so this is of a sample, and there may be \
-                             other loops. `--seed A..B` narrows them."
-            .to_owned(),
-        Shortfall::Steps(_) if !survey.loops.is_empty() => "The loop is longer than `--max-steps`. It was pieced together from the paths of other games, and the work stopped there.".to_owned(),
-        Shortfall::Steps(_) => "`--max-steps` sets how far a game is followed.".to_owned(),
-        Shortfall::Work if survey.is_algebra => {
-            "The distance is too far to work out, if there is one.".to_owned()
+        Shortfall::Stopped => stopped.into(),
+        _ if work.resources.monitor.check().is_err() => stopped.into(),
+        Shortfall::Memory => work.out_of_memory("walk", &list(widest)).into(),
+        Shortfall::Seeds => message!(
+            "There are too many seeds to follow them all, so this is of a sample, and there may be \
+             other loops. {} narrows them.",
+            Setting::Seed.with("A..B")
+        ),
+        Shortfall::Steps(_) if !survey.loops.is_empty() => message!(
+            "The loop is longer than {}. It was pieced together from the paths of other games, and the work \
+             stopped there.",
+            Setting::MaxSteps.code()
+        ),
+        Shortfall::Steps(_) => message!("{} sets how far a game is followed.", Setting::MaxSteps.code()),
+        Shortfall::Work if survey.is_algebra => "The distance is too far to work out, if there is one.".into(),
+        Shortfall::MayFail => {
+            "A run-time error could not be ruled out. A game that meets one never comes round.".into()
         }
-        Shortfall::MayFail => "A run-time error could not be ruled out. A game that meets one never comes round.".to_owned(),
         Shortfall::Work => {
-            "Some games had not come round when the steps ran out. `--max-steps` allows more.".to_owned()
+            message!("Some games had not come round when the steps ran out. {} allows more.", Setting::MaxSteps.code())
         }
     });
-    shortfall.into_iter().collect()
+    Vec::from_iter(shortfall.map(|note| work.spell(note)))
 }

@@ -3,7 +3,7 @@
 use luck_analysis::audit::{self, Start, Subject};
 use luck_analysis::generators::View;
 use luck_formats::{Counts, Recording, Seen};
-use luck_lang::{Diagnostic, Interval, Model, Play, PlayText, Sight, Source};
+use luck_lang::{Diagnostic, Interval, Model, Play, PlayText, Setting, Sight, Source, message};
 
 use super::describe_steps;
 use crate::Work;
@@ -47,7 +47,8 @@ fn first_of_other_event<'s>(
     let possible = reach(play)?;
     let (position, stray) = sights.into_iter().enumerate().find(|(_, sight)| !may_come(sight, &possible))?;
     let deals_it = |name: &String| {
-        let play = model.play(&PlayText { event: Some(Source::new("--event", name)), ..PlayText::default() });
+        let play =
+            model.play(&PlayText { event: Some(Source::of_setting(Setting::Event, name)), ..PlayText::default() });
         play.ok().and_then(|play| reach(&play)).is_some_and(|reach| may_come(stray, &reach))
     };
     Some((position, others.into_iter().find(deals_it)?))
@@ -56,8 +57,11 @@ fn first_of_other_event<'s>(
 fn refusal(output: &str, event: &str, play: &Play) -> Diagnostic {
     let played = describe_steps(play);
     let played = if played.is_empty() { "the start of a game".to_owned() } else { played };
-    Diagnostic::new(format!("`{output}` is an output of the event `{event}`, and not of {played}"))
-        .help(format!("pick that with `--event {event}`, or give the events in their order with --events"))
+    Diagnostic::new(format!("`{output}` is an output of the event `{event}`, and not of {played}")).help(message!(
+        "pick that with {}, or give the events in their order with {}",
+        Setting::Event.with(event),
+        Setting::Events
+    ))
 }
 
 /// Refuses an impossible recording if it is of another event.

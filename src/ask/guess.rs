@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use luck_analysis::guess::{self as guessing, Fit, Guessed, Kind, MIN_PREDICTED_BITS, Question};
 use luck_formats::{Log, Reading};
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 use serde::Deserialize;
 
 use crate::report::wording::{counted, grouped};
@@ -45,9 +45,9 @@ impl Default for GuessOptions {
 
 /// Recovers a generator from a log of its states or its outputs. [`Text::column`] may list the parts of a state, as in `high,low`.
 pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, Error> {
-    super::at_most("--predict", options.predict, MAX_PREDICTED)?;
+    super::at_most(Setting::Predict, options.predict, MAX_PREDICTED)?;
     if let Some(base) = options.base.filter(|base| ![2, 10, 16].contains(base)) {
-        return Err(Diagnostic::new(format!("--base is {base}, and has to be 2, 10 or 16")).into());
+        return Err(Diagnostic::new(message!("{} is {base}, and has to be 2, 10 or 16", Setting::Base)).into());
     }
     if let Some(path) = &options.out {
         file::check_target(path, &[&log.source.name])?;
@@ -55,11 +55,12 @@ pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, E
     let log = Log::read(&log.source, &log.options, options.base)?;
     let (reading, guessed) = best_reading(&log, work);
     let (outcome, verdict) = verdict(&guessed, reading);
+    let log_notes = Vec::from_iter(log.notes.iter().map(|note| work.spelling.sentence(note)));
     let mut report = Guess {
         method: if guessed.is_stopped { Method::Partial } else { Method::Exact },
         over: if guessed.is_stopped { "What had been tried when the search was stopped." } else { OVER }.to_owned(),
         assumptions: guessed.fits.first().map(Fit::assumptions).unwrap_or_default(),
-        notes: [log.notes.clone(), reading.notes.clone(), notes(&guessed, &log)].concat(),
+        notes: [log_notes, reading.notes.clone(), notes(&guessed, &log)].concat(),
         verdict,
         outcome,
         n: reading.values.len(),

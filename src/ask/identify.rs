@@ -4,7 +4,7 @@ use luck_analysis::audit::{Evidence, Likelihood, Start};
 use luck_analysis::generators::View;
 use luck_analysis::identify::{self, Candidate, CandidateError, Question, Ranking, Score};
 use luck_formats::Seen;
-use luck_lang::{Diagnostic, Model, Play, Type};
+use luck_lang::{Diagnostic, Model, Play, Setting, Type, message};
 use serde::Deserialize;
 
 use super::audit::{evidence, reading_notes, reproduction, subject};
@@ -125,17 +125,19 @@ fn furthest_error(errors: Vec<Diagnostic>) -> Diagnostic {
         (error.location.as_ref().map_or(usize::MAX, |place| place.span.start), error.help.is_some())
     };
     let error = errors.into_iter().rev().max_by_key(progress).expect("the library has games");
-    Diagnostic { note: error.note.clone().or(Some("no game has all these outputs".into())), ..error }
+    error.or_note("no game has all these outputs")
 }
 
 /// Refuses what would do nothing for this kind of evidence.
 fn check_options(options: &IdentifyOptions, seen: &Seen) -> Result<(), Diagnostic> {
     match seen {
         Seen::Order(recording) if options.outputs.is_some_and(|n| n != recording.sights.len() as u64) => {
-            Err(Diagnostic::new(format!("-n differs from the {} outputs of the recording", recording.sights.len())))
+            let count = recording.sights.len();
+            Err(Diagnostic::new(message!("{} differs from the {count} outputs of the recording", Setting::Outputs)))
         }
         Seen::Counts(_) if options.slip_rate != IdentifyOptions::default().slip_rate => {
-            Err(Diagnostic::new("--slip-rate would do nothing here: a tally is taken as it is").help("leave it out"))
+            Err(Diagnostic::new(message!("{} would do nothing here: a tally is taken as it is", Setting::SlipRate))
+                .help("leave it out"))
         }
         _ => Ok(()),
     }
@@ -145,7 +147,9 @@ fn check_options(options: &IdentifyOptions, seen: &Seen) -> Result<(), Diagnosti
 pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Result<Identify, Error> {
     let IdentifyOptions { slip_rate, sample_seed, .. } = *options;
     if !(1e-12..=0.5).contains(&slip_rate) {
-        return Err(Diagnostic::new(format!("--slip-rate is {slip_rate}, and has to be from 1e-12 to 0.5")).into());
+        return Err(
+            Diagnostic::new(message!("{} is {slip_rate}, and has to be from 1e-12 to 0.5", Setting::SlipRate)).into()
+        );
     }
     let (entrants, readings) = entrants(recording, options, work)?;
     check_options(options, &readings[entrants[0].reading])?;

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use luck_analysis::Automaton;
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Model, Pattern, Source};
+use luck_lang::{Diagnostic, Model, Pattern, Setting, Source, message};
 
 use crate::Text;
 
 pub(super) fn read_pattern(text: &str, model: &Model) -> Result<(Pattern, Automaton), Diagnostic> {
-    let whole = Source::new("--pattern", text).whole();
+    let whole = Source::of_setting(Setting::Pattern, text).whole();
     let pattern = luck_formats::pattern::read(&whole, &model.output)?;
     let automaton = Automaton::pattern(&pattern, &model.output);
     Ok((pattern, automaton.map_err(|error| Diagnostic { location: Some(whole), ..error })?))
@@ -33,10 +33,10 @@ pub(super) fn short_recording(text: &Text, model: &Model) -> Result<Recording, D
     Ok(recording)
 }
 
-pub(super) fn at_most(flag: &str, value: usize, limit: usize) -> Result<usize, Diagnostic> {
+pub(super) fn at_most(setting: Setting, value: usize, limit: usize) -> Result<usize, Diagnostic> {
     if value <= limit {
         Ok(value)
     } else {
-        Err(Diagnostic::new(format!("{flag} is {value}, and the limit here is {limit}")))
+        Err(Diagnostic::new(message!("{} is {value}, and the limit here is {limit}", setting)))
     }
 }

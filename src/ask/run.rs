@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use luck_analysis::run::{Ending, run};
+use luck_lang::{Setting, message};
 use serde::Deserialize;
 
 use super::{at_most, list};
@@ -44,7 +45,7 @@ impl Game {
         let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
         let most = (MAX_CELLS / model.output.cells().max(1)).max(DEFAULT_OUTPUTS);
         let (outputs, events) = match (options.outputs, play.length()) {
-            (Some(outputs), _) => (at_most("-n", outputs, most)?, None),
+            (Some(outputs), _) => (at_most(Setting::Outputs, outputs, most)?, None),
             (None, Some(events)) => (most, Some(events)),
             (None, None) => (DEFAULT_OUTPUTS, None),
         };
@@ -55,14 +56,17 @@ impl Game {
         let kinds = [(run.drawn.seeds, "seeds"), (run.drawn.gaps, "gaps"), (run.drawn.noise, "hardware noise")];
         let drawn = list(kinds.into_iter().filter(|(was_drawn, _)| *was_drawn).map(|(_, kind)| kind.to_owned()));
         let is_cut_short = events.is_some() && run.ending == Ending::Enough;
-        let (method, over) = match drawn.is_empty() {
-            true => (Method::Exact, "One game, with nothing left to chance.".to_owned()),
-            false => (Method::Sampled, format!("One game, with {drawn} drawn from --sample-seed {sample_seed}.")),
+        let (method, over) = if drawn.is_empty() {
+            (Method::Exact, "One game, with nothing left to chance.".to_owned())
+        } else {
+            let origin = Setting::SampleSeed.with(sample_seed).bare();
+            (Method::Sampled, work.spell(message!("One game, with {drawn} drawn from {}.", origin)))
         };
         let mut basis = game.basis(
             &model,
             if run.ending == Ending::Stopped || is_cut_short { Method::Partial } else { method },
             over,
+            &work.spelling,
         );
         match run.ending {
             Ending::Over if events.is_none() => basis.notes.push("The game ended there.".to_owned()),

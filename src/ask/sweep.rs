@@ -1,7 +1,7 @@
 //! A game for each value of a param that is set to a range.
 
 use indexmap::IndexSet;
-use luck_lang::{Diagnostic, Source};
+use luck_lang::Diagnostic;
 
 use crate::Game;
 use crate::report::{Basis, Method};
@@ -35,7 +35,7 @@ impl Game {
             let Some(values) = range(&source.text) else { continue };
             let with = |(game, settings): &(Game, Vec<String>), value: i128| {
                 let mut game = game.clone();
-                game.setup.params[place].1 = Source::new(&source.name, value.to_string());
+                game.setup.params[place].1 = source.with_text(value.to_string());
                 (game, [&settings[..], &[format!("{name}={value}")]].concat())
             };
             let each = games.iter().flat_map(|game| values.clone().map(move |value| with(game, value)));

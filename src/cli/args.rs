@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use lucksmith::{Error, Work};
+use lucksmith::{Error, Spelling, Work};
 
 use super::audit::{AuditArgs, IdentifyArgs};
 use super::cycle::CycleArgs;
@@ -260,7 +260,7 @@ fn size(text: &str) -> Result<usize, &'static str> {
 
 impl Cli {
     pub fn work(&self) -> Result<Work, Error> {
-        let mut work = Work::default();
+        let mut work = Work::default().spelling(Spelling::CommandLine);
         if let Some(threads) = self.threads {
             work = work.threads(threads);
         }

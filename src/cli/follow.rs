@@ -6,7 +6,7 @@ use lucksmith::answer::{Answer, Status, in_brief};
 use lucksmith::report::Find;
 use lucksmith::{Error, FindOptions, Game, Text, Work};
 
-use super::{complain, unless_unwritten};
+use super::{complain, show_error, unless_unwritten};
 
 /// The most bytes of a line.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -51,7 +51,7 @@ pub fn follow(
             Ok(Ok(())) => (),
             Ok(failure) => return Ok(unless_unwritten(status, failure)),
             Err(error) => {
-                complain(&error.coloured());
+                show_error(error);
                 was_bad = true;
             }
         }

@@ -25,7 +25,7 @@ use args::{Cli, Command};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use lucksmith::answer::{Answer, Status};
 use lucksmith::report::Report;
-use lucksmith::{Error, Game, Inputs, Question, Work};
+use lucksmith::{Error, Game, Inputs, Question, Spelling, Work};
 use progress::watch;
 use serde::Serialize;
 
@@ -39,7 +39,7 @@ pub fn main() -> ExitCode {
     let matches = Cli::command().get_matches_from(words);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let status = check(&matches).and_then(|()| answer(&cli)).unwrap_or_else(|error| {
-        complain(&error.coloured());
+        show_error(error);
         Status::BadInput
     });
     ExitCode::from(status as u8)
@@ -155,6 +155,10 @@ fn unless_unwritten(status: Status, written: io::Result<()>) -> Status {
         }
         _ => status,
     }
+}
+
+fn show_error(error: Error) {
+    complain(&error.spelling(Spelling::CommandLine).coloured());
 }
 
 /// If standard error is closed too, there is nobody left to tell.

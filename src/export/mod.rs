@@ -6,12 +6,12 @@ mod sheet;
 use std::path::{Path, PathBuf};
 
 use luck_formats::emulator::{lua, wch};
-use luck_lang::{Console, Diagnostic, Model};
+use luck_lang::{Console, Diagnostic, Message, Model, Setting, message};
 pub use route::{RouteOptions, RouteWriter};
 
 use crate::report::wording::counted;
 use crate::report::{Export, Exported, Method};
-use crate::{Error, Game, file};
+use crate::{Error, Game, Spelling, file};
 
 /// The formats that are written for emulators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,14 +51,16 @@ impl Target {
 /// The formats that a command writes, and what to say of those of the other command.
 struct Formats {
     written: &'static [Format],
-    others: &'static str,
+    others: fn() -> Message,
 }
 
-const OF_RAM: Formats =
-    Formats { written: &[Format::Wch, Format::Lua], others: "a route is written by `lucksmith plan --export`" };
+const OF_RAM: Formats = Formats {
+    written: &[Format::Wch, Format::Lua],
+    others: || message!("a route is written by {}", Setting::Export.of("plan")),
+};
 const OF_ROUTES: Formats = Formats {
     written: &[Format::Fm2, Format::Bk2, Format::Lua, Format::Csv],
-    others: "a watch list is written by `lucksmith export`",
+    others: || "a watch list is written by `lucksmith export`".into(),
 };
 
 impl Game {
@@ -89,7 +91,7 @@ impl Game {
         let names = headings.iter().take(MAX_NAMED).map(|name| format!("`{name}`"));
         let rest = (headings.len() > MAX_NAMED).then(|| format!("{} more", headings.len() - MAX_NAMED));
         let over = format!("The RAM that the model names: {}.", Vec::from_iter(names.chain(rest)).join(", "));
-        Ok(Export { basis: self.basis(&model, Method::Exact, over), files })
+        Ok(Export { basis: self.basis(&model, Method::Exact, over, &Spelling::default()), files })
     }
 
     /// Checks files before any work is done for them. None may be one of this game's own, or among `inputs`.
@@ -115,8 +117,8 @@ impl Formats {
         self.written.iter().copied().find(matches).ok_or_else(|| {
             let is_known = OF_RAM.written.iter().chain(OF_ROUTES.written).any(matches);
             let ends = Vec::from_iter(self.written.iter().map(|format| format!(".{}", format.extension()))).join(", ");
-            Diagnostic::new(format!("{} has to end in one of {ends}", path.display()))
-                .or_help(is_known.then(|| self.others.to_owned()))
+            let error = Diagnostic::new(format!("{} has to end in one of {ends}", path.display()));
+            if is_known { error.help((self.others)()) } else { error }
         })
     }
 }

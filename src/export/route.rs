@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use luck_formats::emulator::{Cartridge, Inputs, Movie, lua};
-use luck_lang::{Buttons, Console, Diagnostic, Model, Press, System, limits};
+use luck_lang::{Buttons, Console, Diagnostic, Message, Model, Press, Setting, System, limits, message};
 
 use super::{Format, OF_ROUTES, Target, require_console, sheet, write};
 use crate::report::wording::{counted, grouped};
@@ -38,7 +38,7 @@ pub struct RouteWriter {
     continued: Option<String>,
     start: Option<u64>,
     has_rom: bool,
-    notes: Vec<String>,
+    notes: Vec<Message>,
 }
 
 /// Whether the model's console is a PAL one. Its ticks have to be frames.
@@ -87,7 +87,9 @@ impl Game {
             check_movie(&movie, name, *start.get_or_insert(movie.frames()), &targets)?;
             let other = self.cartridge.as_ref().filter(|rom| movie.is_of_another(rom));
             notes.extend(
-                other.map(|rom| format!("By its checksum, {name} was made with another ROM than {}.", rom.name)),
+                other.map(|rom| {
+                    message!("By its checksum, {name} was made with another ROM than {}.", rom.name.as_str())
+                }),
             );
             movies.push(movie);
         }
@@ -117,7 +119,7 @@ impl Game {
                     notes.push("The model has no `begin`, so the movie starts the route at power-on.".into());
                 }
                 if rom.is_none() {
-                    notes.push("With --rom, the movie would have the checksum of your game.".into());
+                    notes.push(message!("With {}, the movie would have the checksum of your game.", Setting::Rom));
                 }
             }
         }
@@ -135,10 +137,15 @@ fn check_boot_intro(system: System, targets: &[Target], options: &RouteOptions) 
     let cause = format!("a {} movie in BizHawk may start with the intro of the BIOS", system.name());
     if options.from_frame.is_none() {
         let error = Diagnostic::new(format!("{cause}, so the model cannot say on which frame the route starts"));
-        return Err(error.help("continue your own movie with --movie, or give --from-frame as counted in a movie"));
+        return Err(error.help(message!(
+            "continue your own movie with {}, or give {} as counted in a movie",
+            Setting::Movie,
+            Setting::FromFrame
+        )));
     }
     if has(Format::Lua) {
-        let error = Diagnostic::new(format!("{cause}, so one --from-frame cannot serve both a movie and a script"));
+        let error =
+            Diagnostic::new(message!("{cause}, so one {} cannot serve both a movie and a script", Setting::FromFrame));
         return Err(error.help("export each with a command of its own"));
     }
     Ok(())
@@ -158,7 +165,9 @@ fn check_movie(movie: &Movie, name: &str, start: u64, targets: &[Target]) -> Res
             "{name} has {}, so it cannot be continued from frame {start}",
             counted(movie.frames(), "frame")
         ));
-        return Err(error.help(format!("frames count from 0, so its end is `--from-frame {}`", movie.frames())));
+        return Err(
+            error.help(message!("frames count from 0, so its end is {}", Setting::FromFrame.with(movie.frames())))
+        );
     }
     Ok(())
 }
@@ -180,7 +189,9 @@ impl RouteWriter {
     /// the files cannot hold it.
     pub fn write(&self, plan: &Plan) -> Result<Export, Error> {
         let mut export = Export { basis: plan.basis.clone(), files: write(&self.targets, self.contents(plan)?)? };
-        export.basis.notes.extend(self.notes.iter().filter(|_| !export.files.is_empty()).cloned());
+        if !export.files.is_empty() {
+            export.basis.notes.extend(self.notes.iter().map(|note| plan.basis.spelling.sentence(note)));
+        }
         Ok(export)
     }
 

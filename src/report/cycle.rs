@@ -117,7 +117,7 @@ pub struct Bound {
 pub struct Position {
     /// The steps from its start.
     pub steps: Integer,
-    /// Each variable, as `--from` and `--to` take it. There is none if the game is over by then.
+    /// Each variable, as the options `from` and `to` take it. There is none if the game is over by then.
     pub state: IndexMap<String, String>,
 }
 

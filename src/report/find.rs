@@ -209,8 +209,11 @@ pub struct Likeliest {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Hint {
-    /// A flag, or another variant.
+    /// A flag of the command line, or another variant.
     pub change: String,
+    /// The same, as the front that asked would give it.
+    #[serde(skip)]
+    pub(crate) words: String,
     /// Whether the recording fits then, unless that was too much to try.
     pub fits: Option<bool>,
     /// If it does, roughly the chance that an unrelated recording would too.

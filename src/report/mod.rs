@@ -21,6 +21,7 @@ pub use find::{Failed, Find, Hint, Known, Likeliest, Match, ShardResult, Shortfa
 pub use guess::{Generator, Guess, Outcome};
 pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;
+use luck_lang::Message;
 pub use odds::{
     Comparison, Droughts, Entropy, Gaps, GeneratorCheck, GeneratorFinding, Never, Odds, Pattern, Total, Worth,
 };
@@ -29,6 +30,8 @@ use serde::Serialize;
 pub(crate) use value::Notation;
 pub use value::{Integer, Quantity, SeedValue, Value};
 pub use verify::{Call, Counterexample, Drawn, Failure, FailureKind, Instruction, Verify};
+
+use crate::Spelling;
 
 /// A value for each of a model's seeds, by name.
 pub type Seeds = IndexMap<String, SeedValue>;
@@ -136,9 +139,21 @@ pub struct Basis {
     pub(crate) has_chosen_seeds: bool,
     #[serde(skip)]
     pub(crate) notation: Notation,
+    /// How the report names settings.
+    #[serde(skip)]
+    pub(crate) spelling: Spelling,
 }
 
 impl Basis {
+    /// A sentence for the report.
+    pub(crate) fn spell(&self, message: Message) -> String {
+        self.spelling.sentence(&message)
+    }
+
+    pub(crate) fn add_note(&mut self, note: Message) {
+        self.notes.push(self.spell(note));
+    }
+
     /// The params that were set, each in a few words.
     fn settings(&self) -> impl Iterator<Item = String> {
         self.set.iter().map(|(name, value)| match value {
@@ -363,13 +378,17 @@ pub struct Problem {
     pub place: Option<Place>,
 }
 
-/// A stretch of a model, a recording or a flag.
+/// A stretch of a model, a recording or the value of a setting.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Place {
     /// The name of the text.
     pub name: String,
+    /// If the text is the value of a setting, the key of that in a request.
+    pub setting: Option<String>,
+    /// If that setting is `set`, the param.
+    pub param: Option<String>,
     /// The line that it starts on, counted from 1.
     pub line: usize,
     /// The UTF-16 units of the text before it, which is how editors count.

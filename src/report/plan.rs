@@ -29,7 +29,7 @@ pub struct Plan {
     pub interrupted: bool,
     /// The route.
     pub steps: Vec<Step>,
-    /// The flag that makes `run` play it, and its value.
+    /// The command line's flag that makes `run` play it, and its value.
     pub replay: Option<[String; 2]>,
     /// What it deals.
     pub outputs: Vec<Value>,
@@ -48,7 +48,7 @@ pub struct Step {
     pub frame: u64,
     /// The same in seconds, if the model has a `rate`.
     pub seconds: Option<f64>,
-    /// The event or the action, as `--events` takes it.
+    /// The event or the action, as a series of `events` has it.
     pub action: String,
     /// For an event, the ticks before it. If the last step's ticks end the game, its event never comes.
     pub gap: Option<u64>,

@@ -121,7 +121,7 @@ impl fmt::Display for Value {
     }
 }
 
-/// A seed in hex. It displays as `--seed` takes it.
+/// A seed in hex. It displays as [`Game::seed`](crate::Game::seed) takes it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
@@ -172,7 +172,7 @@ impl Notation {
         number.map_or(text, |(number, _)| number.to_string())
     }
 
-    /// As `--seed` takes each.
+    /// As a user would give each.
     pub(crate) fn seeds(&self, seeds: &Seeds) -> String {
         Vec::from_iter(seeds.iter().map(|(name, value)| format!("{name}={}", self.seed(name, value)))).join(" ")
     }

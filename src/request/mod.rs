@@ -7,6 +7,8 @@ mod followers;
 mod question;
 pub mod reply;
 
+use std::collections::BTreeMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use luck_lang::Diagnostic;
 pub use question::{Inputs, Question};
@@ -47,6 +49,9 @@ pub struct Request {
     /// The command that asks the same, for the page of an audit to quote.
     #[serde(default)]
     pub command: String,
+    /// The labels of the page's fields, by the keys of their settings. Its reply names settings by those.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
 }
 
 /// A model's text, and how it is played.
@@ -91,7 +96,7 @@ fn from_base_64<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Vec<u8>>, 
 impl Request {
     /// A request with no games and no recording yet.
     pub fn new(question: Question) -> Self {
-        Self { question, games: Vec::new(), recording: None, command: String::new() }
+        Self { question, games: Vec::new(), recording: None, command: String::new(), labels: BTreeMap::new() }
     }
 
     /// Parses the games and the recording, and answers the question.

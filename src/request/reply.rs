@@ -1,5 +1,7 @@
 //! What the page gets for a request: the report, its words, and the files that may be saved from it.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
@@ -7,7 +9,7 @@ pub use super::followers::FollowerCache;
 use super::{Inputs, Question, RecordingData, Request};
 use crate::answer::{Answer, Block};
 use crate::report::{Plan, Problem, Report};
-use crate::{Error, Game, Work};
+use crate::{Error, Game, Spelling, Work};
 
 /// The last line of the reply to a request.
 #[derive(Debug, Serialize)]
@@ -21,7 +23,7 @@ pub enum Reply {
     },
     /// The input is bad.
     Refused {
-        /// The message, as the command line prints it.
+        /// The message, with each place underlined.
         error: String,
         /// Each thing that is wrong, with its place.
         problems: Vec<Problem>,
@@ -53,7 +55,9 @@ struct Download {
 impl Reply {
     /// Answers a request. No file is touched.
     pub fn to(request: &Request, followers: &FollowerCache, work: &Work) -> Self {
-        match show(request, followers, work) {
+        let spelling = Spelling::Labels(Arc::new(request.labels.clone()));
+        let work = work.clone().spelling(spelling.clone());
+        match show(request, followers, &work).map_err(|error| error.spelling(spelling)) {
             Ok(answer) => Reply::Answered { answer: Box::new(answer) },
             Err(error) => Reply::Refused { error: error.to_string(), problems: error.problems() },
         }
@@ -89,7 +93,11 @@ fn answer(request: &Request, inputs: &Inputs, followers: &FollowerCache, work: &
 fn route_files(game: &Game, plan: &Plan) -> Vec<Download> {
     let file = |format| match game.route_file(plan, format) {
         Ok(file) => file.map(|(bytes, about)| Download { format, bytes: Some(BASE64_STANDARD.encode(bytes)), about }),
-        Err(error) => Some(Download { format, bytes: None, about: error.problems().pop()?.message }),
+        Err(error) => Some(Download {
+            format,
+            bytes: None,
+            about: error.spelling(plan.basis.spelling.clone()).problems().pop()?.message,
+        }),
     };
     ["csv", "lua", "fm2", "bk2"].into_iter().filter_map(file).collect()
 }

@@ -408,7 +408,7 @@ fn labels_and_thousands_are_no_part_of_a_value() {
         );
     }
     let bytes = listed(log.iter().map(|value| format!("{:04X} {:04X}", value >> 16, value & 0xFFFF)));
-    assert!(guess(&Text::new("log", &bytes)).notes[0].contains("`--column 1,2`"));
+    assert!(guess(&Text::new("log", &bytes)).notes[0].contains("`Text::column(\"1,2\")`"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Questions as plain data.
 
-use lucksmith::{FindOptions, Game, Request, Text, Work};
+use lucksmith::{FindOptions, Game, Request, Spelling, Text, Work};
 use serde_json::{Value, json};
 
 use crate::support::program;
@@ -10,7 +10,7 @@ const DIE: &str = "game \"Die\"; output 1..6; seed x: u16; param step: u8 = 1; e
 
 fn answer(request: Value) -> Result<Value, String> {
     let request: Request = serde_json::from_value(request).map_err(|error| error.to_string())?;
-    let report = request.answer(&Work::default()).map_err(|error| error.to_string())?;
+    let report = request.answer(&Work::default().spelling(Spelling::CommandLine)).map_err(|error| error.to_string())?;
     Ok(serde_json::from_str(&serde_json::to_string(&report).unwrap()).unwrap())
 }
 
@@ -73,7 +73,7 @@ fn what_would_be_left_out_is_refused() {
         (json!({ "question": { "run": {} }, "games": [game], "recording": { "text": "1" } }), "takes no recording"),
         (json!({ "question": { "guess": {} }, "games": [game], "recording": { "text": "1" } }), "takes no game"),
         (json!({ "question": { "plan": { "time": -1 } }, "games": [game] }), "a number of seconds"),
-        (json!({ "question": { "find": { "near": u64::MAX } }, "games": [game] }), "--near is"),
+        (json!({ "question": { "find": { "near": u64::MAX } }, "games": [game] }), "`near` is"),
     ];
     for (request, words) in cases {
         let error = answer(request).unwrap_err();

@@ -111,7 +111,8 @@ fn an_answer_is_the_report_of_the_command_line() {
 #[test]
 fn an_error_has_its_place_as_an_editor_counts() {
     let reply = Server::start().ask(json!({ "show": {} }), "game \"\u{1F352}\";\noutput nothing;", Value::Null).last();
-    assert_eq!(reply["problems"][0]["place"], json!({ "name": "mine.luck", "line": 2, "start": 18, "end": 25 }));
+    let place = json!({ "name": "mine.luck", "setting": null, "param": null, "line": 2, "start": 18, "end": 25 });
+    assert_eq!(reply["problems"][0]["place"], place);
 }
 
 #[test]

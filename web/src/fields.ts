@@ -80,6 +80,10 @@ export class Field {
     }
   }
 
+  get label(): string {
+    return this.element.querySelector(".label")?.textContent ?? "";
+  }
+
   get kept(): string | undefined {
     return this.workspace.field(this.key);
   }
@@ -106,7 +110,7 @@ export class Field {
   get number(): number | undefined {
     const digits = this.text?.replace(/[,_ ](?=\d{3}(\D|$))/g, "");
     if (digits !== undefined && !/^\d{1,15}$/.test(digits)) {
-      throw new Refusal(`“${this.element.querySelector(".label")?.textContent}” takes a whole number, such as 100.`);
+      throw new Refusal(`“${this.label}” takes a whole number, such as 100.`);
     }
     return digits === undefined ? undefined : Number(digits);
   }

@@ -15,8 +15,16 @@ type Command = "show" | "check" | "odds" | "find" | "cycle" | "plan" | "audit" |
 /** Each is named after its flag. */
 export type Options<C extends Command> = Given<Extract<request.Question, Record<C, unknown>>[C]>;
 
+/** What the page calls its settings, by their keys. Errors and notes name a setting by that. */
+export type Labels<C extends Command> = Partial<
+  Record<keyof Options<C> | keyof Game | keyof Recording | "at_least", string>
+>;
+
+/** Those of the settings that every question shares. */
+export const GAME_LABELS = { set: "Params", seed: "Seeds", gap: "Ticks before each event", event: "Event" };
+
 export type Question = {
-  [C in Command]: { command: C; games: Game[]; recording?: Recording; options?: Options<C> };
+  [C in Command]: { command: C; games: Game[]; recording?: Recording; options?: Options<C>; labels?: Labels<C> };
 }[Command];
 
 /** The longest recording that is written into a command. */

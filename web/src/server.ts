@@ -1,6 +1,6 @@
 /** Talks to the program. An answer comes as lines of JSON, and the work stops when nobody reads them. */
 
-import { commandOf, type Question } from "./question";
+import { commandOf, GAME_LABELS, type Question } from "./question";
 import type * as reports from "./reports";
 import type { Answer, Problem } from "./reports";
 
@@ -64,7 +64,8 @@ async function* lines(response: Response): AsyncGenerator<string> {
 export async function ask<R>(question: Question, { signal, onProgress }: Watcher = {}): Promise<Answer<R>> {
   const { command, games, recording, options = {} } = question;
   const name = command === "odds" && games.length > 1 ? "compare" : command;
-  const request = { games, recording, question: { [name]: options }, command: commandOf(question).text };
+  const labels = { ...GAME_LABELS, ...question.labels };
+  const request = { games, recording, question: { [name]: options }, command: commandOf(question).text, labels };
   try {
     for await (const text of lines(await send("ask", request, signal))) {
       const line = parse<Line<R>>(text);

@@ -3,6 +3,7 @@
 import { button, type Child, fill, h, prose } from "./dom";
 import { Field } from "./fields";
 import { shortened, spelt } from "./format";
+import { GAME_LABELS } from "./question";
 import type { Show, Variable } from "./reports";
 import type { Workspace } from "./workspace";
 
@@ -29,9 +30,9 @@ export class Settings {
       fill(this.element, this.form(show));
       this.fields.get(focused ?? "")?.input.focus();
     }
+    const wrong = refusal?.problems.flatMap(({ place }) => (place?.param ? [`param:${place.param}`] : [])) ?? [];
     for (const [key, field] of this.fields) {
-      const isWrong = refusal?.problems.some(({ place }) => place?.name === key.replace("param:", "--set "));
-      field.input.setAttribute("aria-invalid", String(isWrong ?? false));
+      field.input.setAttribute("aria-invalid", String(wrong.includes(key)));
       field.restore();
     }
   }
@@ -73,18 +74,23 @@ export class Settings {
     const form = [
       variants.length > 0 && this.field("menu", "variant", "Variant", picked).offer([["", "None"], ...choices]).element,
       group(
-        "Params",
+        GAME_LABELS.set,
         params.map((param) => this.variable("param", param)),
       ),
       group(
-        "Seeds: a value, or a range A..B",
+        `${GAME_LABELS.seed}: a value, or a range A..B`,
         seeds.map((seed) => this.variable("seed", seed)),
       ),
       group("Play", [
-        gap !== null && this.field("text", "gap", "Ticks before each event", "A number, `A..B` or `any`.", gap).element,
+        gap !== null && this.field("text", "gap", GAME_LABELS.gap, "A number, `A..B` or `any`.", gap).element,
         hasChoice &&
-          this.field("text", "event", "Event", events.length > 1 ? `One of ${eventNames}.` : "", events[0]?.name)
-            .element,
+          this.field(
+            "text",
+            "event",
+            GAME_LABELS.event,
+            events.length > 1 ? `One of ${eventNames}.` : "",
+            events[0]?.name,
+          ).element,
       ]),
     ];
     return [about && h("p", { class: "about" }, prose(about)), form, button("Reset these", reset, { class: "small" })];

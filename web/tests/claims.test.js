@@ -177,11 +177,22 @@ test("a timeline has every output, and its saved chart every assumption", () =>
     }
   }));
 
+test("an error names the field that is at fault, and marks a param", () =>
+  visit("odds", async (page) => {
+    await pick(page, "mspacman-fruit");
+    await page.getByLabel("Within the first … outputs").fill("0");
+    await shows(card(page, "What it deals"), "“Within the first … outputs” is 0, and here it has to be in");
+    const board = page.getByLabel(/^board/);
+    await board.fill("banana");
+    await shows(page, "`board` under “Params”");
+    assert.equal(await board.getAttribute("aria-invalid"), "true");
+  }));
+
 test("a walk that is stopped shows how far it got", () =>
   visit("loops", async (page) => {
     await pick(page, "tetris-ti");
     const loops = card(page, "Loops");
-    await shows(loops, "--max-steps sets how far");
+    await shows(loops, "“Steps to follow a game” sets how far");
     // That would take days.
     await page.getByLabel("Steps to follow a game").fill("1,000,000,000,000");
     await stopOnceUnderWay(loops);

@@ -1,6 +1,6 @@
-//! `--only`: the rows of a table that are kept.
+//! The rows of a table that are kept.
 
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 
 use crate::Read;
 use crate::notes::{excerpt, list};
@@ -41,8 +41,12 @@ impl RowCondition {
             Some((column, values)) if !column.is_empty() && !values.is_empty() => {
                 Ok(Self { column: column.to_owned(), values: values.to_lowercase() })
             }
-            _ => Err(Diagnostic::new(format!("`{}` does not say which rows to keep", excerpt(text)))
-                .help("write it as in `--only banner=301`, `--only banner=301,400` or `--only n=1..500`")),
+            _ => {
+                let [one, several, range] =
+                    ["banner=301", "banner=301,400", "n=1..500"].map(|test| Setting::Only.with(test));
+                let error = Diagnostic::new(format!("`{}` does not say which rows to keep", excerpt(text)));
+                Err(error.help(message!("write it as in {}, {} or {}", one, several, range)))
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use luck_lang::{Diagnostic, Location, Source, Type};
+use luck_lang::{Diagnostic, Location, Source, Type, message};
 
 use crate::filter::{GameSelection, RowCondition};
 use crate::parsed::Parsed;
@@ -21,7 +21,7 @@ pub(crate) fn parse(text: &Arc<Source>, output: &Type, options: &ReadOptions) ->
     // A log has no range to tell `141,467,334` by, and one value is no log.
     let is_lone_log = is_log(output) && opening.split_whitespace().nth(1).is_none();
     let has_thousands = !options.is_verbatim && !is_lone_log && thousands::uses_commas(opening, output);
-    if options.table_flag().is_none() && !is_log(output) && tally::lines::is_tally(&whole, output)? {
+    if options.table_setting().is_none() && !is_log(output) && tally::lines::is_tally(&whole, output)? {
         return tally::lines::read(&whole, output).map(Parsed::Tally);
     }
     if let Some(parsed) = table::read(&whole, output, options, has_thousands)? {
@@ -30,8 +30,8 @@ pub(crate) fn parse(text: &Arc<Source>, output: &Type, options: &ReadOptions) ->
     let list = list::read(&whole, output, has_thousands)?;
     let wanted = options.only.iter().map(|text| RowCondition::parse(text)).collect::<Read<Vec<_>>>()?;
     let picks_games = list.is_numbered() && wanted.iter().all(RowCondition::is_about_games);
-    if let Some(flag) = options.table_flag().filter(|_| options.column.is_some() || !picks_games) {
-        return Err(Diagnostic::new(format!("{} is not a table", text.name)).help(format!("leave out {flag}")));
+    if let Some(setting) = options.table_setting().filter(|_| options.column.is_some() || !picks_games) {
+        return Err(Diagnostic::new(format!("{} is not a table", text.name)).help(message!("leave out {}", setting)));
     }
     if list.is_numbered() && !options.is_verbatim {
         list.arrange(&GameSelection { unnamed: wanted.last().cloned(), ..GameSelection::default() })

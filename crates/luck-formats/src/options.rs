@@ -1,5 +1,7 @@
 //! What a user may say about how a text is to be read.
 
+use luck_lang::Setting;
+
 /// Which part of a text holds the recording.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
@@ -18,11 +20,11 @@ impl ReadOptions {
         Self { column: column.map(str::to_owned), ..self.clone() }
     }
 
-    /// A flag that only a table can answer to, if there is one.
-    pub(crate) fn table_flag(&self) -> Option<&'static str> {
+    /// A setting that only a table can answer to, if there is one.
+    pub(crate) fn table_setting(&self) -> Option<Setting> {
         match (&self.column, &self.only[..]) {
-            (Some(_), _) => Some("--column"),
-            (None, [_, ..]) => Some("--only"),
+            (Some(_), _) => Some(Setting::Column),
+            (None, [_, ..]) => Some(Setting::Only),
             (None, []) => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use luck_lang::{Source, Type};
+use luck_lang::{Setting, Source, Type, message};
 
 use crate::parsed::Parsed;
 use crate::spelling::untyped::is_log;
@@ -76,7 +76,10 @@ impl Recording {
             Parsed::Tally(tally) => Err(tally
                 .place()
                 .error("this is a tally, and the command needs the order of the outputs")
-                .help("list them as they came; if this is a table of them, pick their column with --column")),
+                .help(message!(
+                    "list them as they came; if this is a table of them, pick their column with {}",
+                    Setting::Column
+                ))),
         }
     }
 }

@@ -97,7 +97,7 @@ mod tests {
     use super::*;
 
     fn text(bytes: &[u8]) -> Result<String, String> {
-        decode("file", bytes.into()).map_err(|error| error.message)
+        decode("file", bytes.into()).map_err(|error| error.message.plain())
     }
 
     #[test]
@@ -132,6 +132,6 @@ mod tests {
     #[test]
     fn an_endless_stream_is_refused() {
         let error = all("pipe", std::io::repeat(b'T'), 1 << 20).unwrap_err();
-        assert_eq!(error.message, "pipe is too large: the limit is 1 MiB");
+        assert_eq!(error.message.plain(), "pipe is too large: the limit is 1 MiB");
     }
 }

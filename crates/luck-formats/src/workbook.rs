@@ -1,6 +1,6 @@
 //! Picks the sheet of a workbook that holds the recording.
 
-use luck_lang::{Diagnostic, Type};
+use luck_lang::{Diagnostic, Setting, Type, message};
 
 use crate::notes::list;
 use crate::parsed::Parsed;
@@ -24,7 +24,8 @@ pub(crate) fn read(file: &str, sheets: &[Sheet], output: &Type, options: &ReadOp
             let mut fitting = fitting(sheets, output, options)?;
             if fitting.len() > 1 {
                 let all = names(&mut fitting.iter().map(|(sheet, _)| *sheet));
-                let help = format!("pick one, as in `--column '{}!{}'`", fitting[0].0.name, column.unwrap_or(""));
+                let example = format!("{}!{}", fitting[0].0.name, column.unwrap_or(""));
+                let help = message!("pick one, as in {}", Setting::Column.with(example));
                 return Err(Diagnostic::new(format!("{file} has outputs in {all}")).help(help));
             }
             fitting.remove(0)

@@ -113,7 +113,7 @@ fn new_movies_have_the_checksums_that_their_emulators_take() {
     let bk2 = Movie::bk2(cartridge(&bare)).unwrap();
     assert!(unzip(&bk2.with(&route).unwrap(), "Header.txt").contains("SHA1 A9993E364706816ABA3E25717850C26C9CD0D89D"));
     assert!(bk2.is_of_another(&nes) && !bk2.is_of_another(&bare));
-    assert_eq!(Movie::fm2(cartridge(&bare)).unwrap_err().message, "roms/game.nes is not a NES ROM");
+    assert_eq!(Movie::fm2(cartridge(&bare)).unwrap_err().message.plain(), "roms/game.nes is not a NES ROM");
 }
 
 /// The sums are what `rom.gethash` gives in FCEUX 2.6.5.

@@ -9,7 +9,7 @@ const RECORDS: &str = "output { hp: u5, shiny: bool }; event e { emit { hp: 0, s
 
 fn read(model: &str, text: &str) -> Result<Pattern, String> {
     let model = Document::parse(Source::new("model", model)).unwrap().check(&Setup::default()).unwrap();
-    pattern::read(&Source::new("pattern", text).whole(), &model.output).map_err(|error| error.message)
+    pattern::read(&Source::new("pattern", text).whole(), &model.output).map_err(|error| error.message.plain())
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub struct Press {
 }
 
 impl Model {
-    /// The presses of each step. A step is written as `--events` takes it, or is `start`, and comes with whether it is an action.
+    /// The presses of each step. A step is written as in a series of events, or is `start`, and comes with whether it is an action.
     pub fn presses(&self, steps: &[(&str, bool)]) -> Result<Vec<Vec<Press>>, Diagnostics> {
         with_deep_stack(|| check::presses(self, steps))
     }

@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-/// A piece of text that a user wrote: a file, or the value of a flag.
+use crate::{Mention, Message};
+
+/// A piece of text that a user wrote: a file, or the value of a setting.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {
-    /// What messages call it: a path, or a flag such as `--seed`.
+    /// What messages call it: a path, or words such as "the recording".
     pub name: String,
+    /// The setting whose value it is, if any. A front calls it by that.
+    pub setting: Option<Mention>,
     /// The text itself.
     pub text: String,
 }
@@ -17,7 +21,23 @@ pub struct Source {
 impl Source {
     /// Wraps text so that locations can share it.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Arc::new(Self { name: name.into(), setting: None, text: text.into() })
+    }
+
+    /// The value of a setting.
+    pub fn of_setting(setting: impl Into<Mention>, text: &str) -> Arc<Self> {
+        let mention = setting.into().bare();
+        Arc::new(Self { name: Message::from(mention.clone()).plain(), setting: Some(mention), text: text.to_owned() })
+    }
+
+    /// Other text under the same name.
+    pub fn with_text(&self, text: String) -> Arc<Self> {
+        Arc::new(Self { name: self.name.clone(), setting: self.setting.clone(), text })
+    }
+
+    /// Its name or its setting, for a message about it.
+    pub fn mention(&self) -> Message {
+        self.setting.clone().map_or_else(|| self.name.as_str().into(), Message::from)
     }
 
     /// The place of `span` in this text.
@@ -72,7 +92,7 @@ impl Location {
     }
 
     /// An error at this place.
-    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+    pub fn error(self, message: impl Into<Message>) -> Diagnostic {
         Diagnostic { location: Some(self), ..Diagnostic::new(message) }
     }
 }
@@ -87,35 +107,42 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     /// The cause, as a phrase without a full stop.
-    pub message: String,
+    pub message: Message,
     /// The text to underline.
     pub location: Option<Location>,
     /// A fact that bears on it.
-    pub note: Option<String>,
+    pub note: Option<Message>,
     /// What to do instead.
-    pub help: Option<String>,
+    pub help: Option<Message>,
 }
 
 impl Diagnostic {
     /// An error that has no place.
-    pub fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<Message>) -> Self {
         Self { message: message.into(), location: None, note: None, help: None }
     }
 
     /// Adds a fact that bears on the error.
-    pub fn note(mut self, note: impl Into<String>) -> Self {
+    pub fn note(mut self, note: impl Into<Message>) -> Self {
         self.note = Some(note.into());
         self
     }
 
-    /// Adds advice.
-    pub fn help(self, help: impl Into<String>) -> Self {
-        self.or_help(Some(help.into()))
+    /// Adds a fact, unless the error has one.
+    pub fn or_note(mut self, note: impl Into<Message>) -> Self {
+        self.note.get_or_insert(note.into());
+        self
+    }
+
+    /// Adds advice, unless the error has some.
+    pub fn help(mut self, help: impl Into<Message>) -> Self {
+        self.help.get_or_insert(help.into());
+        self
     }
 
     /// Adds advice if there is some, and the error has none yet.
     pub fn or_help(mut self, help: Option<String>) -> Self {
-        self.help = self.help.or(help);
+        self.help = self.help.or(help.map(Message::from));
         self
     }
 
@@ -130,17 +157,17 @@ impl Diagnostic {
             let snippet = Snippet::source(&source.text[from..to]).line_start(location.line());
             group = group.element(snippet.path(&source.name).annotation(underline));
         }
-        let note = self.note.as_deref().map(|note| Level::NOTE.message(shorten(note)));
-        let help = self.help.as_deref().map(|help| Level::HELP.message(shorten(help)));
+        let note = self.note.as_ref().map(|note| Level::NOTE.message(shorten(note)));
+        let help = self.help.as_ref().map(|help| Level::HELP.message(shorten(help)));
         renderer.render(&[group.elements(note).elements(help)])
     }
 }
 
 /// Messages quote the user's words, which may be endless or hold terminal escapes.
-fn shorten(text: &str) -> String {
+fn shorten(message: &Message) -> String {
     /// The characters that are kept at each end of a long text.
     const KEPT_CHARS: usize = 200;
-    let shown: Vec<char> = text.chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
+    let shown: Vec<char> = message.plain().chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
     if shown.len() <= 2 * KEPT_CHARS {
         return shown.into_iter().collect();
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::hir::{Expr, Kind};
 use crate::syntax::ast;
-use crate::{Diagnostic, Int, Model, Type};
+use crate::{Diagnostic, Int, Model, Setting, Type, message};
 
 /// A `random fn` that returns one number.
 #[derive(Clone, Debug)]
@@ -54,7 +54,9 @@ impl Model {
             (None, [only]) => *only,
             (None, _) => {
                 let error = Diagnostic::new("this model has several generators").note(choices);
-                return Err(error.help("say whose draws these are, as in `--draws NAME=FILE`"));
+                return Err(
+                    error.help(message!("say whose draws these are, as in {}", Setting::Draws.with("NAME=FILE")))
+                );
             }
             (Some(name), _) => names()
                 .position(|known| known == name)

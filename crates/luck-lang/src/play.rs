@@ -54,7 +54,7 @@ impl Menu {
     }
 }
 
-/// An expression that a flag asks about the state.
+/// An expression that a setting asks about the state.
 #[derive(Clone, Debug)]
 pub(crate) struct StateQuery {
     pub function: Arc<Function>,

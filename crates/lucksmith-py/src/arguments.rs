@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use lucksmith::{Draws, Game, Work};
+use lucksmith::{Draws, Game, Spelling, Work};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -44,6 +44,12 @@ impl Text {
     }
 }
 
+#[derive(FromPyObject)]
+enum ParamValue {
+    Typed(String),
+    File(Text),
+}
+
 /// A model, with the choices that have been made for it.
 #[pyclass(frozen, from_py_object, module = "lucksmith._native")]
 #[derive(Clone)]
@@ -75,14 +81,17 @@ impl Model {
     fn choose(
         &self,
         choices: &Bound<PyAny>,
-        params: Vec<(String, Text)>,
+        params: Vec<(String, ParamValue)>,
         rom: Option<PathBuf>,
     ) -> Result<Self, Refusal> {
         let choices = serde_path_to_error::deserialize(&mut Depythonizer::from_object(choices))
             .map_err(|error| name_the_argument(choices, error))?;
         let mut game = self.0.clone().choose(&choices);
         for (name, value) in &params {
-            game = game.set_from(name, &value.0);
+            game = match value {
+                ParamValue::Typed(text) => game.set(name, text),
+                ParamValue::File(file) => game.set_from(name, &file.0),
+            };
         }
         if let Some(path) = rom {
             game = game.rom(path)?;
@@ -144,7 +153,7 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn work(&self) -> Result<Work, Refusal> {
-        let mut work = Work::default();
+        let mut work = Work::default().spelling(Spelling::Python);
         if let Some(threads) = self.get::<Option<NonZero<usize>>>("threads")? {
             work = work.threads(threads);
         }

@@ -14,6 +14,7 @@ struct Refusal(PyErr);
 impl From<lucksmith::Error> for Refusal {
     fn from(error: lucksmith::Error) -> Self {
         pyo3::import_exception!(lucksmith._error, Error);
+        let error = error.spelling(lucksmith::Spelling::Python);
         let problem = |problem: lucksmith::report::Problem| {
             let (name, line) = problem.place.map(|place| (place.name, place.line)).unzip();
             (problem.message, problem.note, problem.help, name, line)

@@ -53,7 +53,7 @@ pub fn answer(given: &Keywords, task: impl FnOnce(&Work) -> Result<Report, Error
     })
 }
 
-/// Gives what `--explain` prints to Python's `logging`.
+/// Gives the methods that were used to Python's `logging`.
 fn log_methods(py: Python, work: &Work) -> PyResult<()> {
     let logger = py.import("logging")?.call_method1("getLogger", ("lucksmith",))?;
     for line in work.explanation() {

@@ -2,12 +2,14 @@
 
 mod report;
 
+use luck_lang::{Setting, message};
+
 use super::page::Column;
 use super::page::Tone::{Quiet, Strong};
 use super::sheet::cell;
 use super::{Answer, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, factor, grouped, percent, probability};
-use crate::report::{Audit, AuditedRun, Finding, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail};
+use crate::report::{Audit, AuditedRun, Basis, Finding, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail};
 
 /// The most slips that are spelt out.
 const MAX_SLIPS: usize = 8;
@@ -156,9 +158,7 @@ impl Audit {
         conflict
             .into_iter()
             .chain(slips)
-            .chain(
-                self.reproduction.iter().map(|reproduction| ("Seeds", reproduction.words(self.basis.has_chosen_seeds))),
-            )
+            .chain(self.reproduction.iter().map(|reproduction| ("Seeds", reproduction.words(&self.basis))))
             .collect()
     }
 
@@ -240,7 +240,7 @@ impl Power {
 }
 
 impl Reproduction {
-    /// The seeds, as flags take them.
+    /// The seeds, as a user would give them.
     pub(crate) fn seeds(&self) -> Option<String> {
         self.seed.as_ref().map(|seeds| self.notation.seeds(seeds))
     }
@@ -250,14 +250,17 @@ impl Reproduction {
         self.found && self.accident.is_some_and(|accident| accident < luck_analysis::identify::TELLING_ACCIDENT)
     }
 
-    fn words(&self, has_chosen_seeds: bool) -> String {
+    fn words(&self, basis: &Basis) -> String {
         let from = self.seeds().map_or("mid-game".to_owned(), |seeds| format!("from {seeds}"));
         let slips = if self.errors > 0 { format!(", with {}", counted(self.errors, "slip")) } else { String::new() };
         match self.found {
             true if self.is_telling() => format!("The real generator deals it {from}{slips}."),
             true => format!("The real generator deals it {from}{slips}, as it well might deal any recording so short."),
-            false if has_chosen_seeds => "None of the given seeds deals it as written.".to_owned(),
-            false => "No seed of the real generator deals it as written. `find --errors` looks further.".to_owned(),
+            false if basis.has_chosen_seeds => "None of the given seeds deals it as written.".to_owned(),
+            false => basis.spell(message!(
+                "No seed of the real generator deals it as written. {} looks further.",
+                Setting::Errors.of("find")
+            )),
         }
     }
 }

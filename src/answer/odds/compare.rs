@@ -1,6 +1,7 @@
 //! Odds side by side.
 
 use indexmap::{IndexMap, IndexSet};
+use luck_lang::{Setting, message};
 
 use crate::answer::figure::{brief, chance, headlines};
 use crate::answer::page::Tone::{Plain, Quiet};
@@ -122,7 +123,8 @@ impl Answer for Comparison {
             );
         }
         if left_out > 0 {
-            page.line(Plain, format!("--csv has the shares of the {}.", counted(left_out, "output")));
+            let outputs = counted(left_out, "output");
+            page.line(Plain, self.games[0].basis.spell(message!("{} has the shares of the {outputs}.", Setting::Csv)));
         }
         page.blank();
         page.sureness(self.method, &self.over, &self.notes, &self.assumptions)

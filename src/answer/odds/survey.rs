@@ -1,6 +1,7 @@
 //! The parts of `odds` that come unasked: shares, pairs, gaps and what never comes.
 
 use indexmap::{IndexMap, IndexSet};
+use luck_lang::{Setting, message};
 
 use crate::answer::Page;
 use crate::answer::figure::{brief, full_chance, spread};
@@ -20,7 +21,7 @@ const MAX_SEQUENCES: usize = 8;
 
 pub fn shares(page: &mut Page, odds: &Odds) {
     if !odds.frequencies.is_empty() {
-        shares::table(page, "", &odds.frequencies);
+        shares::table(page, "", &odds.frequencies, &odds.basis);
         page.blank();
     }
     if odds.bias.is_empty() || odds.bias.len() > ROWS {
@@ -122,14 +123,10 @@ pub fn never(page: &mut Page, odds: &Odds) {
         .take_while(|rule| rules.len() <= MAX_RULES || rule.sequences[0].len() <= 2.max(rules[0].sequences[0].len()));
     let shown = shown.map(|rule| page.paragraph((Quiet, "Never:   "), &describe(rule))).count();
     if shown < rules.len() {
-        page.paragraph(
-            (Quiet, "Never:   "),
-            &format!(
-                "{} more, of up to {} outputs. --json lists them.",
-                counted(rules.len() - shown, "rule"),
-                odds.never_up_to
-            ),
-        );
+        let rest = counted(rules.len() - shown, "rule");
+        let longest = odds.never_up_to;
+        let text = odds.basis.spell(message!("{rest} more, of up to {longest} outputs. {} lists them.", Setting::Json));
+        page.paragraph((Quiet, "Never:   "), &text);
     }
 }
 

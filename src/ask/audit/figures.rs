@@ -6,15 +6,15 @@ use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_analysis::audit::{self, Dealt, Findings, Likelihood, Question, Statistic, Test};
 use luck_formats::Recording;
-use luck_lang::{Model, Sight};
+use luck_lang::{Model, Setting, Sight, message};
 
-use crate::Game;
 use crate::ask::{conflict, output, seeds, slip};
 use crate::report::wording::{counted, grouped};
 use crate::report::{
     Audit, Correction, Family, Finding, Integer, Method, Notation, Null, Power, Quantity, Reproduction, Rival, Tail,
     Value,
 };
+use crate::{Game, Spelling};
 
 /// The most outputs that are shown as they were written.
 const MAX_WRITTEN_OUTPUTS: usize = 5000;
@@ -28,6 +28,7 @@ pub(super) fn report(
     findings: &Findings,
     recording: Option<&Recording>,
     names: &[String],
+    spelling: &Spelling,
 ) -> Audit {
     let model = question.subject.model;
     let likelihood = findings.likelihoods.first().copied().unwrap_or(Likelihood::Unknown);
@@ -54,12 +55,12 @@ pub(super) fn report(
     };
     let repair = findings.repair.as_ref();
     let is_ruled_out = likelihood.is_impossible() && findings.repaired.is_none();
-    let corrections = if is_ruled_out { Vec::new() } else { corrections(question, findings) };
+    let corrections = if is_ruled_out { Vec::new() } else { corrections(question, findings, spelling) };
     let written = |recording: &Recording| {
         (0..recording.sights.len().min(MAX_WRITTEN_OUTPUTS)).map(|at| recording.word(at).to_owned()).collect()
     };
     Audit {
-        basis: game.basis(model, Method::Exact, String::new()),
+        basis: game.basis(model, Method::Exact, String::new(), spelling),
         verdict: String::new(),
         finding: Finding::Undecided,
         cheat: game.cheat(model),
@@ -154,18 +155,23 @@ fn tail(Test { observed, moments, at_most, at_least, .. }: &Test) -> Tail {
     }
 }
 
-fn corrections(Question { selection, evidence, .. }: Question, findings: &Findings) -> Vec<Correction> {
+fn corrections(
+    Question { selection, evidence, .. }: Question,
+    findings: &Findings,
+    spelling: &Spelling,
+) -> Vec<Correction> {
     let (Some(n), Some(tested)) = (evidence.outputs(), findings.p()) else { return Vec::new() };
     let tests = findings.tested.families.iter().map(|family| family.tests).sum::<usize>();
     let [once, any] = selection.correct(&tested, n);
     let stretch = match selection.picked_from {
         Some(all) => format!("any stretch of {} outputs", grouped(all)),
         None if selection.is_stopped => format!("a stop after any of {}", counted(n, "output")),
-        None => "no choice of stretch (--picked-from, --stopped)".to_owned(),
+        None => spelling.phrase(&message!("no choice of stretch ({}, {})", Setting::PickedFrom, Setting::Stopped)),
     };
-    let runs = selection
-        .out_of
-        .map_or("no choice of run (--out-of)".to_owned(), |runs| format!("the best of {}", counted(runs, "run")));
+    let runs = match selection.out_of {
+        Some(runs) => format!("the best of {}", counted(runs, "run")),
+        None => spelling.phrase(&message!("no choice of run ({})", Setting::OutOf)),
+    };
     let steps = [
         ("tests", format!("the {} made", counted(tests, "test")), tested),
         ("stretch", stretch, once),

@@ -1,7 +1,7 @@
 //! A recording of several games. Each is audited on its own, and the most unusual speaks for them all.
 
 use luck_formats::Seen;
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Message, Setting, message};
 
 use super::AuditOptions;
 use crate::report::wording::counted;
@@ -30,15 +30,16 @@ impl Game {
         options: &AuditOptions,
         work: &Work,
     ) -> Result<Audit, Error> {
-        let refuse = |cause: String| {
-            let error = Diagnostic::new(format!("the recording holds {} games, and {cause}", games.len()));
-            Err(error.help("pick some, as in `--only game=1..100`").into())
+        let refuse = |cause: Message| {
+            let count = games.len();
+            let error = Diagnostic::new(message!("the recording holds {count} games, and {}", cause));
+            Err(error.help(message!("pick some, as in {}", Setting::Only.with("game=1..100"))).into())
         };
         if games.len() > MAX_GAMES {
-            return refuse(format!("the limit is {MAX_GAMES}"));
+            return refuse(message!("the limit is {MAX_GAMES}"));
         }
         if options.outputs.is_some() || options.power.is_some() {
-            return refuse("-n and --power are about one".to_owned());
+            return refuse(message!("{} and {} are about one", Setting::Outputs, Setting::Power));
         }
         // Picking the worst of the games is one more choice of run to correct for.
         let out_of = options.out_of.unwrap_or(1).saturating_mul(games.len() as u64);

@@ -9,7 +9,7 @@ pub(super) use figures::reproduction;
 use luck_analysis::audit::{self, Evidence, Question, Selection, Start, Subject};
 use luck_analysis::generators::View;
 use luck_formats::Seen;
-use luck_lang::{Diagnostic, Int, Model, Play, did_you_mean};
+use luck_lang::{Diagnostic, Int, Model, Play, Setting, did_you_mean, message};
 use serde::Deserialize;
 
 use super::events;
@@ -66,7 +66,7 @@ impl AuditOptions {
         Ok(match (&self.recording, &self.counts) {
             (Some(text), _) => text.games(&model.output, self.outputs)?,
             (_, Some(counts)) => {
-                let tally = Text::new("--counts", counts).tally(&model.output, self.outputs)?;
+                let tally = Text::of_setting(Setting::Counts, counts).tally(&model.output, self.outputs)?;
                 vec![(String::new(), Seen::Counts(tally))]
             }
             _ => Vec::new(),
@@ -80,29 +80,38 @@ impl AuditOptions {
             .count();
         let n = self.evidence(seen).outputs();
         let most = if self.power.is_some() { MAX_POWER_OUTPUTS } else { MAX_OUTPUTS };
+        let count = n.unwrap_or(0);
         let refusals = [
-            (given > 1, "give one of a recording, --counts and --total".to_owned()),
+            (given > 1, message!("give one of a recording, {} and {}", Setting::Counts, Setting::Total)),
             (
                 given == 0 && self.power.is_none(),
-                "there is nothing to audit: give a recording, --counts, --total or --power".into(),
+                message!(
+                    "there is nothing to audit: give a recording, {}, {} or {}",
+                    Setting::Counts,
+                    Setting::Total,
+                    Setting::Power
+                ),
             ),
-            (self.total.is_some() && n.is_none(), "a total needs the number of outputs, as in `-n 252`".into()),
+            (
+                self.total.is_some() && n.is_none(),
+                message!("a total needs the number of outputs, as in {}", Setting::Outputs.with(252)),
+            ),
             (
                 n.is_some_and(|n| !(1..=most).contains(&n)),
-                format!("there are {} outputs, and here they have to be 1..{most}", n.unwrap_or(0)),
+                message!("there are {count} outputs, and here they have to be 1..{most}"),
             ),
             (
                 self.outputs.is_some() && self.outputs != n,
-                format!("-n differs from the {} outputs of the recording", n.unwrap_or(0)),
+                message!("{} differs from the {count} outputs of the recording", Setting::Outputs),
             ),
             (
                 self.picked_from.is_some() && self.picked_from < n,
-                "--picked-from is less than the outputs that were picked".into(),
+                message!("{} is less than the outputs that were picked", Setting::PickedFrom),
             ),
-            (self.out_of == Some(0), "--out-of counts this run too, so it is at least 1".into()),
+            (self.out_of == Some(0), message!("{} counts this run too, so it is at least 1", Setting::OutOf)),
             (
                 matches!(seen, Some(Seen::Counts(tally)) if tally.counts.len() > MAX_TALLIED_VALUES),
-                format!("a tally may name up to {MAX_TALLIED_VALUES} outputs"),
+                message!("a tally may name up to {MAX_TALLIED_VALUES} outputs"),
             ),
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, message)| Err(Diagnostic::new(message)))
@@ -180,7 +189,10 @@ impl Game {
         }
         let Rivals { names, prepared: rivals, notes } = self.rivals(model, options);
         let cheat = |name: &String| {
-            let error = Diagnostic::new(format!("--power needs another variant of the model, and `{name}` is not one"));
+            let error = Diagnostic::new(message!(
+                "{} needs another variant of the model, and `{name}` is not one",
+                Setting::Power
+            ));
             let all = (!names.is_empty()).then(|| format!("the others are {}", super::list(names.iter().cloned())));
             let error = error.or_help(did_you_mean(name, names.iter().map(String::as_str))).or_help(all);
             names.iter().position(|other| other == name).ok_or(error)
@@ -207,7 +219,7 @@ impl Game {
             None => {}
         }
         let recording = if let Some(Seen::Order(recording)) = seen { Some(recording) } else { None };
-        let mut report = figures::report(self, question, &findings, recording, &names);
+        let mut report = figures::report(self, question, &findings, recording, &names, &work.spelling);
         report.basis.notes.extend(seen.into_iter().flat_map(reading_notes).cloned().chain(notes));
         words::conclude(&mut report, question, &findings, recording.and_then(|recording| recording.broken), work);
         Ok(report)

@@ -2,7 +2,7 @@
 
 use luck_analysis::audit::{Evidence, Family, Findings, Likelihood, Null, Question, SIGNIFICANCE_LEVEL, Start};
 use luck_analysis::generators::{Generators, View};
-use luck_lang::StrayKind;
+use luck_lang::{Setting, StrayKind, message};
 
 use crate::Work;
 use crate::ask::views::describe_mismatch;
@@ -63,17 +63,18 @@ pub(super) fn conclude(
         report.blind_spots = blind_spots(report);
     }
     let sampled = format!("The tails are from a sample of {}.", counted(games, &game_noun(report)));
+    let too_long = if findings.generators == Generators::Replaceable && question.subject.view == View::Default {
+        work.spell(message!(
+            "Fair games of this length are too much to play on the real generator, or too few last so long. \
+             {} tests against fair dice alone.",
+            Setting::Ideal.code()
+        ))
+    } else {
+        "Fair games of this length are too much to solve or to sample, or too few last so long.".to_owned()
+    };
     let notes = [
         (is_stopped, "The work was stopped."),
-        (
-            !is_stopped && !is_whole,
-            if findings.generators == Generators::Replaceable && question.subject.view == View::Default {
-                "Fair games of this length are too much to play on the real generator, or too few last so long. \
-                 `--ideal` tests against fair dice alone."
-            } else {
-                "Fair games of this length are too much to solve or to sample, or too few last so long."
-            },
-        ),
+        (!is_stopped && !is_whole, &too_long),
         (games > 0, &sampled),
         (
             findings.needs_strays && report.possible != Some(false),
@@ -231,15 +232,13 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
 
 fn impossibility(report: &Audit, question: Question, findings: &Findings) -> String {
     let subject = subject(report);
+    let advice = report.basis.spell(message!("If it starts mid-game, add {}.", Setting::Anywhere));
     if findings.fits_later && !report.allows_slips {
-        return format!(
-            "A game of {subject} cannot open with this, but can deal it later on. If it starts mid-game, add --anywhere."
-        );
+        return format!("A game of {subject} cannot open with this, but can deal it later on. {advice}");
     }
     let n = counted(report.n.unwrap_or(0), "output");
     let is_early = report.conflict.as_ref().is_some_and(|conflict| conflict.position <= EARLY_OUTPUTS);
     let may_be_late = findings.fits_later || is_early && question.subject.start == Start::First;
-    let late = if may_be_late { " If it starts mid-game, add --anywhere." } else { "" };
     let sentence = match report.errors.map(|errors| (errors, counted(errors, "slip"))) {
         Some((_, slips)) if report.allows_slips => {
             format!(
@@ -256,7 +255,7 @@ fn impossibility(report: &Audit, question: Question, findings: &Findings) -> Str
             format!("Impossible as written: {subject} cannot deal this. Check the record before you conclude more.")
         }
     };
-    sentence + late
+    if may_be_late { format!("{sentence} {advice}") } else { sentence }
 }
 
 /// As a sentence of its own, and as the end of one.
@@ -285,8 +284,9 @@ fn blind_spots(report: &Audit) -> Vec<String> {
         rival.allowing_slips().map_or(rival.possible != Some(false), |log10| log10 > -TELLING_LOG10_RATIO)
     };
     let open = list(report.variants.iter().filter(|(_, rival)| is_open(rival)).map(|(name, _)| format!("`{name}`")));
-    let open =
-        (!open.is_empty()).then(|| format!("This does not rule out {open}. --power tells how many outputs would."));
+    let open = (!open.is_empty()).then(|| {
+        report.basis.spell(message!("This does not rule out {open}. {} tells how many outputs would.", Setting::Power))
+    });
     let widest =
         report.tails.values().filter_map(|tail| Some(tail.sd.as_ref()?.value)).reduce(f64::max).filter(|&sd| sd > 1e-6);
     let share = widest.zip(report.n).map(|(sd, n)| {

@@ -3,7 +3,7 @@
 use luck_analysis::Automaton;
 use luck_analysis::find::{Best, Goal, LiveMasks, Question, Search};
 use luck_formats::{Recording, pattern};
-use luck_lang::{Diagnostic, Int, Model, Play, Sight, Source};
+use luck_lang::{Diagnostic, Int, Message, Model, Play, Setting, Sight, Source, message};
 use serde::{Deserialize, Serialize};
 
 use super::FindOptions;
@@ -66,18 +66,19 @@ impl CheckedQuery {
         limit: usize,
         predict: usize,
     ) -> Result<Self, Error> {
-        game.play.condition = criteria.condition.as_ref().map(|condition| Source::new("--where", condition));
+        game.play.condition =
+            criteria.condition.as_ref().map(|condition| Source::of_setting(Setting::Where, condition));
         let (model, play) = game.prepare()?;
         let recording = text.as_ref().map(|text| short_recording(text, &model)).transpose()?;
         let usual = FindOptions::default();
         let seed_cells = model.seeds.iter().map(|seed| seed.ty.cells()).sum::<usize>();
-        at_most("--limit", limit, (MAX_LISTED_CELLS / seed_cells.max(1)).max(usual.limit))?;
-        at_most("--predict", predict, (MAX_PREDICTED_CELLS / model.output.cells().max(1)).max(usual.predict))?;
+        at_most(Setting::Limit, limit, (MAX_LISTED_CELLS / seed_cells.max(1)).max(usual.limit))?;
+        at_most(Setting::Predict, predict, (MAX_PREDICTED_CELLS / model.output.cells().max(1)).max(usual.predict))?;
 
         let mut sights = recording.as_ref().map(|recording| recording.sights.clone()).unwrap_or_default();
         let mut automaton = None;
         let mut outputs = criteria.outputs;
-        at_most("--errors", criteria.errors as usize, MAX_ERRORS)?;
+        at_most(Setting::Errors, criteria.errors as usize, MAX_ERRORS)?;
         if let Some(text) = &criteria.pattern {
             let (pattern, reader) = read_pattern(text, &model)?;
             let opening = pattern.opening();
@@ -89,39 +90,39 @@ impl CheckedQuery {
         let drought = criteria
             .drought
             .as_ref()
-            .map(|text| pattern::read_sight(&Source::new("--drought", text).whole(), &model.output))
+            .map(|text| pattern::read_sight(&Source::of_setting(Setting::Drought, text).whole(), &model.output))
             .transpose()?;
         let refusals = [
             (
                 recording.is_some() && criteria.pattern.is_some(),
-                "give a recording or a pattern, and not both",
-                "a recording is a pattern that starts with `^`",
+                message!("give a recording or a pattern, and not both"),
+                message!("a recording is a pattern that starts with `^`"),
             ),
             (
                 recording.is_none() && criteria.pattern.is_none() && criteria.condition.is_none() && !criteria.best,
-                "there is nothing to look for",
-                "give a recording, --pattern, --where or --best",
+                message!("there is nothing to look for"),
+                message!("give a recording, {}, {} or {}", Setting::Pattern, Setting::Where, Setting::Best),
             ),
             (
                 criteria.errors > 0
                     && criteria.errors as usize >= recording.as_ref().map_or(0, |recording| recording.sights.len()),
-                "--errors needs a recording with more outputs than that",
-                "with as many errors as outputs, every seed would match",
+                message!("{} needs a recording with more outputs than that", Setting::Errors),
+                message!("with as many errors as outputs, every seed would match"),
             ),
             (
                 criteria.pattern.is_some() && outputs.is_none(),
-                "a pattern is looked for within a number of outputs",
-                "give it, as in `-n 20`",
+                message!("a pattern is looked for within a number of outputs"),
+                message!("give it, as in {}", Setting::Outputs.with(20)),
             ),
             (
                 criteria.best && outputs.unwrap_or(0) == 0,
-                "seeds are ranked over a number of outputs",
-                "give it, as in `-n 20`",
+                message!("seeds are ranked over a number of outputs"),
+                message!("give it, as in {}", Setting::Outputs.with(20)),
             ),
             (
                 criteria.best && drought.is_none() && model.worth(&[Int::ZERO]).is_none(),
-                "these outputs have no worth to add up",
-                "rank by a drought, as in `--drought I`",
+                message!("these outputs have no worth to add up"),
+                message!("rank by a drought, as in {}", Setting::Drought.with("I")),
             ),
         ];
         if let Some((_, message, help)) = refusals.into_iter().find(|(holds, ..)| *holds) {
@@ -157,7 +158,7 @@ impl CheckedQuery {
     }
 
     /// The first thing in which two questions differ. How each was spelt, and where its files were, is no difference.
-    pub fn difference(&self, other: &Self) -> Option<&'static str> {
+    pub fn difference(&self, other: &Self) -> Option<Message> {
         let params = |asked: &Self| asked.model.params.iter().map(|param| param.value.to_string()).collect::<Vec<_>>();
         let steps = |asked: &Self| asked.play.steps.iter().map(|step| step.text.replace(' ', "")).collect::<Vec<_>>();
         let play = &self.play;
@@ -165,16 +166,26 @@ impl CheckedQuery {
         let differences = [
             (
                 self.game.document.source().text != other.game.document.source().text,
-                "another model, or one that has been changed since",
+                message!("another model, or one that has been changed since"),
             ),
-            (params(self) != params(other), "another variant or other params"),
-            (self.criteria != other.criteria, "another --errors, --pattern, -n, --where or --best"),
-            (self.sights != other.sights, "another recording"),
-            (play.seeds != other_play.seeds, "another --seed"),
-            ((play.gap, &play.gaps) != (other_play.gap, &other_play.gaps), "other gaps"),
-            ((steps(self), play.is_series) != (steps(other), other_play.is_series), "other events"),
-            (self.limit != other.limit, "another --limit"),
-            (self.predict != other.predict, "another --predict"),
+            (params(self) != params(other), message!("another variant or other params")),
+            (
+                self.criteria != other.criteria,
+                message!(
+                    "another {}, {}, {}, {} or {}",
+                    Setting::Errors,
+                    Setting::Pattern,
+                    Setting::Outputs,
+                    Setting::Where,
+                    Setting::Best
+                ),
+            ),
+            (self.sights != other.sights, message!("another recording")),
+            (play.seeds != other_play.seeds, message!("another {}", Setting::Seed)),
+            ((play.gap, &play.gaps) != (other_play.gap, &other_play.gaps), message!("other gaps")),
+            ((steps(self), play.is_series) != (steps(other), other_play.is_series), message!("other events")),
+            (self.limit != other.limit, message!("another {}", Setting::Limit)),
+            (self.predict != other.predict, message!("another {}", Setting::Predict)),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }

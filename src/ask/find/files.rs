@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use luck_analysis::find::Stretch;
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 
 use super::record::{Listed, Part};
 use super::{CheckedQuery, FindOptions, SearchFile, Shard};
@@ -42,22 +42,19 @@ pub(super) fn resume(path: &Path, asked: &CheckedQuery, options: &FindOptions) -
         return Ok(None);
     }
     let (question, part) = SearchFile::read(path)?;
-    let shard = format!("shard {}", part.shard);
+    let stored_shard = part.shard;
+    let shard = (stored_shard != options.shard.unwrap_or(Shard::WHOLE)).then(|| message!("shard {stored_shard}"));
     let out = match (&part.out, options.out.as_deref()) {
         (Some(listed), out) if out.map(file_name).as_ref() != Some(&listed.name) => {
-            Some(format!("--out {}", listed.name))
+            Some(Setting::Out.with(&listed.name).bare().into())
         }
-        (None, Some(_)) => Some("no --out".to_owned()),
+        (None, Some(_)) => Some(message!("no {}", Setting::Out)),
         _ => None,
     };
-    match question
-        .ask()?
-        .difference(asked)
-        .or((part.shard != options.shard.unwrap_or(Shard::WHOLE)).then_some(&shard))
-        .or(out.as_deref())
-    {
+    match question.ask()?.difference(asked).or(shard).or(out) {
         Some(what) => {
-            let error = Diagnostic::new(format!("{} is the checkpoint of a search with {what}", path.display()));
+            let file = path.display();
+            let error = Diagnostic::new(message!("{file} is the checkpoint of a search with {}", what));
             Err(error.note("it has been left as it is").help("ask the same as then, or name another file").into())
         }
         None => Ok(part.check_masks(asked).map(|()| Some(part))?),
@@ -84,7 +81,8 @@ impl<'a> Keeper<'a> {
         let mut keeper = Self { asked, checkpoint, out: None, due: Instant::now(), kept: None };
         if let Some(path) = options.out.as_deref() {
             let refuse = |cause| {
-                Err(Diagnostic::new(format!("{} {cause}", path.display())).help("give --out the name of a new file"))
+                Err(Diagnostic::new(format!("{} {cause}", path.display()))
+                    .help(message!("give {} the name of a new file", Setting::Out)))
             };
             if path == "-" {
                 return refuse("is not an ordinary file");
@@ -113,7 +111,8 @@ impl<'a> Keeper<'a> {
             part.end = stretch.end;
             part.tally = stretch.tally.clone();
             let failure = self.save(part).err();
-            let warning = failure.map(|error| format!("The search goes on, and will try again: {}.", error.message));
+            let warning =
+                failure.map(|error| work.spell(message!("The search goes on, and will try again: {}.", error.message)));
             work.tell(|news| news.warning = warning);
         }
         Ok(())
@@ -181,7 +180,9 @@ struct MatchFile<'a> {
 
 fn changed(path: &Path) -> Diagnostic {
     let error = Diagnostic::new(format!("{} does not hold the matches of the checkpoint's search", path.display()));
-    error.note("it has been left as it is").help("each search, and each shard, needs an --out file of its own")
+    error
+        .note("it has been left as it is")
+        .help(message!("each search, and each shard, needs an {} file of its own", Setting::Out))
 }
 
 impl<'a> MatchFile<'a> {

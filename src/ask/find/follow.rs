@@ -1,7 +1,7 @@
 //! `find`, an output at a time.
 
 use luck_formats::{ReadOptions, Recording};
-use luck_lang::Sight;
+use luck_lang::{Setting, Sight};
 
 use super::sweep::Survivors;
 use super::{CheckedQuery, Criteria, FindOptions};
@@ -26,7 +26,7 @@ impl Game {
         self.prepare()?;
         let options = options.resolved()?;
         options.check_beside_recording()?;
-        crate::ask::at_most("--errors", options.errors as usize, super::asked::MAX_ERRORS)?;
+        crate::ask::at_most(Setting::Errors, options.errors as usize, super::asked::MAX_ERRORS)?;
         let options = FindOptions { checkpoint: None, out: None, shard: None, ..options };
         Ok(Follower { game: self.clone(), options, outputs: Vec::new(), survivors: Vec::new() })
     }

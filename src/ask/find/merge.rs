@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use luck_lang::{Diagnostic, Diagnostics, limits};
+use luck_lang::{Diagnostic, Diagnostics, limits, message};
 
 use super::record::{Part, StoredQuestion};
 use super::{CheckedQuery, SearchFile};
@@ -68,13 +68,13 @@ pub fn merge(files: &[impl AsRef<Path>], work: &Work) -> Result<Find, Error> {
 
     let mut shards = BTreeMap::<_, Part>::new();
     for (question, part) in parts {
-        let split = (part.shard.count != leader.shard.count).then_some("another number of shards");
-        let numbering = (part.masks != leader.masks).then_some("another release's numbering of seeds");
+        let split = (part.shard.count != leader.shard.count).then(|| "another number of shards".into());
+        let numbering = (part.masks != leader.masks).then(|| "another release's numbering of seeds".into());
         let file = part.file.clone();
         let shard = part.shard;
         if let Some(what) = questions[question].1.difference(asked).or(split).or(numbering) {
             errors.push(
-                Diagnostic::new(format!("{file} is foreign: it is of a search with {what}"))
+                Diagnostic::new(message!("{file} is foreign: it is of a search with {}", what))
                     .note(format!("that is, other than {}", leader.file)),
             );
         } else if let Some(earlier) = shards.get(&shard.number) {

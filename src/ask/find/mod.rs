@@ -14,14 +14,14 @@ use std::path::PathBuf;
 use asked::{CheckedQuery, Criteria};
 pub use follow::Follower;
 use luck_analysis::tuning::find::{MAX_HINTED_BITS, MAX_HINTED_BYTES, MAX_HINTED_VARIANTS, MIN_REFUSED_BITS};
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Message, Setting, message};
 pub use merge::merge;
 pub(crate) use record::SearchFile;
 use serde::Deserialize;
 pub use shard::Shard;
 
 use crate::report::{Find, Hint, Method, Shortfall, Solver};
-use crate::{Error, Game, Text, Work};
+use crate::{Error, Game, Spelling, Text, Work};
 
 /// The furthest position in a game that a recording may be near. The game is played up to it.
 const MAX_POSITION: u64 = 1 << 40;
@@ -98,7 +98,7 @@ impl FindOptions {
     /// The same, with what one option implies for another filled in.
     fn resolved(&self) -> Result<Self, Diagnostic> {
         if let Some(near) = self.near.filter(|&near| near > MAX_POSITION) {
-            return Err(Diagnostic::new(format!("--near is {near}, and the limit here is {MAX_POSITION}")));
+            return Err(Diagnostic::new(message!("{} is {near}, and the limit here is {MAX_POSITION}", Setting::Near)));
         }
         Ok(Self { anywhere: self.anywhere || self.near.is_some(), ..self.clone() })
     }
@@ -111,8 +111,11 @@ impl FindOptions {
     fn check_beside_recording(&self) -> Result<(), Diagnostic> {
         if self.outputs.is_some() && !self.anywhere && self.pattern.is_none() && !Criteria::of(self).uses_outputs(true)
         {
-            let error = Diagnostic::new("-n would do nothing here: the recording says which outputs are meant");
-            return Err(error.help("--predict sets how many coming outputs are given"));
+            let error = Diagnostic::new(message!(
+                "{} would do nothing here: the recording says which outputs are meant",
+                Setting::Outputs
+            ));
+            return Err(error.help(message!("{} sets how many coming outputs are given", Setting::Predict)));
         }
         Ok(())
     }
@@ -161,11 +164,12 @@ impl CheckedQuery {
         // The methods of a hint are not those of the answer.
         work.resources.log = Default::default();
         let mut changes = vec![
-            ("--errors 1".to_owned(), asked.clone(), FindOptions { errors: 1, ..plain.clone() }),
-            ("--anywhere".to_owned(), asked.clone(), FindOptions { anywhere: true, ..plain.clone() }),
+            (Setting::Errors.with(1).bare().into(), asked.clone(), FindOptions { errors: 1, ..plain.clone() }),
+            (Setting::Anywhere.into(), asked.clone(), FindOptions { anywhere: true, ..plain.clone() }),
         ];
-        changes.extend(asked.siblings().take(MAX_HINTED_VARIANTS).map(|game| (game.label(), game, plain.clone())));
-        let hint = |(change, game, options): (String, Game, FindOptions)| {
+        changes
+            .extend(asked.siblings().take(MAX_HINTED_VARIANTS).map(|game| (game.label().into(), game, plain.clone())));
+        let hint = |(change, game, options): (Message, Game, FindOptions)| {
             let found = is_cheap.then(|| game.find(recording, &options, &work).ok()).flatten();
             let is_settled = |found: &Find| match found.shortfall {
                 None => true,
@@ -173,7 +177,12 @@ impl CheckedQuery {
                 Some(_) => !found.count.0.is_zero() && !found.count_is_bound,
             };
             let fits = found.as_ref().filter(|found| is_settled(found)).map(|found| !found.count.0.is_zero());
-            Hint { change, fits, accident: found.and_then(|found| found.accident) }
+            Hint {
+                change: Spelling::CommandLine.phrase(&change),
+                words: work.spelling.phrase(&change),
+                fits,
+                accident: found.and_then(|found| found.accident),
+            }
         };
         changes.into_iter().map(hint).collect()
     }
@@ -188,9 +197,14 @@ impl CheckedQuery {
     ) -> Result<(Find, f64), Error> {
         if options.is_long() {
             if options.anywhere {
-                return Err(
-                    Diagnostic::new("--anywhere finds states, so it has no --out, --checkpoint or --shard").into()
-                );
+                return Err(Diagnostic::new(message!(
+                    "{} finds states, so it has no {}, {} or {}",
+                    Setting::Anywhere,
+                    Setting::Out,
+                    Setting::Checkpoint,
+                    Setting::Shard
+                ))
+                .into());
             }
             let is_stored = options.checkpoint.is_some() || options.shard.is_some();
             if is_stored && self.text.as_ref().is_some_and(|text| text.source.text.len() > record::RECORDING_BYTES) {
@@ -205,7 +219,14 @@ impl CheckedQuery {
         let picked = survivors.as_mut().and_then(|survivors| survivors.0.take());
         if options.anywhere {
             if self.recording.is_none() || self.criteria.condition.is_some() || self.criteria.best {
-                return Err(Diagnostic::new("--anywhere takes a recording, and no --pattern, --where or --best").into());
+                return Err(Diagnostic::new(message!(
+                    "{} takes a recording, and no {}, {} or {}",
+                    Setting::Anywhere,
+                    Setting::Pattern,
+                    Setting::Where,
+                    Setting::Best
+                ))
+                .into());
             }
             let found = search.anywhere(options.near)?;
             return Ok((self.report_states(&search, found, options.near, work), bits));

@@ -1,12 +1,12 @@
 //! The report on a search.
 
 use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, Tally};
-use luck_lang::{Diagnostic, Diagnostics, Int, Model, Seed};
+use luck_lang::{Diagnostic, Int, Location, Model, Seed, Setting, message};
 
 use super::CheckedQuery;
-use crate::Work;
 use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, slip, state};
 use crate::report::{self, Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Solver};
+use crate::{Error, Work};
 
 fn names(variables: &[String]) -> String {
     list(variables.iter().take(12).map(|name| format!("`{name}`")))
@@ -29,6 +29,7 @@ impl CheckedQuery {
             model,
             method,
             format!("{}{}", self.searched_over(&found.method), how(&found.method, model)),
+            &work.spelling,
         );
         basis.notes.extend(self.notes(&found, work));
         let (outputs_to_settle, alike_for) = match found.outlook {
@@ -72,7 +73,7 @@ impl CheckedQuery {
             hints: Vec::new(),
             failed: found.faults.map(|faults| Failed {
                 count: Integer(faults.count.into()),
-                first: Diagnostics::from(faults.first).to_string(),
+                first: Error::from(faults.first).spelling(work.spelling.clone()).to_string(),
             }),
             total: Integer(search.all_seeds().into()),
             searched: if is_whole || found.method == find::Method::Sweep { searched } else { 0.0 },
@@ -111,10 +112,17 @@ impl CheckedQuery {
         let mut report = Find { anywhere: true, seeds: Vec::new(), ..self.report(search, found, 1.0, work) };
         report.basis.over = over;
         if is_unproved {
-            report.basis.notes.push("It may come later in the game. `-n` or `--near` looks further.".to_owned());
+            report.basis.add_note(message!(
+                "It may come later in the game. {} or {} looks further.",
+                Setting::Outputs.code(),
+                Setting::Near.code()
+            ));
         }
         if report.basis.method == Method::Partial && !matches!(report.solver, Solver::Walk | Solver::Trace) {
-            report.basis.notes.push("If you know the seeds, `--seed` looks through that one game instead.".to_owned());
+            report.basis.add_note(message!(
+                "If you know the seeds, {} looks through that one game instead.",
+                Setting::Seed.code()
+            ));
         }
         for hit in &mut report.matches {
             hit.miss = hit.position.zip(near).map(|(position, near)| (i128::from(position) - i128::from(near)) as i64);
@@ -135,12 +143,10 @@ impl CheckedQuery {
 
     fn notes(&self, found: &Found, work: &Work) -> Vec<String> {
         let place = |error: &Diagnostic| {
-            let place = error.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-            format!(
-                "{place}{}{}.",
-                error.message,
-                error.note.as_ref().map(|seeds| format!(", {seeds}")).unwrap_or_default()
-            )
+            let name = |place: &Location| format!("{}:{}: ", work.spelling.source_name(&place.source), place.line());
+            let place = error.location.as_ref().map(name).unwrap_or_default();
+            let seeds = error.note.clone().map(|seeds| message!(", {}", seeds)).unwrap_or_default();
+            work.spelling.phrase(&message!("{place}{}{}.", error.message.clone(), seeds))
         };
         let narrow = "More outputs, fewer errors, or narrower seeds or gaps may leave fewer.";
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
@@ -155,7 +161,7 @@ impl CheckedQuery {
                     .to_owned(),
             ),
             Shortfall::TooManyStates(variables) => {
-                let more = format!("`--memory` is {}.", work.memory_in_words());
+                let more = work.spell(message!("{} is {}.", Setting::Memory.code(), work.memory_in_words()));
                 Some(format!(
                     "The states that the game could be in are too many to follow{}. {more}",
                     if variables.is_empty() { String::new() } else { format!(", in {}", names(variables)) }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use luck_analysis::Seeds;
 use luck_analysis::find::{Search, Stretch, Uncertain};
+use luck_lang::{Setting, message};
 
 use super::files::{self, Keeper};
 use super::record::Part;
@@ -121,7 +122,7 @@ impl CheckedQuery {
         let mut report = self.report_tally(search, &part.tally, end - classes.start, work)?;
         report.basis.notes.extend(keeper.kept.as_deref().map(file::describe_backup));
         if let Err(error) = saved {
-            report.basis.notes.push(format!("The checkpoint is behind this report: {}.", error.message));
+            report.basis.add_note(message!("The checkpoint is behind this report: {}.", error.message));
         }
         if options.shard.is_some() {
             report.shard = Some(ShardResult { finished: end == classes.end, file: SearchFile::new(self, &part) });
@@ -132,11 +133,16 @@ impl CheckedQuery {
         }
         if let Some(estimate) = estimate.filter(|estimate| end < classes.end && is_hopeless(Some(estimate), options)) {
             keeper.give_up()?;
-            let advice = "Narrow the seeds with --seed, split the work with --shard, or go on anyway with --force.";
-            report
-                .basis
-                .notes
-                .push(format!("The seeds could not be solved for, and the sweep was given up. {estimate} {advice}"));
+            let advice = message!(
+                "Narrow the seeds with {}, split the work with {}, or go on anyway with {}.",
+                Setting::Seed,
+                Setting::Shard,
+                Setting::Force
+            );
+            report.basis.add_note(message!(
+                "The seeds could not be solved for, and the sweep was given up. {estimate} {}",
+                advice
+            ));
         } else if let Some(checkpoint) = options.checkpoint.as_ref().filter(|_| end < classes.end) {
             report.basis.notes.push(format!("The same command goes on from {}.", checkpoint.display()));
         }

@@ -9,7 +9,7 @@ pub use compare::compare;
 use luck_analysis::Automaton;
 use luck_analysis::odds::{self, Outcome, Question, Reason, Resolve};
 use luck_formats::{Recording, pattern};
-use luck_lang::{Diagnostic, Dice, Model, Source};
+use luck_lang::{Diagnostic, Dice, Model, Setting, Source, message};
 use serde::Deserialize;
 
 use super::views::view;
@@ -67,18 +67,23 @@ impl Reading {
         let outputs = options.outputs.or((options.after.is_some() && options.pattern.is_none()).then_some(1));
         let most = if options.drought.is_some() { MAX_OUTPUTS_FOR_DROUGHTS } else { MAX_OUTPUTS };
         if let Some(outputs) = outputs.filter(|outputs| !(1..=most).contains(outputs)) {
-            return Err(Diagnostic::new(format!("-n is {outputs}, and here it has to be in 1..{most}")));
+            return Err(Diagnostic::new(message!(
+                "{} is {outputs}, and here it has to be in 1..{most}",
+                Setting::Outputs
+            )));
         }
         let read_pattern = |text: &String| super::read_pattern(text, model).map(|(_, automaton)| automaton);
         let read_drought = |(output, length): &(String, u32)| match *length {
-            _ if options.outputs.is_none() => {
-                Err(Diagnostic::new("droughts are counted within a number of outputs").help("give it, as in `-n 500`"))
-            }
+            _ if options.outputs.is_none() => Err(Diagnostic::new("droughts are counted within a number of outputs")
+                .help(message!("give it, as in {}", Setting::Outputs.with(500)))),
             1..=MAX_DROUGHT_LENGTH => Ok(Automaton::drought(
-                &pattern::read_sight(&Source::new("--drought", output).whole(), &model.output)?,
+                &pattern::read_sight(&Source::of_setting(Setting::Drought, output).whole(), &model.output)?,
                 *length,
             )),
-            _ => Err(Diagnostic::new(format!("--at-least is {length}, and has to be in 1..{MAX_DROUGHT_LENGTH}"))),
+            _ => Err(Diagnostic::new(message!(
+                "{} is {length}, and has to be in 1..{MAX_DROUGHT_LENGTH}",
+                Setting::AtLeast
+            ))),
         };
         Ok(Self {
             outputs,
@@ -118,9 +123,11 @@ impl Game {
         let answer = odds::answer(question, view, is_from_power_on, &work.resources)?;
         let has_generator = answer.reason != Reason::NoGenerator;
         if options.ideal && has_generator && words::ignores_a_chosen_seed(&answer.odds) {
-            let error =
-                Diagnostic::new("--seed would do nothing here: ideal dice take no notice of a generator's seed");
-            return Err(error.help("leave out --seed or --ideal").into());
+            let error = Diagnostic::new(message!(
+                "{} would do nothing here: ideal dice take no notice of a generator's seed",
+                Setting::Seed
+            ));
+            return Err(error.help(message!("leave out {} or {}", Setting::Seed, Setting::Ideal)).into());
         }
         if let (Outcome::Impossible(_), Some(recording), 1) = (&answer.odds.outcome, &reading.after, games) {
             super::events::check_recording(&model, &play, recording, work)?;
@@ -135,7 +142,7 @@ impl Game {
             };
             let has_dice = found.sources.has_dice || found.sources.has_noise;
             let is_real = if has_generator { found.dice != Dice::Ideal } else { !has_dice };
-            let basis = self.basis(&model, method, words::over(question, found, has_generator));
+            let basis = self.basis(&model, method, words::over(question, found, has_generator), &work.spelling);
             let mut report = Odds::blank(basis, found.outputs, is_real);
             report.basis.notes.extend(words::notes(question, found, work));
             report.basis.notes.extend(reading.after.iter().flat_map(|recording| recording.notes.clone()));

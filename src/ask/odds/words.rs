@@ -2,7 +2,7 @@
 
 use luck_analysis::Declined;
 use luck_analysis::odds::{Findings, Method, Odds, Outcome, Question, Resolve, Sample};
-use luck_lang::{Dice, Gap, SeedChoice};
+use luck_lang::{Dice, Gap, SeedChoice, Setting, message};
 
 use crate::Work;
 use crate::ask::{describe_gaps, describe_seed, describe_steps, list};
@@ -71,7 +71,7 @@ pub(super) fn over(
 pub(super) fn notes(question: Question, Odds { outcome, .. }: &Odds, work: &Work) -> Vec<String> {
     match outcome {
         Outcome::Found(findings, method) => {
-            how(question, method).into_iter().chain(caveats(question, findings)).collect()
+            how(question, method, work).into_iter().chain(caveats(question, findings, work)).collect()
         }
         Outcome::Impossible(_) => Vec::new(),
         Outcome::Unmatched(position) => vec![format!(
@@ -85,7 +85,7 @@ pub(super) fn notes(question: Question, Odds { outcome, .. }: &Odds, work: &Work
         ],
         Outcome::Refused(Declined::Memory(variables)) => vec![work.out_of_memory("chain", &names(variables))],
         Outcome::Refused(obstacle) if question.resolve == Resolve::Exact => {
-            vec![format!("{}, and `--exact` rules out sampling.", cause(obstacle))]
+            vec![work.spell(message!("{}, and {} rules out sampling.", cause(obstacle), Setting::Exact.code()))]
         }
         Outcome::Refused(obstacle) => vec![format!("{}, and games this long are too much to sample.", cause(obstacle))],
         Outcome::Stopped => vec!["The work was stopped before any odds were known.".to_owned()],
@@ -110,7 +110,7 @@ fn cause(reason: &Declined) -> String {
     }
 }
 
-fn how(question: Question, method: &Method) -> Option<String> {
+fn how(question: Question, method: &Method, work: &Work) -> Option<String> {
     let (obstacle, sample) = match method {
         Method::Chain => return None,
         Method::Seeds(_) if question.after.is_empty() => return None,
@@ -127,15 +127,20 @@ fn how(question: Question, method: &Method) -> Option<String> {
     let drift = sample.drift.as_ref().map(|variables| {
         let cause =
             if variables.is_empty() { String::new() } else { format!(": {} still had a trend", names(variables)) };
-        format!(
+        work.spell(message!(
             " It had not settled in the outputs that could be played{cause}. So its long run is not known, and may be \
-             far from these figures. -n asks about the first so many outputs."
-        )
+             far from these figures. {} asks about the first so many outputs.",
+            Setting::Outputs
+        ))
     });
     Some(format!("{}.{}", cause(obstacle), drift.unwrap_or_default()))
 }
 
-fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }: &Findings) -> Vec<String> {
+fn caveats(
+    question: Question,
+    Findings { shares, total, droughts, pattern, .. }: &Findings,
+    work: &Work,
+) -> Vec<String> {
     let stops = shares.as_ref().is_some_and(|shares| shares.stops);
     let is_long_run = question.outputs.is_none();
     let is_wait_unknown = pattern.as_ref().is_some_and(|matches| matches.ever.is_none());
@@ -145,6 +150,15 @@ fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }
     let mut chances = chances.chain(pattern.iter().map(|matches| &matches.chance));
     let needs_short_gap =
         chances.any(|chance| chance.value == 0.0 && chance.exact.is_none() && chance.interval.is_none());
+    let short_gap = work.spell(message!(
+        "A chance of 0 that is not called impossible takes a gap so short that the tick has not reached its loop. \
+         {} gives the odds for such gaps.",
+        Setting::Gap.with("A..B")
+    ));
+    let no_wait = work.spell(message!(
+        "The wait for a match is about whole games, and was not worked out. Leave out {} to ask for it.",
+        Setting::Outputs
+    ));
     let caveats = [
         (
             shares.as_ref().is_some_and(|shares| shares.frequencies.is_empty()),
@@ -162,16 +176,9 @@ fn caveats(question: Question, Findings { shares, total, droughts, pattern, .. }
             shares.as_ref().is_some_and(|shares| !shares.cells.is_empty() && shares.otherwise.interval.is_some()),
             "Among the many values of a field, some stand out by chance.",
         ),
-        (
-            needs_short_gap,
-            "A chance of 0 that is not called impossible takes a gap so short that the tick has not reached its loop. \
-             `--gap A..B` gives the odds for such gaps.",
-        ),
+        (needs_short_gap, &short_gap),
         (is_rough, "Over so many outputs, the far tails of the distribution are too small to work out."),
-        (
-            !is_long_run && is_wait_unknown,
-            "The wait for a match is about whole games, and was not worked out. Leave out -n to ask for it.",
-        ),
+        (!is_long_run && is_wait_unknown, &no_wait),
         (is_long_run && is_wait_unknown, "Some sampled games had no match yet, so the wait is not known."),
         (question.pattern.is_some_and(|pattern| pattern.is_hit(0)), "The pattern matches before any output has come."),
     ];

@@ -5,12 +5,13 @@ mod words;
 use std::time::Duration;
 
 use luck_analysis::plan::{Found, Limit, MAX_COST, Question, Route, plan};
-use luck_lang::{Diagnostic, Menu, Model, Play, PlayText, Source};
+use luck_lang::{Diagnostic, Menu, Model, Play, PlayText, Setting, Source, message};
 use serde::{Deserialize, Deserializer, de};
 
 use super::sweep::{Common, Sweep};
 use super::{at_most, output, read_pattern};
 use crate::report::{Method, Plan, Plans, Step};
+use crate::spelling::names::flag;
 use crate::{Draws, Error, Game, Work};
 
 const USUAL_TIME: Duration = Duration::from_secs(20);
@@ -62,23 +63,24 @@ impl Game {
         let (model, mut play) = self.prepare_to_plan(options)?;
         let game = self.with_draws(options.draws.as_ref(), &model, &mut play)?;
         let pattern = options.pattern.as_ref().map(|text| read_pattern(text, &model)).transpose()?;
-        let within = |flag, value: Option<usize>| {
-            value.map(|value| at_most(flag, value, MAX_COST as usize).map(|value| value as u32))
+        let within = |setting, value: Option<usize>| {
+            value.map(|value| at_most(setting, value, MAX_COST as usize).map(|value| value as u32))
         };
         let question = Question {
             model: &model,
             play: &play,
             pattern: pattern.as_ref().map(|(_, automaton)| automaton),
-            outputs: within("-n", options.outputs).transpose()?,
+            outputs: within(Setting::Outputs, options.outputs).transpose()?,
             maximizes: options.maximize.is_some(),
-            budget: within("--budget", options.budget.map(|cost| cost.try_into().unwrap_or(usize::MAX))).transpose()?,
-            window: at_most("--window", options.window, MAX_WINDOW_TICKS)? as u32,
+            budget: within(Setting::Budget, options.budget.map(|cost| cost.try_into().unwrap_or(usize::MAX)))
+                .transpose()?,
+            window: at_most(Setting::Window, options.window, MAX_WINDOW_TICKS)? as u32,
             time: options.time.unwrap_or(USUAL_TIME),
         };
         let found = plan(&question, &work.resources)?;
 
         let method = if found.limit.is_some() { Method::Partial } else { Method::Exact };
-        let mut basis = game.basis(&model, method, words::over(&question, options, &found));
+        let mut basis = game.basis(&model, method, words::over(&question, options, &found), &work.spelling);
         basis.notes.extend(words::notes(&question, &found, work));
         let Found { seeds, route, limit, states, .. } = found;
         let steps = route.as_ref().map(|route| steps(&model, &play, route)).unwrap_or_default();
@@ -117,16 +119,20 @@ impl Game {
 
     fn prepare_to_plan(&self, options: &PlanOptions) -> Result<(Model, Play), Error> {
         if options.pattern.is_none() && options.until.is_none() && options.maximize.is_none() {
-            return Err(Diagnostic::new("a plan needs a goal").help("give --pattern, --until or --maximize").into());
+            return Err(Diagnostic::new("a plan needs a goal")
+                .help(message!("give {}, {} or {}", Setting::Pattern, Setting::Until, Setting::Maximize))
+                .into());
         }
         let model = self.model()?;
         if options.pattern.is_some() {
             model.require_output()?;
         }
         let play = model.play(&PlayText {
-            condition: options.until.as_ref().map(|text| Source::new("--until", text)),
-            objective: options.maximize.as_ref().map(|text| Source::new("--maximize", text)),
-            without: Some(options.without.iter().map(|name| Source::new("--without", name.trim())).collect()),
+            condition: options.until.as_ref().map(|text| Source::of_setting(Setting::Until, text)),
+            objective: options.maximize.as_ref().map(|text| Source::of_setting(Setting::Maximize, text)),
+            without: Some(
+                options.without.iter().map(|name| Source::of_setting(Setting::Without, name.trim())).collect(),
+            ),
             ..self.play.clone()
         })?;
         let is_given = self.play.gap.is_some() || self.play.gaps.is_some();
@@ -134,11 +140,11 @@ impl Game {
         match play.menu.as_ref().filter(|menu| !menu.is_of_actions) {
             Some(Menu { idle: None, .. }) => Err(error
                 .note("it has no `action`, and no `tick` that could pass between its events")
-                .help("`lucksmith find --pattern` looks for seeds that deal what you want")
+                .help(message!("{} looks for seeds that deal what you want", Setting::Pattern.of("find")))
                 .into()),
             Some(_) if !is_given && play.gap.is_known() => Err(error
                 .note(format!("it has no `action` to take, and its gap is always {}", play.gap))
-                .help("let the gap vary, as in `--gap 0..60`")
+                .help(message!("let the gap vary, as in {}", Setting::Gap.with("0..60")))
                 .into()),
             _ => Ok((model, play)),
         }
@@ -184,6 +190,6 @@ fn replay(steps: &[Step]) -> Option<[String; 2]> {
         (None, 1) => step.action.clone(),
         (None, times) => format!("{} * {times}", step.action),
     };
-    let (flag, comma) = if steps.first()?.gap.is_some() { ("--gaps", ",") } else { ("--events", ", ") };
-    Some([flag.to_owned(), Vec::from_iter(steps.iter().map(written)).join(comma)])
+    let (setting, comma) = if steps.first()?.gap.is_some() { (Setting::Gaps, ",") } else { (Setting::Events, ", ") };
+    Some([flag(setting).to_owned(), Vec::from_iter(steps.iter().map(written)).join(comma)])
 }

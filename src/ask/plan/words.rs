@@ -2,7 +2,7 @@
 
 use luck_analysis::plan::{Found, Limit, MAX_COST, Question};
 use luck_lang::ir::FaultKind;
-use luck_lang::{Gap, Menu};
+use luck_lang::{Gap, Menu, Setting, message};
 
 use super::PlanOptions;
 use crate::Work;
@@ -47,7 +47,8 @@ pub(super) fn over(question: &Question, options: &PlanOptions, found: &Found) ->
 pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<String> {
     let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| match limit {
         Limit::Time => {
-            format!("The search for a proof had {} s, which is half of `--time`.", question.time.as_secs_f64() / 2.0)
+            let seconds = question.time.as_secs_f64() / 2.0;
+            work.spell(message!("The search for a proof had {seconds} s, which is half of {}.", Setting::Time.code()))
         }
         Limit::Memory => {
             let widest =

@@ -9,7 +9,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use luck_analysis::verify::{self, Comparison, Difference, Ending, Failure, Image, Odds, Question};
 use luck_formats::code::{Code, Placing, address};
-use luck_lang::{Diagnostic, Model, Step};
+use luck_lang::{Diagnostic, Model, Setting, Step, message};
 use serde::Deserialize;
 
 use super::{every_output, output};
@@ -49,15 +49,15 @@ impl Game {
         let model = self.model()?;
         let number = self.routine(&model)?;
         let routine = &model.routines[number];
-        let read = |flag, text: &Option<String>| text.as_deref().map(|text| address(flag, text)).transpose();
-        let at = read("--at", &options.at)?;
-        let entry = read("--entry", &options.entry)?.unwrap_or(routine.entry);
-        let exits = options.exits.iter().map(|exit| address("--exit", exit)).collect::<Result<Vec<_>, _>>()?;
+        let read = |setting, text: &Option<String>| text.as_deref().map(|text| address(setting, text)).transpose();
+        let at = read(Setting::At, &options.at)?;
+        let entry = read(Setting::Entry, &options.entry)?.unwrap_or(routine.entry);
+        let exits = options.exits.iter().map(|exit| address(Setting::Exit, exit)).collect::<Result<Vec<_>, _>>()?;
         let placing = Placing { cpu: routine.cpu, at, bank: options.bank.or(routine.bank), entry };
         let mut code = Code::open(code.as_ref(), &placing)?;
         if let Some(bank) = options.bank.filter(|_| !code.has_banks) {
             let message = format!("{} is {}, which has no bank {bank} to switch in", code.name, code.format);
-            return Err(Diagnostic::new(message).help("leave out --bank").into());
+            return Err(Diagnostic::new(message).help(message!("leave out {}", Setting::Bank)).into());
         }
         let patched = options.patches.iter().map(|patch| code.patch(patch)).collect::<Result<Vec<_>, _>>()?;
 
@@ -102,7 +102,7 @@ impl Game {
             options,
             comparison: &comparison,
         };
-        let mut basis = self.basis(&model, method, coverage.over());
+        let mut basis = self.basis(&model, method, coverage.over(), &work.spelling);
         basis.notes.extend(coverage.notes(odds.as_ref(), no_odds, rival.as_ref(), work));
         if difference.is_none() && !comparison.is_unfinished {
             let idle =

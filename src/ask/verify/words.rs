@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use luck_analysis::Declined;
 use luck_analysis::verify::{Comparison, NoOdds, Odds};
 use luck_formats::code::Code;
-use luck_lang::{Cpu, Model, Play, Routine, Site, Tap};
+use luck_lang::{Cpu, Message, Model, Play, Routine, Setting, Site, Tap, message};
 
 use super::VerifyOptions;
 use super::counterexample::{hex, runs, site};
@@ -84,17 +84,20 @@ impl Coverage<'_> {
     ) -> Vec<String> {
         let Self { model, comparison, options, .. } = self;
         let advice = match (options.exact, model.seeds.is_empty()) {
-            (true, _) => "",
-            (_, true) => " `--exact` allows far more.",
-            (_, false) => " `--exact` allows far more, and `--seed` narrows them.",
+            (true, _) => Message::default(),
+            (_, true) => message!(" {} allows far more.", Setting::Exact.code()),
+            (_, false) => {
+                message!(" {} allows far more, and {} narrows them.", Setting::Exact.code(), Setting::Seed.code())
+            }
         };
         let obstacle = comparison.obstacle.as_ref().map(|obstacle| match obstacle {
-            Declined::TooManySettings => format!("The bound params have too many values.{advice}"),
+            Declined::TooManySettings => work.spell(message!("The bound params have too many values.{}", advice)),
             Declined::Memory(_) => work.out_of_memory("walk over every state", ""),
-            Declined::Tick => {
-                "`gap any` has no loop that can be walked. `--gap A..B` puts a number in its place.".into()
-            }
-            _ => format!("The cases are too many to run in the time.{advice}"),
+            Declined::Tick => work.spell(message!(
+                "`gap any` has no loop that can be walked. {} puts a number in its place.",
+                Setting::Gap.with("A..B")
+            )),
+            _ => work.spell(message!("The cases are too many to run in the time.{}", advice)),
         });
         let stopped = work.resources.monitor.check().is_err().then(|| "The work was stopped.".to_owned());
         let refused = (comparison.refused_settings > 0).then(|| {
@@ -121,13 +124,14 @@ impl Coverage<'_> {
             format!("A call can also change {addresses}. Every call starts from the same values there: if the game keeps them, bind them to state.")
         });
         let odds = odds.map(str::to_owned);
-        let notes =
-            [stopped, obstacle, refused, rival, odds, changed, self.unplayed_note(), self.other_routines_note()];
+        let unplayed = self.unplayed_note().map(|note| work.spell(note));
+        let other_routines = self.other_routines_note().map(|note| work.spell(note));
+        let notes = [stopped, obstacle, refused, rival, odds, changed, unplayed, other_routines];
         notes.into_iter().flatten().collect()
     }
 
     /// The events and actions that were not played, if they might have reached a state that shows a difference.
-    fn unplayed_note(&self) -> Option<String> {
+    fn unplayed_note(&self) -> Option<Message> {
         let Self { model, routine, play, comparison, .. } = self;
         let steps = [model.document().events(), model.document().actions()].concat().into_iter().map(|step| step.name);
         let is_unplayed =
@@ -136,13 +140,13 @@ impl Coverage<'_> {
         if names.is_empty() || routine.state.is_empty() || comparison.difference.is_some() {
             return None;
         }
-        Some(format!("The game was played without {names}. `--events` may reach more states."))
+        Some(message!("The game was played without {names}. {} may reach more states.", Setting::Events.code()))
     }
 
-    fn other_routines_note(&self) -> Option<String> {
+    fn other_routines_note(&self) -> Option<Message> {
         let events = self.model.routines.iter().map(|routine| routine.event.text());
         let others = list(events.filter(|event| *event != self.routine.event.text()).map(|event| format!("`{event}`")));
-        (!others.is_empty()).then(|| format!("The model also binds {others}, which `--event` picks."))
+        (!others.is_empty()).then(|| message!("The model also binds {others}, which {} picks.", Setting::Event.code()))
     }
 
     pub fn assumptions(&self) -> Vec<String> {

@@ -12,7 +12,7 @@ import type { Game, Recording } from "../question";
 import type { Audit, Identify, Ranked } from "../reports";
 import type { Workspace } from "../workspace";
 import { RecordingInput } from "./recording";
-import { generatorMenu, outputNames, seedReminder, type View } from "./view";
+import { GENERATOR_LABELS, generatorMenu, outputNames, seedReminder, type View } from "./view";
 
 const SIGNS: Record<string, string> = {
   consistent: "✓",
@@ -78,6 +78,7 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
     const tests = (only.text ?? "").split(";").map((test) => test.trim());
     return input.recording && { ...input.recording, column: column.text, only: tests.filter((test) => test !== "") };
   };
+  const labels = { column: column.label, only: only.label, n: n.label, anywhere: anywhere.label, ...GENERATOR_LABELS };
 
   const audit: Card<Audit> = new Card<Audit>({
     title: "Was it fair?",
@@ -85,7 +86,7 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
       const options = { n: n.number, anywhere: anywhere.isOn, out_of: outOf.number, ...generator.options() };
       const own = recording();
       return own
-        ? { command: "audit", games: [audited()], recording: own, options }
+        ? { command: "audit", games: [audited()], recording: own, options, labels: { ...labels, out_of: outOf.label } }
         : { idle: `This tells whether ${workspace.show?.title} could have dealt it, and how unusual that would be.` };
     },
     show: ({ report, blocks: [verdict, ...rest], written, files }) => {
@@ -115,8 +116,8 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
       ];
     },
     onRefusal: (refusal) => {
-      const name = input.recording?.name ?? "the recording";
-      const isMisread = refusal.problems.some(({ place }) => place?.name === name);
+      // A place is in a setting, in the model or in the recording.
+      const isMisread = refusal.problems.some(({ place }) => place && !place.setting && place.name !== audited().name);
       return isMisread && [h("p", {}, `It cannot be read as a game of ${workspace.show?.title}:`), explain(refusal)];
     },
   }).with(trying);
@@ -168,7 +169,7 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
       const games = game.name.endsWith(".luck") ? [game] : [];
       const options = { n: n.number, anywhere: anywhere.isOn, ...generator.options() };
       return own
-        ? { command: "identify", games, recording: own, options }
+        ? { command: "identify", games, recording: own, options, labels }
         : { idle: "This ranks every game of the library by how well it explains the recording." };
     },
     show: ({ report, blocks: [verdict, ...rest] }) => {

@@ -65,8 +65,9 @@ export function finderView(workspace: Workspace): View {
     title: "Find your seed",
     question: () => {
       const options = { anywhere: anywhere.isOn, errors: Math.min(errors.number ?? 0, seen().length - 1) || undefined };
+      const labels = { anywhere: anywhere.label, errors: errors.label };
       return seen().length > 0
-        ? { command: "find", games: [workspace.game()], recording: { text: seen().join(" ") }, options }
+        ? { command: "find", games: [workspace.game()], recording: { text: seen().join(" ") }, options, labels }
         : {
             idle: workspace.show?.seeds.length
               ? "Give each output as the game deals it, from the first one on. The seeds that fit are counted as you go."

@@ -21,6 +21,7 @@ export function loopsView(workspace: Workspace): View {
       command: "cycle",
       games: [workspace.game()],
       options: { of: of.text, max_steps: steps.number },
+      labels: { of: of.label, max_steps: steps.label },
     }),
     show: ({ report, blocks: all }) => {
       const rows = report.lead_in?.histogram ?? [];

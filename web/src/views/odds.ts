@@ -7,11 +7,11 @@ import { button, type Child, fill, h, prose } from "../dom";
 import { Field, row } from "../fields";
 import { figure } from "../figure";
 import { chance, grouped, ordered } from "../format";
-import type { Options, Question } from "../question";
+import type { Labels, Options, Question } from "../question";
 import type { Block, Comparison, Odds } from "../reports";
 import type { Workspace } from "../workspace";
 import { sideBySide } from "./side-by-side";
-import { generatorMenu, inARow, outputNames, type View } from "./view";
+import { GENERATOR_LABELS, generatorMenu, inARow, outputNames, type View } from "./view";
 
 export function oddsView(workspace: Workspace): View {
   const generator = generatorMenu(workspace, "odds:real", () => {
@@ -19,10 +19,11 @@ export function oddsView(workspace: Workspace): View {
       card.refresh();
     }
   });
-  const about = (options: Options<"odds">): Question => ({
+  const about: About = (options, labels) => ({
     command: "odds",
     games: [workspace.game()],
     options: { ...options, ...generator.options() },
+    labels: { ...labels, ...GENERATOR_LABELS },
   });
   const patterns = pattern(workspace, about);
   const [left, right] = [
@@ -52,7 +53,7 @@ export function oddsView(workspace: Workspace): View {
   };
 }
 
-export type About = (options: Options<"odds">) => Question;
+export type About = (options: Options<"odds">, labels: Labels<"odds">) => Question;
 
 export interface Part {
   card: Card<Odds> | Card<Comparison>;
@@ -87,7 +88,7 @@ function shares(workspace: Workspace, about: About, generator: Field, onAnswer: 
   };
   const card: Card<Odds> = new Card<Odds>({
     title: "What it deals",
-    question: () => about({ n: n.number }),
+    question: () => about({ n: n.number }, { n: n.label }),
     show: ({ report, blocks }) => {
       onAnswer(report);
       const [pairs, count] = [charts.pairs(report), coming(report).length];
@@ -115,7 +116,8 @@ function pattern(workspace: Workspace, about: About): Part & { suggest: (odds: O
   const examples = h("p", { class: "examples" });
   const card: Card<Odds> = new Card<Odds>({
     title: "The chance of a pattern",
-    question: () => (text.text ? about({ pattern: text.text, n: n.number }) : { idle: null }),
+    question: () =>
+      text.text ? about({ pattern: text.text, n: n.number }, { pattern: text.label, n: n.label }) : { idle: null },
     show: ({ report, blocks: all }) => {
       const own = report.pattern;
       const within = own?.within ? ` within ${grouped(own.within)} outputs` : " in a whole game";
@@ -156,7 +158,10 @@ function droughts(workspace: Workspace, about: About): Part {
     question: () => {
       const lacked = output();
       return lacked && length.text && n.text
-        ? about({ drought: [lacked, length.number ?? 0], n: n.number })
+        ? about(
+            { drought: [lacked, length.number ?? 0], n: n.number },
+            { drought: typed.label, at_least: length.label, n: n.label },
+          )
         : { idle: "Pick an output, to see how often a game goes long without it." };
     },
     show: ({ report, blocks }) => {
@@ -182,7 +187,9 @@ function total(workspace: Workspace, about: About): Part {
   const card: Card<Odds> = new Card<Odds>({
     title: "Totals",
     question: () =>
-      n.text ? about({ n: n.number }) : { idle: "Give a number of outputs, to see what they add up to." },
+      n.text
+        ? about({ n: n.number }, { n: n.label })
+        : { idle: "Give a number of outputs, to see what they add up to." },
     show: ({ report, blocks: all }) => {
       const chances = ordered(report.total?.distribution ?? {});
       const points = chances.map(([total, { value }]): charts.Point => [Number(total), value]);

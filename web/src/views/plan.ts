@@ -7,6 +7,7 @@ import { button, type Child, h, prose } from "../dom";
 import { Field, row } from "../fields";
 import { figure } from "../figure";
 import { blobOf, download } from "../files";
+import { GAME_LABELS } from "../question";
 import type { Download, Plan } from "../reports";
 import type { Workspace } from "../workspace";
 import { outputNames, type View } from "./view";
@@ -61,7 +62,16 @@ export function planView(workspace: Workspace): View {
       }
       const seconds = time.number === 0 ? 1 : time.number;
       const options = { ...goal, budget: budget.number, window: leeway.number, time: seconds };
-      return { command: "plan", games: [{ ...game, gap }], options };
+      const labels = {
+        pattern: pattern.label,
+        until: until.label,
+        maximize: maximize.label,
+        budget: budget.label,
+        window: leeway.label,
+        time: time.label,
+        gap: wait.element.hidden ? GAME_LABELS.gap : wait.label,
+      };
+      return { command: "plan", games: [{ ...game, gap }], options, labels };
     },
     show: ({ report, blocks: [verdict, ...rest], files }) => [
       h("div", { class: "verdict" }, blocks(verdict ? [verdict] : [])),

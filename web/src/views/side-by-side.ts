@@ -88,7 +88,7 @@ export function sideBySide(workspace: Workspace, about: About): Part {
     question: () => {
       const others = chosen().map(({ game }) => game);
       return others.length > 0
-        ? { ...about({ n: n.number }), games: [workspace.game(), ...others] }
+        ? { ...about({ n: n.number }, { n: n.label }), games: [workspace.game(), ...others] }
         : { idle: "Add another game or variant, to set its odds beside these." };
     },
     show: ({ report, blocks: all }, { games }) => {

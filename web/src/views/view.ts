@@ -29,6 +29,9 @@ export function inARow(outputs: string[]): string {
 
 type GeneratorOptions = Pick<Options<"odds">, "real" | "ideal">;
 
+/** What the menu below calls its two choices. */
+export const GENERATOR_LABELS = { real: "Only the real one", ideal: "Only ideal dice" };
+
 /** The choice between the real generator and ideal dice. It is hidden for a model that has no generator. */
 export interface GeneratorMenu {
   field: Field;
@@ -39,8 +42,8 @@ export interface GeneratorMenu {
 export function generatorMenu(workspace: Workspace, key: string, onChange: () => void): GeneratorMenu {
   const field = Field.menu(workspace, key, { label: "Generator" }, onChange).offer([
     ["", "Automatic"],
-    ["yes", "Only the real one"],
-    ["ideal", "Only ideal dice"],
+    ["yes", GENERATOR_LABELS.real],
+    ["ideal", GENERATOR_LABELS.ideal],
   ]);
   const options = (): GeneratorOptions => {
     const choice = field.element.hidden ? "" : field.input.value;

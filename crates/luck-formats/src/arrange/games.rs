@@ -1,7 +1,7 @@
 //! Splits rows into games: by a column that names them, by the lists of JSON, or where their numbers start again.
 
 use indexmap::IndexMap;
-use luck_lang::{Diagnostic, Location};
+use luck_lang::{Diagnostic, Location, Setting, message};
 
 use super::order::Ordered;
 use super::role::subject;
@@ -21,17 +21,14 @@ pub(crate) struct Games {
     pub games: Vec<(String, Recording)>,
     /// Whether they are surely games, and not the parts of one.
     is_sure: bool,
-    /// The tests of `--only` that pick the first, each as its column and its value.
+    /// The tests of rows that pick the first, each as its column and its value.
     first: Vec<(String, String)>,
     /// Where the second starts.
     second: Location,
 }
 
-/// A flag, in the quotes that every shell takes.
-fn only(column: &str, value: &str) -> String {
-    let test = format!("{}={}", excerpt(column), excerpt(value));
-    let is_plain = test.chars().all(|letter| letter.is_alphanumeric() || "_=-.".contains(letter));
-    if is_plain { format!("--only {test}") } else { format!("--only \"{test}\"") }
+fn row_test(column: &str, value: &str) -> String {
+    format!("{}={}", excerpt(column), excerpt(value))
 }
 
 impl Games {
@@ -40,11 +37,11 @@ impl Games {
         if self.games.len() == 1 {
             return Ok(self.games.remove(0).1);
         }
-        let pick = Vec::from_iter(self.first.iter().map(|(column, value)| only(column, value))).join(" ");
-        let join = Vec::from_iter(self.first.iter().map(|(column, _)| only(column, "any"))).join(" ");
+        let pick = Setting::Only.with_each(self.first.iter().map(|(column, value)| row_test(column, value)).collect());
+        let join = Setting::Only.with_each(self.first.iter().map(|(column, _)| row_test(column, "any")).collect());
         let verb = if self.is_sure { "holds" } else { "may hold" };
         let error = format!("the recording {verb} {} games, and the second starts here", self.games.len());
-        Err(self.second.error(error).help(format!("pick one, as in `{pick}`, or if it is all one game, add `{join}`")))
+        Err(self.second.error(error).help(message!("pick one, as in {}, or if it is all one game, add {}", pick, join)))
     }
 
     /// Each game after its name, unless they may be the parts of one.
@@ -122,8 +119,9 @@ impl<'r, 'a> Arranger<'r, 'a> {
             let [first, second, ..] = &groups[..] else { continue };
             let names = list(groups.iter().map(|group| format!("`{}`", excerpt(group.values[0]))));
             let error = format!("{} mixes {names}, which may not be one sequence", column.label);
-            let [keep, join] = [first.values[0], "any"].map(|value| only(column.heading, value));
-            let help = format!("keep some, as in `{keep}`, or join them all with `{join}`");
+            let [keep, join] =
+                [first.values[0], "any"].map(|value| Setting::Only.with(row_test(column.heading, value)));
+            let help = message!("keep some, as in {}, or join them all with {}", keep, join);
             return Err(self.line(second.rows[0]).error(error).help(help));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! What the cartridges of all consoles share: the choice of a bank, and a size that the header claims.
 
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 
 use super::image::Placing;
 use crate::Read;
@@ -23,7 +23,7 @@ pub(super) fn chosen_bank<'a>(
         Some((bank, None)) => Err(Diagnostic::new(format!("{name} has no bank {bank}")).note(note)),
         None if is_needed => {
             let error = Diagnostic::new(format!("{:04X} is in a switchable bank of {name}", placing.entry));
-            Err(error.note(note).help("say which with --bank"))
+            Err(error.note(note).help(message!("say which with {}", Setting::Bank)))
         }
         None => Ok(None),
     }

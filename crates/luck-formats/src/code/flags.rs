@@ -1,29 +1,30 @@
-//! Addresses and patches, as they are typed on a command line.
+//! Addresses and patches, as a user types them.
 
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 
 use super::hex::{is_hex, pairs, unmarked};
 use super::image::ADDRESS_SPACE;
 use crate::{Read, notes};
 
-/// The value of a flag such as `--at`. It is hex, and may have `0x`, `$` or `#` before it or `h` after it.
-pub fn address(flag: &str, text: &str) -> Read<u16> {
+/// The value of a setting that is an address. It is hex, and may have `0x`, `$` or `#` before it or `h` after it.
+pub fn address(setting: Setting, text: &str) -> Read<u16> {
     let shown = notes::excerpt(text);
     let digits = digits(text).ok_or_else(|| {
-        Diagnostic::new(format!("{flag}: `{shown}` is not an address")).help("write it in hex, such as 8000 or 0x8000")
+        Diagnostic::new(message!("{}: `{shown}` is not an address", setting))
+            .help("write it in hex, such as 8000 or 0x8000")
     })?;
     u16::from_str_radix(digits, 16)
-        .map_err(|_| Diagnostic::new(format!("{flag}: `{shown}` is beyond FFFF")).note("addresses are in hex"))
+        .map_err(|_| Diagnostic::new(message!("{}: `{shown}` is beyond FFFF", setting)).note("addresses are in hex"))
 }
 
 /// Where a patch starts, and its bytes, which fit below the end of memory.
 pub fn patch(text: &str) -> Read<(u16, Vec<u8>)> {
     let wrong = |cause: &str| {
-        let error = Diagnostic::new(format!("--patch: `{}` {cause}", notes::excerpt(text)));
+        let error = Diagnostic::new(message!("{}: `{}` {cause}", Setting::Patch, notes::excerpt(text)));
         error.help("write an address and bytes in hex, such as 8001=3F or 8001=3F,00")
     };
     let (start, values) = text.split_once('=').ok_or_else(|| wrong("has no `=`"))?;
-    let start = address("--patch", start)?;
+    let start = address(Setting::Patch, start)?;
     let mut bytes = Vec::new();
     for value in values.split([',', ' ']).filter(|value| !value.is_empty()) {
         let digits = digits(value).ok_or_else(|| wrong("has a byte that is not hex"))?;

@@ -9,7 +9,7 @@ use crate::Read;
 /// The bytes of a bank.
 const BANK: usize = 0x4000;
 
-/// A dump of memory has the header too. That is told by `--at`, or by having 64 KiB when the header says otherwise.
+/// A dump of memory has the header too. That is told by an address for its first byte, or by having 64 KiB when the header says otherwise.
 pub fn is_one(bytes: &[u8], placing: &Placing) -> bool {
     let Some(header) = bytes.get(0x100..0x150) else { return false };
     let sum = header[0x34..0x4D].iter().fold(0_u8, |sum, byte| sum.wrapping_sub(*byte).wrapping_sub(1));

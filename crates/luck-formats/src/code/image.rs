@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use luck_lang::{Cpu, Diagnostic};
+use luck_lang::{Cpu, Diagnostic, Setting, message};
 
 use crate::Read;
 
@@ -55,7 +55,7 @@ impl Code {
         if let Some(address) = missing.filter(|&address| self.switchable.contains(&address.into())) {
             let message = format!("the routine reads {address:04X}, which is in a switchable bank of {}", self.name);
             let error = Diagnostic::new(message).note(format!("it was read as {}", self.format));
-            return Err(error.help(format!("--bank switches in one bank: for more, {DUMP_MEMORY}")));
+            return Err(error.help(message!("{} switches in one bank: for more, {DUMP_MEMORY}", Setting::Bank)));
         }
         self.doubt.clone().map_or(Ok(()), Err)
     }
@@ -100,14 +100,16 @@ pub(super) fn raw(name: &str, bytes: &[u8], format: &str, placing: &Placing) -> 
             let error =
                 Diagnostic::new(format!("{name} has {size} bytes, and the {} can see {ADDRESS_SPACE}", placing.cpu));
             let error = error.note("it has no header of an iNES or a Game Boy ROM");
-            return Err(error.help("cut out the part that has the routine, and give its address with --at"));
+            return Err(error
+                .help(message!("cut out the part that has the routine, and give its address with {}", Setting::At)));
         }
         Some(at) => usize::from(at),
         None if size == ADDRESS_SPACE => 0,
         None => {
             let error = Diagnostic::new(format!("{name} is {format}, which does not say where its {size} bytes go"));
-            let help = "give the address of its first byte: if that starts the routine, it is";
-            return Err(error.help(format!("{help} --at {:04X}", placing.entry)));
+            let example = Setting::At.with(format!("{:04X}", placing.entry)).bare();
+            let help = message!("give the address of its first byte: if that starts the routine, it is {}", example);
+            return Err(error.help(help));
         }
     };
     if at + size > ADDRESS_SPACE {
@@ -119,5 +121,6 @@ pub(super) fn raw(name: &str, bytes: &[u8], format: &str, placing: &Placing) -> 
 }
 
 pub(super) fn has_own_addresses(name: &str, format: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} is {format}, which says where its bytes go")).help("leave out --at")
+    Diagnostic::new(format!("{name} is {format}, which says where its bytes go"))
+        .help(message!("leave out {}", Setting::At))
 }

@@ -17,7 +17,7 @@ use std::path::Path;
 pub use flags::address;
 pub use image::{Code, Placing};
 use image::{MAX_FILE_BYTES, raw};
-use luck_lang::{Diagnostic, Source};
+use luck_lang::{Diagnostic, Setting, Source, message};
 
 use crate::archive::{Archive, Member};
 use crate::text::{self, ends_in};
@@ -67,7 +67,7 @@ impl Code {
         unpacked(&format!("{} in {name}", member.path), &zip.unpack(member, MAX_FILE_BYTES)?, placing)
     }
 
-    /// Applies `--patch`, such as `876B=3F` or `876B=3F,00`. An address that was not supplied is supplied by it.
+    /// Applies a patch, such as `876B=3F` or `876B=3F,00`. An address that was not supplied is supplied by it.
     /// It gives the addresses that it covers.
     pub fn patch(&mut self, text: &str) -> Read<RangeInclusive<u16>> {
         let (address, bytes) = flags::patch(text)?;
@@ -94,7 +94,8 @@ fn unpacked(name: &str, bytes: &[u8], placing: &Placing) -> Read<Code> {
     }
     if let Some((_, what)) = FOREIGN_FORMATS.iter().find(|(start, _)| bytes.starts_with(start)) {
         let error = Diagnostic::new(format!("{name} is {what}, which cannot be read"));
-        return Err(error.help("give a .nes or .gb file, a zip, a listing, or a dump of the code with --at"));
+        return Err(error
+            .help(message!("give a .nes or .gb file, a zip, a listing, or a dump of the code with {}", Setting::At)));
     }
     let decoded = text::decode(name, bytes.to_vec());
     let is_text = match &decoded {

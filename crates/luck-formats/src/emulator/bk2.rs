@@ -144,7 +144,8 @@ impl Bk2 {
                 let error = Diagnostic::new(format!("{name} is a TAStudio project, whose saved states would go stale"));
                 return Err(error.help("in TAStudio, choose File, Export to Bk2"));
             }
-            let content = text::bytes(&file_name, &mut file, room).map_err(|error| damaged(name, error.message))?;
+            let content =
+                text::bytes(&file_name, &mut file, room).map_err(|error| damaged(name, error.message.plain()))?;
             let content = content
                 .ok_or_else(|| text::too_large(name, MAX_MOVIE_BYTES).note("that is its size when it is unpacked"))?;
             room -= content.len();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use luck_lang::{Buttons, Diagnostic, limits};
+use luck_lang::{Buttons, Diagnostic, Setting, limits, message};
 
 use crate::Read;
 
@@ -26,7 +26,7 @@ impl Inputs {
             let message =
                 format!("the route presses {buttons} on frame {}, before the movie begins", first.start + start as i64);
             return Err(Diagnostic::new(message)
-                .help("start it later, with --from-frame or with `begin` in the model's console"));
+                .help(message!("start it later, with {} or with `begin` in the model's console", Setting::FromFrame)));
         }
         let mut frames = vec![Buttons::NONE; end];
         for (button, _) in presses.iter().fold(Buttons::NONE, |all, (_, buttons)| all | *buttons).each() {

@@ -4,7 +4,7 @@ mod rows;
 mod shape;
 mod walk;
 
-use luck_lang::{Diagnostic, Location, Span, Type, did_you_mean};
+use luck_lang::{Diagnostic, Location, Setting, Span, Type, did_you_mean, message};
 use shape::{MAX_DEPTH, is_list};
 use walk::{Items, inside};
 
@@ -56,7 +56,8 @@ pub(crate) fn read(whole: &Location, output: &Type, options: &ReadOptions) -> Re
         },
     };
     if !options.only.is_empty() && !json.has_rows {
-        return Err(Diagnostic::new(format!("{} has no list of objects", whole.source.name)).help("leave out --only"));
+        return Err(Diagnostic::new(format!("{} has no list of objects", whole.source.name))
+            .help(message!("leave out {}", Setting::Only)));
     }
     Ok(Some(parsed))
 }
@@ -111,9 +112,10 @@ impl<'a> Json<'a> {
             return self.objects(items);
         }
         match self.column {
-            Some(column) => {
-                Err(self.place(value).error(format!("this has no key `{column}`")).help("leave out --column"))
-            }
+            Some(column) => Err(self
+                .place(value)
+                .error(format!("this has no key `{column}`"))
+                .help(message!("leave out {}", Setting::Column))),
             None => self.list(items, depth),
         }
     }
@@ -228,7 +230,7 @@ impl<'a> Json<'a> {
         let path = Vec::from_iter([fitting[0].0].into_iter().chain(self.column)).join(".");
         Err(Diagnostic::new(format!("several keys of {name} may hold the outputs: {keys}"))
             .or_help(nearest)
-            .help(format!("pick one, as in `--column {path}`")))
+            .help(message!("pick one, as in {}", Setting::Column.with(path))))
     }
 
     fn tally(&mut self, object: &'a str) -> Read<Parsed> {

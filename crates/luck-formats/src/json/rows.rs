@@ -3,7 +3,7 @@
 //! Exporters nest them: a list of accounts, each with its list of pulls. A row is then an innermost item, and it also
 //! has the plain keys of the objects around it.
 
-use luck_lang::{Location, Span};
+use luck_lang::{Location, Setting, Span, message};
 use rustc_hash::FxHashMap;
 
 use super::Json;
@@ -125,7 +125,7 @@ impl<'a> Json<'a> {
             let first = whole.source.at(sample.first().map_or(whole.span, |first| first.row.line));
             return Err(first
                 .error("no key of these objects holds outputs")
-                .help("if one does, pick it with --column"));
+                .help(message!("if one does, pick it with {}", Setting::Column)));
         };
         let mut body = Body::new(whole, &table, &plan, filter, sample.len(), self.options);
         flattener.each(items, 0, &Vec::new(), &mut |row| body.read(row))?;

@@ -6,7 +6,7 @@ mod printed;
 
 use std::sync::Arc;
 
-use luck_lang::{Diagnostic, Int, Interval, Location, Source, Type};
+use luck_lang::{Diagnostic, Int, Interval, Location, Message, Setting, Source, Type, message};
 
 use crate::notes::{NotedLines, excerpt};
 use crate::spelling::untyped::{self, Word, may_be_number};
@@ -34,7 +34,7 @@ pub struct Log {
     /// Each way to read them, the likeliest first. There is at least one.
     pub readings: Vec<Reading>,
     /// Sentences that say what was read and what was skipped.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     first_column: Recording,
 }
 
@@ -46,15 +46,16 @@ impl Log {
     pub fn read(text: &Arc<Source>, options: &ReadOptions, base: Option<u32>) -> Read<Self> {
         let column = options.column.as_deref();
         let (mut columns, mut notes) = match printed::bare(text, column) {
-            Some((bare, note)) => (columns(&bare, &options.with_column(None))?, vec![note]),
+            Some((bare, note)) => (columns(&bare, &options.with_column(None))?, vec![Message::from(note)]),
             None => (columns(text, options)?, Vec::new()),
         };
         if column.is_none() {
             notes.extend(note_on_columns(&columns[0]));
         }
         for note in columns.iter().flat_map(|column| &column.notes) {
-            if !notes.contains(note) {
-                notes.push(note.clone());
+            let note = Message::from(note.as_str());
+            if !notes.contains(&note) {
+                notes.push(note);
             }
         }
         let words = || columns.iter().flat_map(|column| words(column).flatten());
@@ -90,7 +91,11 @@ fn columns(text: &Arc<Source>, options: &ReadOptions) -> Read<Vec<Recording>> {
     let (sheet, names) = listed.split_at(listed.rfind('!').map_or(0, |end| end + 1));
     let names: Vec<_> = names.split([',', '+']).map(|name| format!("{sheet}{name}")).collect();
     if names.len() > MAX_PARTS {
-        return Err(Diagnostic::new(format!("--column lists {} columns, and the limit is {MAX_PARTS}", names.len())));
+        let count = names.len();
+        return Err(Diagnostic::new(message!(
+            "{} lists {count} columns, and the limit is {MAX_PARTS}",
+            Setting::Column
+        )));
     }
     let parts =
         names.iter().map(|name| one_column(text, &options.with_column(Some(name)))).collect::<Read<Vec<_>>>()?;
@@ -125,15 +130,17 @@ fn one_column(text: &Arc<Source>, options: &ReadOptions) -> Read<Recording> {
 }
 
 /// For a text whose first lines have as many values each, as a table does.
-fn note_on_columns(list: &Recording) -> Option<String> {
+fn note_on_columns(list: &Recording) -> Option<Message> {
     let lines = Vec::from_iter((0..list.sights.len().min(40)).map(|at| list.location(at).line()));
     let rows = Vec::from_iter(lines.chunk_by(|a, b| a == b).map(<[_]>::len));
     let (_, rows) = rows.split_last().filter(|(_, rows)| rows.len() >= 4 && rows.iter().all(|&row| row == rows[0]))?;
-    (rows[0] > 1).then(|| {
-        format!(
-            "Each line has {} values, which were read as one list. If they are columns, pick one as in `--column 2`, or \
-             join the parts of a state as in `--column 1,2`.",
-            rows[0]
+    let width = rows[0];
+    (width > 1).then(|| {
+        message!(
+            "Each line has {width} values, which were read as one list. If they are columns, pick one as in {}, or \
+             join the parts of a state as in {}.",
+            Setting::Column.with(2),
+            Setting::Column.with("1,2")
         )
     })
 }

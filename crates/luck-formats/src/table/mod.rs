@@ -10,7 +10,7 @@ mod row_filter;
 
 pub(crate) use body::Body;
 use headings::Top;
-use luck_lang::{Diagnostic, Location, Span, Type};
+use luck_lang::{Diagnostic, Location, Setting, Span, Type, message};
 use plan::Plan;
 pub(crate) use plan::Table;
 pub(crate) use row_filter::Filter;
@@ -112,7 +112,7 @@ pub(crate) fn read(
     }
     let mut reader = Reader::quiet(whole, output);
     let sample = Sample::best(&mut reader, opening, has_thousands);
-    if options.table_flag().is_none()
+    if options.table_setting().is_none()
         && let Some(tally) = across::read(whole, output, &sample.rows)?
     {
         return Ok(Some(Parsed::Tally(tally)));
@@ -189,7 +189,7 @@ fn refuse(whole: &Location, table: &Table) -> Read<Option<Parsed>> {
     let likeliest = table.columns.iter().find(|column| column.is_full && !column.is_position());
     let Some(column) = likeliest else {
         let error = Diagnostic::new(format!("no column of {} holds outputs", table.name));
-        return Err(error.help("if one does, pick it with --column"));
+        return Err(error.help(message!("if one does, pick it with {}", Setting::Column)));
     };
     let place = |cell: &&str| whole.source.at(span_of(cell, &whole.source.text));
     column.cells.iter().try_for_each(|cell| Recording::list(&place(cell), table.output).map(drop)).map(|()| None)

@@ -1,6 +1,6 @@
 //! Picks the columns to read.
 
-use luck_lang::{Diagnostic, Record, Scalar, Type, did_you_mean};
+use luck_lang::{Diagnostic, Record, Scalar, Setting, Type, did_you_mean, message};
 use rustc_hash::FxHashSet;
 
 use crate::Read;
@@ -127,7 +127,7 @@ impl<'a> Table<'a> {
             _ => (columns[0] + 1).to_string(),
         };
         Diagnostic::new(format!("several {noun}s of {} may hold the {what}: {labels}", self.name))
-            .help(format!("pick one, as in `--column {example}`"))
+            .help(message!("pick one, as in {}", Setting::Column.with(example)))
     }
 
     /// The column with a heading, a number or a spreadsheet's letters.
@@ -139,7 +139,7 @@ impl<'a> Table<'a> {
         }
         if called.len() > 1 {
             let error = Diagnostic::new(format!("columns {} have the same heading", self.labels(called)));
-            return Err(error.help("give --column the number of one"));
+            return Err(error.help(message!("give {} the number of one", Setting::Column)));
         }
         let is_letters = wanted.len() <= 3 && wanted.bytes().all(|byte| byte.is_ascii_alphabetic());
         let letters = || wanted.bytes().fold(0, |number, letter| number * 26 + usize::from(letter & 31));
@@ -289,7 +289,8 @@ impl<'a> Table<'a> {
             && (*at < names && self.columns[*at].rises(2) || self.may_be_remarks(*at, rows))
         {
             let error = format!("column {} of {} may hold counts, or something else", self.labels([*at]), self.name);
-            let help = format!("use `--column {}` for a tally, or `--column {}` for a list", at + 1, names + 1);
+            let [tally, list] = [at + 1, names + 1].map(|column| Setting::Column.with(column));
+            let help = message!("use {} for a tally, or {} for a list", tally, list);
             return Err(Diagnostic::new(error).help(help));
         }
         let amounts = [counts, shares].concat();

@@ -1,4 +1,4 @@
-//! Keeps the rows of a table that `--only` asks for.
+//! Keeps the rows of a table that the user asks for.
 
 use indexmap::IndexSet;
 

@@ -1,6 +1,6 @@
 //! Tallies in running text: `I: 61`, `I=61, T=3`, `61 x I`, `L 9,57%` or `I 61 (10.8%)`.
 
-use luck_lang::{Diagnostic, Location, Scalar, Span, Type};
+use luck_lang::{Diagnostic, Location, Scalar, Span, Type, message};
 
 use super::{Tally, named};
 use crate::Read;
@@ -244,7 +244,7 @@ pub(crate) fn read(whole: &Location, output: &Type) -> Read<Tally> {
     }
     if tally.entries.is_empty() {
         return Err(
-            Diagnostic::new(format!("{} holds no counts", whole.source.name)).help("write them as in `A=3,B=9`")
+            Diagnostic::new(message!("{} holds no counts", whole.source.mention())).help("write them as in `A=3,B=9`")
         );
     }
     tally.notes = titles.notes(whole, NotedLines::TITLE);

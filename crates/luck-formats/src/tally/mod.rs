@@ -3,7 +3,7 @@
 pub(crate) mod lines;
 
 use indexmap::IndexMap;
-use luck_lang::{Diagnostic, Int, Interval, Location, Span, Type};
+use luck_lang::{Diagnostic, Int, Interval, Location, Message, Setting, Span, Type, message};
 use rustc_hash::FxHashSet;
 
 use crate::recording::Reader;
@@ -94,7 +94,7 @@ impl Tally {
         self.whole.source.at(self.entries.first().map_or(self.whole.span, |entry| entry.name))
     }
 
-    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+    fn error(&self, span: Span, message: impl Into<Message>) -> Diagnostic {
         self.whole.source.at(span).error(message)
     }
 
@@ -121,9 +121,10 @@ impl Tally {
             return Err(self.error(name, format!("`{text}` has no count")).help("write 0 if it never came"));
         }
         if !self.listed.insert(entry.cells.clone()) {
-            return Err(self
-                .error(name, format!("`{text}` is in this tally twice"))
-                .help("if this is a list of outputs in a table, pick their column with --column"));
+            return Err(self.error(name, format!("`{text}` is in this tally twice")).help(message!(
+                "if this is a list of outputs in a table, pick their column with {}",
+                Setting::Column
+            )));
         }
         if self.listed.len() * entry.cells.len() > MAX_TALLY_CELLS {
             let limit = format!("the limit is {MAX_TALLY_CELLS} different outputs, and fewer of records");
@@ -150,12 +151,12 @@ impl Tally {
     /// Whole counts, given the `total` that the user may have added.
     pub fn counts(mut self, output: &Type, total: Option<u64>) -> Read<Counts> {
         let stated = self.stated;
-        let of_total = |message: String| match stated {
+        let of_total = |message: Message| match stated {
             Some((_, span)) => self.error(span, message),
             None => Diagnostic::new(message),
         };
         if let Some(((stated, _), given)) = stated.zip(total).filter(|((stated, _), given)| stated != given) {
-            return Err(of_total(format!("the total is {stated} here, and {given} by -n")));
+            return Err(of_total(message!("the total is {stated} here, and {given} by {}", Setting::Outputs)));
         }
         let total = total.or(stated.map(|(total, _)| total));
         let possible_outputs = output.ranges().map(|range| range.count().as_f64()).product::<f64>();
@@ -169,7 +170,7 @@ impl Tally {
                 }
                 let outputs = total.unwrap_or(sum);
                 if outputs < sum || outputs > sum && is_full {
-                    return Err(of_total(format!("the total is {outputs}, but the counts add up to {sum}")));
+                    return Err(of_total(message!("the total is {outputs}, but the counts add up to {sum}")));
                 }
                 self.check_shares(&counts, outputs)?;
                 (Vec::from_iter(counts.into_iter().map(Interval::point)), outputs)
@@ -177,7 +178,7 @@ impl Tally {
             None => self.counts_behind_shares(total, is_full)?,
         };
         if !(1..=MAX_COUNT).contains(&outputs) {
-            return Err(of_total(format!("the tally has {outputs} outputs, and has to have 1 to {MAX_COUNT}")));
+            return Err(of_total(message!("the tally has {outputs} outputs, and has to have 1 to {MAX_COUNT}")));
         }
         let widest = counts.iter().map(|count| count.hi - count.lo).max().unwrap_or_default();
         if widest > 0 {
@@ -201,7 +202,11 @@ impl Tally {
     fn ask_for_total(&self, sum: u64) -> Diagnostic {
         let end = self.entries.last().map_or(self.whole.span.end, |entry| entry.name.end);
         let error = self.error(Span::new(end, end), "these counts leave some outputs out, and give no total");
-        error.help(format!("give it with -n; if no others came, that is `-n {sum}`"))
+        error.help(message!(
+            "give it with {}; if no others came, that is {}",
+            Setting::Outputs,
+            Setting::Outputs.with(sum)
+        ))
     }
 
     /// A share beside a count only has to be near, since it may have been cut off and not rounded.
@@ -210,7 +215,9 @@ impl Tally {
             let Some((share, span)) = entry.share else { continue };
             if (count as f64 / outputs as f64 - share.value).abs() > share.unit + 1e-9 {
                 let error = self.error(span, format!("this percentage is not {count} in {outputs}"));
-                return Err(error.help("if some outputs are not listed, give the total with -n"));
+                return Err(
+                    error.help(message!("if some outputs are not listed, give the total with {}", Setting::Outputs))
+                );
             }
         }
         Ok(())
@@ -225,8 +232,11 @@ impl Tally {
         });
         let shares = shares.collect::<Read<Vec<_>>>()?;
         let total = total.ok_or_else(|| {
-            self.error(shares[0].1, "percentages need the number of outputs that they are of")
-                .help("give it with -n, as in `-n 500`")
+            self.error(shares[0].1, "percentages need the number of outputs that they are of").help(message!(
+                "give it with {}, as in {}",
+                Setting::Outputs,
+                Setting::Outputs.with(500)
+            ))
         })?;
         let mut counts = Vec::new();
         for &(share, span) in &shares {
@@ -234,7 +244,9 @@ impl Tally {
             if least > most {
                 let percent = |count: u64| format!("{count} is {:.3}%", 100.0 * count as f64 / total as f64);
                 let error = self.error(span, format!("no whole count in {total} gives this percentage"));
-                return Err(error.note(format!("{}, and {}", percent(most), percent(least))).help("check it, and -n"));
+                return Err(error
+                    .note(format!("{}, and {}", percent(most), percent(least)))
+                    .help(message!("check it, and {}", Setting::Outputs)));
             }
             counts.push(Interval::new(least, most));
         }

@@ -68,7 +68,7 @@ fn every_tool_gives_the_same_bytes() {
 /// The error that would take the place of a difference from the model.
 fn doubt(text: &str) -> Option<String> {
     let code = Code::read("file", text.as_bytes(), &AT).unwrap();
-    code.check_difference(None).err().map(|error| error.message)
+    code.check_difference(None).err().map(|error| error.message.plain())
 }
 
 #[test]

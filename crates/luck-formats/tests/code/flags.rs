@@ -1,6 +1,7 @@
-//! `--at` and `--patch`.
+//! Addresses and patches.
 
 use luck_formats::code::address;
+use luck_lang::Setting;
 
 use super::*;
 
@@ -12,12 +13,15 @@ fn patched(patch: &str) -> String {
 #[test]
 fn an_address_is_hex_however_it_is_marked() {
     for text in ["80ab", "0x80AB", "0X80ab", "$80AB", "#80ab", "80ABh", "080ABH", " 80AB "] {
-        assert_eq!(address("--at", text).ok(), Some(0x80AB), "{text}");
+        assert_eq!(address(Setting::At, text).ok(), Some(0x80AB), "{text}");
     }
     for text in ["", "$", "+80", "-1", "80 00", "8O00", "01:4000", "８"] {
-        assert_eq!(refusal(address("--at", text).unwrap_err()), format!("--at: `{text}` is not an address"));
+        assert_eq!(refusal(address(Setting::At, text).unwrap_err()), format!("<At>: `{text}` is not an address"));
     }
-    assert_eq!(refusal(address("--at", "34655").unwrap_err()), "--at: `34655` is beyond FFFF (addresses are in hex)");
+    assert_eq!(
+        refusal(address(Setting::At, "34655").unwrap_err()),
+        "<At>: `34655` is beyond FFFF (addresses are in hex)"
+    );
 }
 
 #[test]
@@ -41,6 +45,6 @@ fn a_bad_patch_says_why() {
         ("FFFF=0102", "runs past FFFF"),
     ];
     for (patch, cause) in causes {
-        assert_eq!(patched(patch), format!("--patch: `{patch}` {cause}"));
+        assert_eq!(patched(patch), format!("<Patch>: `{patch}` {cause}"));
     }
 }

@@ -18,7 +18,11 @@ const AT: Placing = Placing { at: Some(0x8000), ..Z80 };
 /// An error as its line, its message and its note.
 fn refusal(error: Diagnostic) -> String {
     let line = error.location.map_or(String::new(), |place| format!("line {}: ", place.line()));
-    format!("{line}{}{}", error.message, error.note.map_or(String::new(), |note| format!(" ({note})")))
+    format!(
+        "{line}{}{}",
+        error.message.plain(),
+        error.note.map_or(String::new(), |note| format!(" ({})", note.plain()))
+    )
 }
 
 /// Each unbroken stretch, as `8000=3E07`.

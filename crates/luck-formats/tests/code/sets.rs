@@ -40,7 +40,7 @@ fn a_plain_set_is_read_from_a_zip_or_a_folder() {
         );
     }
     let error = Code::open(Path::new(env!("CARGO_MANIFEST_DIR")), &Z80).unwrap_err();
-    assert!(error.message.ends_with("is a folder, and not a MAME set of Ms. Pac-Man"));
+    assert!(error.message.plain().ends_with("is a folder, and not a MAME set of Ms. Pac-Man"));
 }
 
 #[test]

@@ -211,5 +211,5 @@ fn only_some_rows_may_be_kept() {
     }
     let tallies = "runner,roll,count\nann,1,5\nann,2,7\nbo,1,9\nbo,2,4";
     assert_eq!(games("output 1..2;", tallies, None, &["runner=bo"]), "1=9 2=4 of 13");
-    assert!(games(PIECES, "T I J", None, &["game=1"]).contains("not a table (leave out --only)"));
+    assert!(games(PIECES, "T I J", None, &["game=1"]).contains("not a table (leave out <Only>)"));
 }

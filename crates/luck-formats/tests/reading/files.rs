@@ -74,7 +74,7 @@ fn of_several_sheets_the_one_with_the_outputs_is_read() {
     assert_eq!(open(PIECES, &book, Some("sums!")).unwrap().0, "6=5 0=3 of 8");
 
     let two = workbook(&[("One", "A1=O A2=O"), ("Two", GAME)]);
-    assert!(open(PIECES, &two, None).unwrap_err().contains("`Two` and `One` (pick one, as in `--column 'Two!'`)"));
+    assert!(open(PIECES, &two, None).unwrap_err().contains("`Two` and `One` (pick one, as in <Column Two!>)"));
     assert_eq!(open(PIECES, &two, Some("Two!Piece")).unwrap().0, "6 0 3");
     let slip = workbook(&[("One", "A1=O"), ("Two", &format!("{GAME} B8=4 C8=X"))]);
     assert!(open(PIECES, &slip, None).unwrap_err().starts_with("8: `X`"));

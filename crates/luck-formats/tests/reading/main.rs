@@ -27,7 +27,7 @@ fn output(model: &str) -> Type {
 /// An error as its line, its message and its help.
 fn refusal(error: Diagnostic) -> String {
     let line = error.location.map_or(String::new(), |place| format!("{}: ", place.line()));
-    format!("{line}{} ({})", error.message, error.help.unwrap_or_default())
+    format!("{line}{} ({})", error.message.plain(), error.help.unwrap_or_default().plain())
 }
 
 fn spell_range(range: &Interval) -> String {

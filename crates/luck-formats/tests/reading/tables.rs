@@ -74,7 +74,7 @@ fn a_slip_in_a_table_gets_its_line() {
 fn an_unclear_column_has_to_be_picked() {
     let table = "No,Current,Next\n1,T,I\n2,I,J\n3,J,O";
     assert_refused(&[
-        (PIECES, table, "2 (`Current`) and 3 (`Next`) (pick one, as in `--column Current`)"),
+        (PIECES, table, "2 (`Current`) and 3 (`Next`) (pick one, as in <Column Current>)"),
         (BYTE, "frame,rng,level\n1,7,0\n2,9,0", "2 (`rng`) and 3 (`level`)"),
         ("output u16;", "frame,rng,mode\n1,44C4,0\n2,8988,0\n3,A0C1,0", "2 (`rng`) and 3 (`mode`)"),
     ]);

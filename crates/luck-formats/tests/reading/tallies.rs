@@ -53,7 +53,7 @@ fn a_tally_is_read_however_it_is_laid_out() {
         let total = expected.rsplit(' ').next().unwrap();
         assert_eq!(answer(model, tally, None, total.parse().ok()), expected, "{tally}");
         let unclear = answer(model, tally, None, None);
-        assert!(unclear.contains("give no total") && unclear.contains(&format!("`-n {total}`")), "{unclear}");
+        assert!(unclear.contains("give no total") && unclear.contains(&format!("<Outputs {total}>")), "{unclear}");
     }
     assert_eq!(answer(PIECES, "Piece,Monday,Friday\nI,5,7\nT,3,1", Some("friday"), Some(8)), "0=7 6=1 of 8");
 }
@@ -70,14 +70,18 @@ fn a_tally_that_does_not_hold_together_is_refused() {
         (FRUIT, "Apple: 3.5", "not a count"),
         (FRUIT, "Apple: 0, Cherry: 0, Banana: 0", "has 0 outputs"),
         (FRUIT, "Apple: 3 (5.4%)\nTotal: 3", "not 3 in 3"),
-        (FRUIT, "Apple 25%\nCherry 75%", "percentages need the number of outputs that they are of (give it with -n"),
+        (
+            FRUIT,
+            "Apple 25%\nCherry 75%",
+            "percentages need the number of outputs that they are of (give it with <Outputs>",
+        ),
         (PIECES, "Piece,Monday,Friday\nI,5,7\nT,3,1", "may hold the counts"),
         (PIECES, "I,T\n61,3\n50,4", "3: a row of outputs has one row of counts"),
         (PIECES, "10 T\n25 I\n31 J", "may hold counts, or something else"),
         (DIE, "1: 5\n2: 6\n3: 1", "may be a tally, or numbered lines"),
     ]);
     let error = Recording::read(&Source::new("seen", "I: 3"), &output(PIECES), &ReadOptions::default()).unwrap_err();
-    assert!(error.message.contains("needs the order"));
+    assert!(error.message.plain().contains("needs the order"));
 }
 
 #[test]
@@ -90,7 +94,7 @@ fn percentages_stand_for_the_counts_that_round_to_them() {
         ("Banana 5,4 %", 56, "2=3 of 56"),
         ("Cherry 33%, Apple 33%, Banana 33%", 1000, "0=330..335 1=330..335 2=330..335 of 1000"),
         ("Cherry 88%, Apple 12%, Banana 0%", 10_000, "0=8750..8850 1=1150..1250 2=0..50 of 10000"),
-        ("Cherry 9.57%\nApple 17.38%", 280, "1: no whole count in 280 gives this percentage (check it, and -n)"),
+        ("Cherry 9.57%\nApple 17.38%", 280, "1: no whole count in 280 gives this percentage (check it, and <Outputs>)"),
         (
             "Cherry 20%, Apple 20%, Banana 20%",
             10,
@@ -107,7 +111,7 @@ fn percentages_stand_for_the_counts_that_round_to_them() {
 #[test]
 fn what_is_known_to_be_a_tally_needs_no_signs() {
     let counts = |model, text, total| {
-        let counts = Counts::read(&Source::new("--counts", text), &output(model), &ReadOptions::default(), total)
+        let counts = Counts::read(&Source::new("counts", text), &output(model), &ReadOptions::default(), total)
             .map_err(refusal)?;
         Ok::<_, String>((
             Vec::from_iter(counts.counts.iter().map(|(cells, n)| (cells[0].as_i32(), n.lo.as_u64()))),

@@ -8,7 +8,9 @@ use crate::hir::{Expr, Kind};
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, Choice, ExprKind, FunctionKind, Name};
 use crate::syntax::console as written;
-use crate::{Buttons, Console, Diagnostics, Int, Interval, Model, OutputWatch, Press, Scalar, Source, System, Type};
+use crate::{
+    Buttons, Console, Diagnostics, Int, Interval, Model, OutputWatch, Press, Scalar, Source, System, Type, message,
+};
 use crate::{Watch, limits};
 
 /// The presses of each step, with its arguments filled in.
@@ -38,7 +40,7 @@ pub(crate) fn presses(model: &Model, steps: &[(&str, bool)]) -> Result<Vec<Vec<P
             })
         });
         for error in &mut checker.errors[reported..] {
-            error.note = Some(format!("in the step `{text}`"));
+            error.note = Some(message!("in the step `{text}`"));
         }
         presses
     });

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checker, Expect, Frame, Resolution, Scope, Setting, Signature, TypeName, check_all};
+use super::{Checker, Expect, Frame, Override, Resolution, Scope, Signature, TypeName, check_all};
 use crate::hir::{Expr, Function, Kind};
 use crate::syntax::ast::{self, FunctionKind, GlobalKind, Name};
-use crate::{Diagnostic, Diagnostics, Document, Enum, Gap, Int, Interval, Model, Scalar, Setup, Type, limits};
+use crate::{
+    Diagnostic, Diagnostics, Document, Enum, Gap, Int, Interval, Model, Scalar, Setting, Setup, Type, limits, message,
+};
 
 /// Checks a model with the params that a user chose.
 pub(crate) fn model(document: &Document, setup: &Setup) -> Result<Model, Diagnostics> {
@@ -18,7 +20,7 @@ pub(crate) fn model(document: &Document, setup: &Setup) -> Result<Model, Diagnos
         checker.pick_variant(variant, Diagnostic::new(format!("there is no variant `{variant}`")));
     }
     for (name, text) in &setup.params {
-        checker.set(name, Setting::Given(text), Diagnostic::new(format!("there is no param `{name}`")));
+        checker.set(name, Override::Given(text), Diagnostic::new(format!("there is no param `{name}`")));
     }
     checker.finish(document)
 }
@@ -79,16 +81,19 @@ impl<'a> Checker<'a> {
         self.distinct(settings.iter().map(|(name, _)| (name, ())));
         for (name, value) in settings {
             let missing = self.error(name.span, format!("there is no param `{}`", name.text));
-            self.set(&name.text, Setting::Written(value), missing);
+            self.set(&name.text, Override::Written(value), missing);
         }
     }
 
-    fn set(&mut self, name: &str, setting: Setting<'a>, missing: Diagnostic) {
+    fn set(&mut self, name: &str, setting: Override<'a>, missing: Diagnostic) {
         let globals = &self.file.globals;
         let mut params = globals.iter().filter(|global| global.kind == GlobalKind::Param).peekable();
         match self.scope.value_names.get(name).map(|&index| (index, globals[index].kind)) {
             Some((index, GlobalKind::Param)) => drop(self.settings.insert(index, setting)),
-            Some((_, GlobalKind::Seed)) => self.report(missing.help(format!("it is a seed: try `--seed {name}=...`"))),
+            Some((_, GlobalKind::Seed)) => {
+                let example = Setting::Seed.with(format!("{name}=..."));
+                self.report(missing.help(message!("it is a seed: try {}", example)));
+            }
             Some(_) => self.report(missing.help("only what is declared with `param` can be set")),
             None if params.peek().is_none() => self.report(missing.note("this model has no params")),
             None => self.report(self.unknown(missing, name, params.map(|global| &*global.name.text))),

@@ -1,6 +1,6 @@
 //! Constants, params, seeds and state.
 
-use super::{Checker, Expect, Frame, Resolution, Setting, check_all};
+use super::{Checker, Expect, Frame, Override, Resolution, check_all};
 use crate::hir::{Expr, Function, Kind, Variable};
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, FunctionKind, GlobalKind};
@@ -33,8 +33,8 @@ impl<'a> Checker<'a> {
         }
         match self.settings.get(&index).copied() {
             None => self.constant(written.value.as_ref()?, Expect::Exactly(&ty)),
-            Some(Setting::Written(value)) => self.constant(value, Expect::Exactly(&ty)),
-            Some(Setting::Given(text)) => {
+            Some(Override::Written(value)) => self.constant(value, Expect::Exactly(&ty)),
+            Some(Override::Given(text)) => {
                 self.in_frame(text, Frame { promotes_integers: true, ..Frame::default() }, |checker| {
                     let rule = if matches!(ty, Type::Array(..)) { Parser::elements } else { Parser::expression };
                     let value = Parser::parse(text, rule).map_err(|errors| checker.errors.extend(errors.0)).ok()?;

@@ -1,4 +1,4 @@
-//! What flags ask about the state: a condition, how far it is from holding, and a number to raise.
+//! What settings ask about the state: a condition, how far it is from holding, and a number to raise.
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Checker, check_all};
 use crate::hir::Expr;
 use crate::syntax::ast::FunctionKind;
-use crate::{Diagnostic, Int, Menu, Model, Play, Source, Step, Type};
+use crate::{Diagnostic, Int, Menu, Model, Play, Setting, Source, Step, Type, message};
 
 /// The most moves of one action. A plan tries each from every state.
 const MAX_MOVES: i128 = 1 << 16;
@@ -75,7 +75,9 @@ impl Checker<'_> {
 pub(super) fn gap_menu(model: &Model, play: &Play) -> Result<Menu, Diagnostic> {
     if let Some(action) = play.steps.iter().find(|step| step.is_action) {
         let error = Diagnostic::new(format!("`{}` is an action, and a plan chooses those by itself", action.text));
-        return Err(error.help("name only events here, or leave actions out with `--without`"));
+        return Err(
+            error.help(message!("name only events here, or leave actions out with {}", Setting::Without.code()))
+        );
     }
     let mut moves = play.steps.clone();
     moves.sort_by(|a, b| (a.function, &a.text).cmp(&(b.function, &b.text)));

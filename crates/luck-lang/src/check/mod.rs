@@ -31,7 +31,7 @@ pub(crate) use play::{play, state, test};
 
 use crate::hir::{Expr, Variable};
 use crate::syntax::ast::{self, FunctionKind};
-use crate::{Diagnostic, Document, Enum, Source, Span, Type, did_you_mean, limits};
+use crate::{Diagnostic, Document, Enum, Message, Source, Span, Type, did_you_mean, limits};
 
 /// How far the resolving of a declaration has come. To meet one that is in progress is to find a cycle.
 #[derive(Clone, Debug)]
@@ -73,7 +73,7 @@ pub(crate) struct Scope {
 
 /// Where a param's value comes from when it is not the default.
 #[derive(Clone, Copy)]
-enum Setting<'a> {
+enum Override<'a> {
     Written(&'a ast::Expr),
     Given(&'a Arc<Source>),
 }
@@ -131,10 +131,10 @@ struct Frame {
 struct Checker<'a> {
     file: &'a ast::File,
     model_source: &'a Arc<Source>,
-    /// The text that spans now refer to: the model, or the value of a flag.
+    /// The text that spans now refer to: the model, or the value of a setting.
     source: Arc<Source>,
     scope: Scope,
-    settings: FxHashMap<usize, Setting<'a>>,
+    settings: FxHashMap<usize, Override<'a>>,
     /// `None` once an error about the output has been reported.
     output: Option<Type>,
     frame: Frame,
@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+    fn error(&self, span: Span, message: impl Into<Message>) -> Diagnostic {
         self.source.at(span).error(message)
     }
 

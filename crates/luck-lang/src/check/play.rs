@@ -1,4 +1,4 @@
-//! Seeds, gaps and events, from flags or from a `test`.
+//! Seeds, gaps and events, from settings or from a `test`.
 
 use std::sync::Arc;
 
@@ -7,10 +7,12 @@ use super::{Checker, Expect, Frame, Scope, check_all};
 use crate::hir::Expr;
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, Binary, Choice, ExprKind, FunctionKind, Name};
-use crate::{Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice};
+use crate::{
+    Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice, Setting, message,
+};
 use crate::{Source, Span, Step, Test, Type, Values, limits};
 
-/// Reads the flags that say how a model is played. `usual` is the event to play if they choose none.
+/// Reads the settings that say how a model is played. `usual` is the event to play if they choose none.
 pub(crate) fn play(model: &Model, text: &PlayText, usual: Option<usize>) -> Result<Play, Diagnostics> {
     let mut checker = Checker::new(&model.document, model.scope.clone());
     let mut play = checker.default_play(model);
@@ -70,7 +72,7 @@ pub(crate) fn state(model: &Model, texts: &[Arc<Source>], only: Option<usize>) -
                 (None, Some(only)) => only,
                 (None, None) => {
                     let error = source.whole().error("the state has several variables");
-                    return checker.fail(error.help("give each in a flag of its own, as NAME=VALUE"));
+                    return checker.fail(error.help("give each by itself, as NAME=VALUE"));
                 }
             };
             let Choice::One(value) = choice else { return checker.fail(source.whole().error("expected one value")) };
@@ -116,7 +118,7 @@ pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagno
 }
 
 impl Checker<'_> {
-    /// Parses the value of a flag with `rule`, and hands the result to `check`.
+    /// Parses the value of a setting with `rule`, and hands the result to `check`.
     pub(super) fn flag<'s, T, U>(
         &mut self,
         source: &'s Arc<Source>,
@@ -161,7 +163,8 @@ impl Checker<'_> {
             let event = &self.file.functions[function];
             if !event.params.is_empty() {
                 let error = self.error(event.name.span, format!("the event `{}` takes arguments", event.name.text));
-                self.report(error.help(format!("give them, as in `--event '{}(1)'`", event.name.text)));
+                let example = Setting::Event.with(format!("{}(1)", event.name.text));
+                self.report(error.help(message!("give them, as in {}", example)));
             }
             play.steps.push(self.open_step(function));
         }
@@ -169,7 +172,7 @@ impl Checker<'_> {
         if play.steps.is_empty() && self.errors.is_empty() && !has(FunctionKind::Start) {
             self.report(
                 Diagnostic::new("this model has only actions, so nothing happens by itself")
-                    .help("name some with `--events`"),
+                    .help(message!("name some with {}", Setting::Events.code())),
             );
         }
         let events = play.steps.iter().filter(|step| !step.is_action).count();
@@ -197,7 +200,8 @@ impl Checker<'_> {
             }
             None if model.seeds.len() == 1 => 0,
             None => {
-                let help = format!("say which, as in `--seed {}={}`", model.seeds[0].name, whole.text());
+                let example = Setting::Seed.with(format!("{}={}", model.seeds[0].name, whole.text()));
+                let help = message!("say which, as in {}", example);
                 let names: Vec<_> = names().collect();
                 return self
                     .fail(whole.error(format!("this model has several seeds: {}", names.join(", "))).help(help));
@@ -246,7 +250,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The `tick` or the function of `--of`.
+    /// The `tick` or the function that is stepped alone.
     fn lone_step(&mut self, written: &ast::Expr) -> Option<Step> {
         let (name, arguments, span) = self.call_parts(written)?;
         let functions = &self.file.functions;

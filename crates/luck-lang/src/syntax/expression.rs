@@ -273,7 +273,7 @@ impl Parser<'_> {
         Some((name, if self.peek(1).text == "," { Choice::One(self.elements()?) } else { self.choice()? }))
     }
 
-    /// The items of a flag's value, with commas or just space between them.
+    /// The items of a setting's value, with commas or just space between them.
     pub(crate) fn series<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut items = Vec::new();
         while items.is_empty() || !self.is_done() {

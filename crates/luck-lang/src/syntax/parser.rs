@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ast::{ExprKind, Name};
 use super::lexer::{self, Kind, Token};
-use crate::{Diagnostic, Diagnostics, Location, Source, Span, limits};
+use crate::{Diagnostic, Diagnostics, Location, Message, Source, Span, limits};
 
 /// Words that can never be names.
 const RESERVED: [&str; 13] =
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
         self.source.at(span)
     }
 
-    pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+    pub(super) fn error(&self, span: Span, message: impl Into<Message>) -> Diagnostic {
         self.place(span).error(message)
     }
 

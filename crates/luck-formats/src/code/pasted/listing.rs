@@ -1,5 +1,6 @@
 //! Lines that have an address and then bytes: the listings of assemblers and debuggers, and viewers' dumps.
 
+use luck_lang::{Setting, message};
 use rustc_hash::FxHashSet;
 
 use super::byte_order::ByteOrder;
@@ -111,7 +112,7 @@ impl<'a> ListingReader<'a> {
         }
         if start.has_depth && words.iter().take_while(|word| word.text.len() == 2).any(|word| word.text == "rr") {
             let error = line.error("this line has bytes that only the linker knows");
-            return Err(error.help("assemble it with `.org`, or give the linked file with --at"));
+            return Err(error.help(message!("assemble it with `.org`, or give the linked file with {}", Setting::At)));
         }
         let field = field::read(line, words, self.is_spread)?;
         let rest = &words[field.words..];

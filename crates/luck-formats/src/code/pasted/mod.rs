@@ -16,7 +16,7 @@ mod words;
 
 use std::sync::Arc;
 
-use luck_lang::{Cpu, Diagnostic, Source, Span};
+use luck_lang::{Cpu, Diagnostic, Setting, Source, Span, message};
 use rows::{ByteRow, CodeRows, DUMP_BYTES, LISTING, Line, is_unbroken};
 
 use super::cartridge;
@@ -106,7 +106,7 @@ fn keep_one_bank(rows: &mut Vec<ByteRow>, placing: &Placing) -> Read<()> {
         {
             let line = line.source.at(line.span).line();
             let error = other.error(format!("this line is in bank {second}, and line {line} is in bank {first}"));
-            return Err(error.help("say which is switched in with --bank"));
+            return Err(error.help(message!("say which is switched in with {}", Setting::Bank)));
         }
     }
     Ok(())
@@ -117,7 +117,10 @@ fn memory(rows: &[ByteRow]) -> Read<Vec<Option<u8>>> {
     for row in rows {
         let Some(place) = cells.get_mut(row.address..row.end()) else {
             let error = row.line.error("the bytes of this line lie beyond FFFF");
-            return Err(error.help("if these are offsets in a file, give the address of the first byte with --at"));
+            return Err(error.help(message!(
+                "if these are offsets in a file, give the address of the first byte with {}",
+                Setting::At
+            )));
         };
         for ((cell, &byte), address) in place.iter_mut().zip(&row.bytes).zip(row.address..) {
             match (*cell, byte) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use luck_lang::{Diagnostic, Source, Span};
+use luck_lang::{Diagnostic, Message, Source, Span};
 
 use crate::Read;
 use crate::code::image::MAX_FILE_BYTES;
@@ -24,12 +24,12 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, message: impl Into<Message>) -> Diagnostic {
         self.source.at(self.span).error(message)
     }
 
     /// The error for a line that cannot be read, and might not be meant to be.
-    pub fn unreadable(&self, message: impl Into<String>) -> Diagnostic {
+    pub fn unreadable(&self, message: impl Into<Message>) -> Diagnostic {
         self.error(message).help("mend it, or put `;` before what is not code")
     }
 }

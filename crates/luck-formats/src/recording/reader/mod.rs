@@ -4,7 +4,7 @@ mod value;
 
 use std::sync::Arc;
 
-use luck_lang::{Diagnostic, Enum, Int, Location, Record, Scalar, Sight, Span, Type};
+use luck_lang::{Diagnostic, Enum, Int, Location, Message, Record, Scalar, Sight, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use value::{Choices, anything};
 
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
         is_there
     }
 
-    pub fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, start: usize, message: impl Into<Message>) -> Diagnostic {
         self.whole.source.at(Span::new(start, self.at)).error(message)
     }
 

@@ -1,0 +1,122 @@
+//! What a user can set about a question.
+
+/// Something that a user can set, as a [`Message`](crate::Message) mentions it. Only the facade knows what each front calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// The recording starts mid-game.
+    Anywhere,
+    /// The address of a dump, or the steps after which a state is wanted.
+    At,
+    /// The length from which a run is a drought.
+    AtLeast,
+    /// The bank of a cartridge.
+    Bank,
+    /// The base of the values of a log.
+    Base,
+    /// Seeds are ranked.
+    Best,
+    /// The most that a route may cost.
+    Budget,
+    /// The file in which a search is saved.
+    Checkpoint,
+    /// The column of a table that holds the outputs.
+    Column,
+    /// How often some outputs came.
+    Counts,
+    /// The report as a table.
+    Csv,
+    /// A log that stands in for a generator.
+    Draws,
+    /// The output that a drought lacks.
+    Drought,
+    /// The engine that plays the games.
+    Engine,
+    /// Where a routine starts.
+    Entry,
+    /// The most outputs that may be misrecorded.
+    Errors,
+    /// The event that is played.
+    Event,
+    /// A series of events and actions.
+    Events,
+    /// Nothing is sampled.
+    Exact,
+    /// Where a routine ends.
+    Exit,
+    /// The files that a route is written to.
+    Export,
+    /// A very long search goes on.
+    Force,
+    /// The state that steps are counted from.
+    From,
+    /// The frame at which a route starts.
+    FromFrame,
+    /// The ticks before every event.
+    Gap,
+    /// The ticks before each of the first events.
+    Gaps,
+    /// Only ideal dice are used.
+    Ideal,
+    /// The report as data.
+    Json,
+    /// The most seeds or loops that are listed.
+    Limit,
+    /// The number that a route raises.
+    Maximize,
+    /// The most steps for which a game is followed.
+    MaxSteps,
+    /// The memory budget.
+    Memory,
+    /// The movie that a route continues.
+    Movie,
+    /// The position at which a recording was meant to start.
+    Near,
+    /// The function that is stepped in place of the game.
+    Of,
+    /// The rows of a table that are kept.
+    Only,
+    /// The file that gets every match.
+    Out,
+    /// The runs of which one was picked.
+    OutOf,
+    /// The number of outputs.
+    Outputs,
+    /// A change to machine code.
+    Patch,
+    /// A regular expression over outputs.
+    Pattern,
+    /// The outputs of which a stretch was picked.
+    PickedFrom,
+    /// The variant whose chance of being caught is wanted.
+    Power,
+    /// The most coming outputs that are given.
+    Predict,
+    /// The user's copy of the game.
+    Rom,
+    /// Where samples come from.
+    SampleSeed,
+    /// The value or the range of a seed.
+    Seed,
+    /// The value of a param. A mention has the param's name for its value.
+    Set,
+    /// The part of a search that is done.
+    Shard,
+    /// The chance that an output is misrecorded.
+    SlipRate,
+    /// A recording stops because of what was dealt.
+    Stopped,
+    /// How long a route is searched for.
+    Time,
+    /// The state that steps are counted to.
+    To,
+    /// The total worth of some outputs.
+    Total,
+    /// The condition at the end of a route.
+    Until,
+    /// The condition that a seed has to meet.
+    Where,
+    /// The ticks by which a step may be early or late.
+    Window,
+    /// The actions that a route may not take.
+    Without,
+}

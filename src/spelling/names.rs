@@ -1,0 +1,88 @@
+//! What each setting is called. No other file of the library has a flag in it.
+
+use luck_lang::Setting;
+
+/// How a Rust caller gives a setting.
+pub(super) enum RustName {
+    /// A field of the question's options.
+    Field(&'static str),
+    Method(&'static str),
+    Absent,
+}
+
+fn names(setting: Setting) -> (&'static str, RustName) {
+    use RustName::{Absent, Field, Method};
+    match setting {
+        Setting::Anywhere => ("--anywhere", Field("anywhere")),
+        Setting::At => ("--at", Field("at")),
+        Setting::AtLeast => ("--at-least", Field("drought")),
+        Setting::Bank => ("--bank", Field("bank")),
+        Setting::Base => ("--base", Field("base")),
+        Setting::Best => ("--best", Field("best")),
+        Setting::Budget => ("--budget", Field("budget")),
+        Setting::Checkpoint => ("--checkpoint", Field("checkpoint")),
+        Setting::Column => ("--column", Method("Text::column")),
+        Setting::Counts => ("--counts", Field("counts")),
+        Setting::Csv => ("--csv", Absent),
+        Setting::Draws => ("--draws", Field("draws")),
+        Setting::Drought => ("--drought", Field("drought")),
+        Setting::Engine => ("--engine", Method("Work::engine")),
+        Setting::Entry => ("--entry", Field("entry")),
+        Setting::Errors => ("--errors", Field("errors")),
+        Setting::Event => ("--event", Method("Game::event")),
+        Setting::Events => ("--events", Method("Game::events")),
+        Setting::Exact => ("--exact", Field("exact")),
+        Setting::Exit => ("--exit", Field("exits")),
+        Setting::Export => ("--export", Method("Game::route_writer")),
+        Setting::Force => ("--force", Field("force")),
+        Setting::From => ("--from", Field("from")),
+        Setting::FromFrame => ("--from-frame", Field("from_frame")),
+        Setting::Gap => ("--gap", Method("Game::gap")),
+        Setting::Gaps => ("--gaps", Method("Game::gaps")),
+        Setting::Ideal => ("--ideal", Field("ideal")),
+        Setting::Json => ("--json", Absent),
+        Setting::Limit => ("--limit", Field("limit")),
+        Setting::Maximize => ("--maximize", Field("maximize")),
+        Setting::MaxSteps => ("--max-steps", Field("max_steps")),
+        Setting::Memory => ("--memory", Method("Work::memory")),
+        Setting::Movie => ("--movie", Field("movie")),
+        Setting::Near => ("--near", Field("near")),
+        Setting::Of => ("--of", Field("of")),
+        Setting::Only => ("--only", Method("Text::only")),
+        Setting::Out => ("--out", Field("out")),
+        Setting::OutOf => ("--out-of", Field("out_of")),
+        Setting::Outputs => ("-n", Field("outputs")),
+        Setting::Patch => ("--patch", Field("patches")),
+        Setting::Pattern => ("--pattern", Field("pattern")),
+        Setting::PickedFrom => ("--picked-from", Field("picked_from")),
+        Setting::Power => ("--power", Field("power")),
+        Setting::Predict => ("--predict", Field("predict")),
+        Setting::Rom => ("--rom", Method("Game::rom")),
+        Setting::SampleSeed => ("--sample-seed", Field("sample_seed")),
+        Setting::Seed => ("--seed", Method("Game::seed")),
+        Setting::Set => ("--set", Method("Game::set")),
+        Setting::Shard => ("--shard", Field("shard")),
+        Setting::SlipRate => ("--slip-rate", Field("slip_rate")),
+        Setting::Stopped => ("--stopped", Field("stopped")),
+        Setting::Time => ("--time", Field("time")),
+        Setting::To => ("--to", Field("to")),
+        Setting::Total => ("--total", Field("total")),
+        Setting::Until => ("--until", Field("until")),
+        Setting::Where => ("--where", Field("condition")),
+        Setting::Window => ("--window", Field("window")),
+        Setting::Without => ("--without", Field("without")),
+    }
+}
+
+pub(crate) fn flag(setting: Setting) -> &'static str {
+    names(setting).0
+}
+
+/// Its key in a request, which is also its keyword in Python.
+pub(crate) fn key(setting: Setting) -> String {
+    flag(setting).trim_start_matches('-').replace('-', "_")
+}
+
+pub(super) fn rust_name(setting: Setting) -> RustName {
+    names(setting).1
+}
