@@ -1,6 +1,6 @@
 //! The null hypothesis (the fair game) and its alternatives (the variants), and the likelihood of the evidence in each.
 
-use luck_lang::{Diagnostic, Dice, Interval, Sight};
+use luck_lang::{Diagnostic, Dice, Interval, Setting, Sight, message};
 
 use super::battery::{Battery, Observed, has_worth};
 use super::null_model::NullModel;
@@ -57,7 +57,9 @@ impl<'a> Hypotheses<'a> {
             Evidence::Total(..) if has_worth(model) => Battery::of_total(),
             Evidence::Total(..) => {
                 let error = Diagnostic::new("the outputs of this game have no worth to add up");
-                return Err(error.help("give a recording, or counts as in `--counts A=3,B=9`"));
+                return Err(
+                    error.help(message!("give a recording, or counts as in {}", Setting::Counts.with("A=3,B=9")))
+                );
             }
         };
         Ok(Self { question, dice, null_model, rivals, battery, can_last })

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use dashu_int::UBig;
 use luck_engine::in_chunks;
 use luck_lang::ir::{Builder, Exit};
-use luck_lang::{Diagnostic, Int, Interval, passes};
+use luck_lang::{Int, Interval, passes};
 
 use super::machines::Machines;
 use crate::Seeds;
@@ -135,8 +135,8 @@ impl Machines<'_> {
     fn replay(&self, state: &[Int], seeds: &Seeds, steps: &UBig) -> Abort {
         match rests(&mut self.live.game_at(state), self.question.model, seeds, &self.resources.monitor) {
             Err(Abort::Error(error)) => {
-                let note = error.note.iter().map(|seeds| format!("{seeds}, ")).collect::<String>();
-                Abort::Error(Diagnostic { note: Some(format!("{note}after {steps} steps")), ..error })
+                let seeds = error.note.iter().map(|seeds| format!("{}, ", seeds.plain())).collect::<String>();
+                Abort::Error(error.note(format!("{seeds}after {steps} steps")))
             }
             _ => Abort::Cancelled,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 use luck_lang::ir::{Array, Reg};
-use luck_lang::{Diagnostic, Diagnostics, Int, Source, Values, Variable};
+use luck_lang::{Diagnostic, Diagnostics, Int, Setting, Source, Values, Variable, message};
 
 use super::machines::Machines;
 use super::{Question, Survey};
@@ -74,12 +74,11 @@ pub(super) fn read_state(machines: &Machines, texts: &[Arc<Source>]) -> Result<C
     if let Some(text) = texts.first()
         && let Some(&missing) = moving.iter().find(|number| !values.contains_key(number))
     {
-        let error = Diagnostic::new(format!(
-            "{} does not give `{}`, which is a part of the state",
-            text.name, variables[missing].name
-        ));
+        let name = &variables[missing].name;
+        let error =
+            Diagnostic::new(message!("{} does not give `{name}`, which is a part of the state", text.mention()));
         return Err(error
-            .help("give each variable in a flag of its own, or step one generator alone with `--of`")
+            .help(message!("give each variable by itself, or step one generator alone with {}", Setting::Of.code()))
             .into());
     }
     Ok(values.into_iter().flat_map(|(number, values)| cells_of(machines, &variables[number]).zip(values)).collect())
@@ -95,15 +94,23 @@ pub(super) fn fixed_seeds(machines: &Machines, given: &Cells, has_from: bool) ->
     };
     let is_all_given = machine.cells.iter().zip(&machine.packing.slots).all(is_given);
     if is_all_given && has_from && play.seeds.iter().any(Option::is_some) {
-        return Err(Diagnostic::new("--seed would do nothing here: --from gives the whole state")
-            .help("leave it out")
-            .into());
+        return Err(Diagnostic::new(message!(
+            "{} would do nothing here: {} gives the whole state",
+            Setting::Seed,
+            Setting::From
+        ))
+        .help("leave it out")
+        .into());
     }
     if !is_all_given && let Some(open) = domains.first_open() {
         let name = &model.seeds[open].name;
         let error = Diagnostic::new(format!("positions are counted from one start, and `{name}` is not fixed"));
         return Err(error
-            .help(format!("give it, as in `--seed {name}=1`, or count from a state with `--from`"))
+            .help(message!(
+                "give it, as in {}, or count from a state with {}",
+                Setting::Seed.with(format!("{name}=1")),
+                Setting::From.code()
+            ))
             .into());
     }
     Ok(domains.least())

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use luck_engine::{BatchError, Interpreter, Monitor};
-use luck_lang::{Diagnostic, Int};
+use luck_lang::{Diagnostic, Int, Setting, message};
 
 use super::context::WalkContext;
 use super::machines::Machines;
@@ -52,7 +52,8 @@ impl Trajectory<'_> {
         else {
             return Ok(None);
         };
-        let unreachable = || Diagnostic::new("the game never has the state that `--from` gives").into();
+        let unreachable =
+            || Diagnostic::new(message!("the game never has the state that {} gives", Setting::From.code())).into();
         overlay(machine, &start, &self.given).ok_or_else(unreachable).map(Some)
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use dashu_int::UBig;
 use luck_engine::{Engine, Interpreter, Monitor, Pause, Sweep, Swept, in_chunks};
 use luck_lang::ir::{Chance, Program};
-use luck_lang::{Diagnostic, Dice, Sight, passes};
+use luck_lang::{Diagnostic, Dice, Setting, Sight, message, passes};
 
 use super::forecast::Forecast;
 use super::score::Scorer;
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         let error = Diagnostic::new(format!("{:.0} bits of the seeds matter, which is too many to sweep", self.bits()));
-        Err(error.help("fix some of the seeds, or narrow them, with `--seed NAME=A..B`"))
+        Err(error.help(message!("fix some of the seeds, or narrow them, with {}", Setting::Seed.with("NAME=A..B"))))
     }
 
     /// Leaves only some classes to be swept: the matches of a shorter recording, of which there has to be one.
@@ -341,7 +341,14 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn uncertainty(&self, chance: Option<Chance>) -> Uncertain {
-        let why = "--best, --where, --out, --checkpoint and --shard follow only what the seeds decide";
+        let why = message!(
+            "{}, {}, {}, {} and {} follow only what the seeds decide",
+            Setting::Best,
+            Setting::Where,
+            Setting::Out,
+            Setting::Checkpoint,
+            Setting::Shard
+        );
         Uncertain(match chance {
             Some(Chance::Noise(span)) => self
                 .question
@@ -351,9 +358,11 @@ impl<'a> Search<'a> {
                 .at(span)
                 .error("the game depends on this hardware noise")
                 .note(why),
-            _ => Diagnostic::new("the game depends on a gap that is not known exactly")
-                .note(why)
-                .help("give one number for each event, as in `--gaps 56,55,58`, or one for all with `--gap`"),
+            _ => Diagnostic::new("the game depends on a gap that is not known exactly").note(why).help(message!(
+                "give one number for each event, as in {}, or one for all with {}",
+                Setting::Gaps.with("56,55,58"),
+                Setting::Gap.code()
+            )),
         })
     }
 }

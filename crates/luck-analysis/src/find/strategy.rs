@@ -3,7 +3,7 @@
 //! From the start of a game it solves, or else sweeps, and traces if the sweep meets chance. From anywhere it scans
 //! the one game that there is, or else explores all states, or else sweeps them.
 
-use luck_lang::{Diagnostic, Dice};
+use luck_lang::{Diagnostic, Dice, Setting, message};
 
 use super::{Found, Method, Question, Search, Shortfall, Uncertain};
 use crate::game::machine::Machine;
@@ -101,11 +101,18 @@ impl Search<'_> {
             Err(error) if near.is_some() => return Err(error),
             Ok(_) if near.is_some() => {
                 let error = Diagnostic::new("positions are counted in one game that leaves nothing to chance");
-                return Err(error.help("give its seeds, as in `--seed 1`"));
+                return Err(error.help(message!("give its seeds, as in {}", Setting::Seed.with(1))));
             }
             _ if goal.outputs > 0 => {
-                let error = Diagnostic::new("-n would do nothing here: it bounds the look through one game");
-                return Err(error.help("give that game's seeds, as in `--seed 1`, or leave out -n"));
+                let error = Diagnostic::new(message!(
+                    "{} would do nothing here: it bounds the look through one game",
+                    Setting::Outputs
+                ));
+                return Err(error.help(message!(
+                    "give that game's seeds, as in {}, or leave out {}",
+                    Setting::Seed.with(1),
+                    Setting::Outputs
+                )));
             }
             Ok(machine) => self.states_of_certain_game(&machine)?,
             Err(_) => self.states_of_uncertain_game(),

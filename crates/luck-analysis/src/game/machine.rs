@@ -3,7 +3,7 @@
 use luck_engine::{Interpreter, Monitor, Pause};
 use luck_lang::ir::{Array, BlockId, Builder, Chance, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts, Masks};
-use luck_lang::{Diagnostic, Int, Interval, Model, Op};
+use luck_lang::{Diagnostic, Int, Interval, Model, Op, Setting, message};
 use rustc_hash::FxHashSet;
 
 use super::Abort;
@@ -229,7 +229,11 @@ fn refuse_chance(model: &Model, exit: &Exit) -> Result<(), Diagnostic> {
     let why = "a game has loops only if its state alone decides what comes next";
     let gap = |kind: &str| {
         let error = Diagnostic::new(format!("the gap before an event is {kind}")).note(why);
-        Err(error.help("fix it, as in `--gap 1`, or step the generator by itself with `--of tick`"))
+        Err(error.help(message!(
+            "fix it, as in {}, or step the generator by itself with {}",
+            Setting::Gap.with(1),
+            Setting::Of.with("tick")
+        )))
     };
     match exit {
         Exit::Draw(draw) if let Chance::Noise(span) = draw.chance => {

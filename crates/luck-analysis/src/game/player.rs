@@ -3,7 +3,7 @@
 use luck_engine::{Failure, Interpreter, Monitor, Pause};
 use luck_lang::ir::{BlockId, Chance, Draw, Exit, Program};
 use luck_lang::passes::LiveBits;
-use luck_lang::{Diagnostic, Dice, Gap, Int, Interval, Model, Play};
+use luck_lang::{Diagnostic, Dice, Gap, Int, Interval, Model, Play, Setting, message};
 
 use super::Abort;
 use super::compiled::Compiled;
@@ -40,7 +40,7 @@ impl Halt {
             Halt::NoLanding => Some(
                 Diagnostic::new("`gap any` needs a random point of the tick's loop, and this tick cannot give one")
                     .note("the tick has to be linear or to repeat within 2^20 states, and must not emit or read noise")
-                    .help("give a range of ticks instead, as in `--gap 0..600`"),
+                    .help(message!("give a range of ticks instead, as in {}", Setting::Gap.with("0..600"))),
             ),
             _ => None,
         }

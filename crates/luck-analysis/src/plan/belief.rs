@@ -10,7 +10,7 @@
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Setting, message};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Edge, Edges, MoveResult, Mover, Question, Status};
@@ -102,8 +102,10 @@ impl<'w> BeliefMover<'w> {
         if menu.is_of_actions && cost != 1 {
             let error =
                 Diagnostic::new(format!("`{}` cost {cost}, so it cannot stand for a tick", menu.moves[self.idle].text));
-            let error =
-                error.note("for `--window`, waiting is the first action that has no arguments, and has to cost 1");
+            let error = error.note(message!(
+                "for {}, waiting is the first action that has no arguments, and has to cost 1",
+                Setting::Window.code()
+            ));
             return Err(MoveError::EndsSearch(error.into()));
         }
         Ok(game)
@@ -119,7 +121,8 @@ impl<'w> BeliefMover<'w> {
         if actual.abs_diff(punctual) > MAX_OVERRUN {
             let action = &self.question.menu().moves[choice].text;
             let error = Diagnostic::new(format!("`{action}` costs {punctual} on time, and {actual} early or late"));
-            let error = error.note(format!("for `--window`, the two may differ by at most {MAX_OVERRUN}"));
+            let error =
+                error.note(message!("for {}, the two may differ by at most {MAX_OVERRUN}", Setting::Window.code()));
             return Err(MoveError::EndsSearch(error.into()));
         }
         Ok(actual.wrapping_sub(punctual) as i32)

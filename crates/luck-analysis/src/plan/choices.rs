@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use luck_lang::{Diagnostic, Gap, Menu};
+use luck_lang::{Diagnostic, Gap, Menu, Setting, message};
 
 use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, Status};
 use crate::game::Abort;
@@ -191,6 +191,10 @@ impl<'c> Choices<'c> {
         let error =
             Diagnostic::new(format!("`{name}` is in a loop of free {}", if is_action { "actions" } else { "events" }));
         let error = error.note(format!("{MAX_FREE_MOVES} in a row cost nothing, and each led to a new state"));
-        error.help(if is_action { "give it a `cost`" } else { "let some time pass before it, as in `--gap 1..60`" })
+        if is_action {
+            error.help("give it a `cost`")
+        } else {
+            error.help(message!("let some time pass before it, as in {}", Setting::Gap.with("1..60")))
+        }
     }
 }

@@ -24,7 +24,7 @@ use choices::Choices;
 use luck_engine::Failure;
 use luck_lang::ir::{Chance, Exit, FaultKind, Program};
 use luck_lang::passes::{self, LiveBits};
-use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play};
+use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play, Setting, message};
 pub use pass::MAX_COST;
 pub use record::Limit;
 use record::{Criteria, SearchRecord};
@@ -165,7 +165,10 @@ impl Question<'_> {
             {
                 let error = model.document().source().at(span).error("the game depends on this hardware noise");
                 let error = error.note("a plan can force only what the state and the player's moves decide");
-                return Err(error.help("model it as state that `tick` changes, or give a log of it with `--draws`"));
+                return Err(error.help(message!(
+                    "model it as state that `tick` changes, or give a log of it with {}",
+                    Setting::Draws.code()
+                )));
             }
         }
         let domains = Domains::from_power_on(model, self.play);
@@ -174,7 +177,8 @@ impl Question<'_> {
             let matters = input.cells.regs(Interval::ALL).any(|reg| live.mask(game.entry, reg) != 0);
             if matters && cells.iter().any(|range| range.single().is_none()) {
                 let error = Diagnostic::new(format!("a plan starts from one known value of the seed `{}`", seed.name));
-                return Err(error.help(format!("give it, as in `--seed {}=VALUE`; `find` can work it out", seed.name)));
+                let example = Setting::Seed.with(format!("{}=VALUE", seed.name));
+                return Err(error.help(message!("give it, as in {}; `find` can work it out", example)));
             }
         }
         Ok(domains.least())

@@ -2,7 +2,7 @@
 
 use luck_engine::{Interpreter, Pause};
 use luck_lang::ir::{Chance, Program};
-use luck_lang::{Diagnostic, Int, Values};
+use luck_lang::{Diagnostic, Int, Setting, Values, message};
 
 use super::Question;
 use crate::{Output, Seeds, run};
@@ -107,5 +107,5 @@ impl Route {
 fn mismatch() -> Diagnostic {
     Diagnostic::new("the route that was found does not hold when it is replayed")
         .note("this is a fault in Lucksmith, and not in the model")
-        .help("please report it; `--engine interpreter` may get round it")
+        .help(message!("please report it; {} may get round it", Setting::Engine.with("interpreter")))
 }

@@ -76,7 +76,7 @@ impl Case {
         };
         // A loop that never ends is an error of the whole plan.
         plan(&question, resources)
-            .inspect_err(|error| assert!(error.message.contains("never"), "{error:?}\n{}", self.text))
+            .inspect_err(|error| assert!(error.message.plain().contains("never"), "{error:?}\n{}", self.text))
             .ok()
     }
 
