@@ -55,7 +55,7 @@ fn a_slow_clock_is_sampled_all_round() {
 #[test]
 fn a_loop_that_can_be_neither_walked_nor_jumped_asks_for_a_range() {
     let game = game("output u1; seed x: u40 = 1; tick { x += x * x | 5; } gap any; event e { emit x >> 39; }");
-    assert_refused(game.odds(&OddsOptions::default(), &Work::default()), "--gap");
-    assert_refused(game.run(&RunOptions::default(), &Work::default()), "--gap");
+    assert_refused(game.odds(&OddsOptions::default(), &Work::default()), "`Game::gap(\"0..600\")`");
+    assert_refused(game.run(&RunOptions::default(), &Work::default()), "`Game::gap(\"0..600\")`");
     assert_eq!(deal(&game.gap("0..99"), 5, 1).len(), 5);
 }

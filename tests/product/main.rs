@@ -23,6 +23,7 @@ mod recordings;
 mod requests;
 mod schema;
 mod serve;
+mod spelling;
 mod strain;
 mod support;
 mod verdicts;

@@ -65,7 +65,7 @@ fn bad_questions_are_refused() {
     assert_refused(until(&game(DICE), "die() > 3", |_| ()), "may only read the state");
     assert_refused(until(&game(DICE), "sum > 3", |own| own.without = vec!["rol".into()]), "did you mean `roll`");
     assert_refused(game(DICE).plan(&PlanOptions::default(), &Work::default()), "needs a goal");
-    assert_refused(until(&game("tetris-nes"), "last_id == 2", |_| ()), "--seed lfsr=");
+    assert_refused(until(&game("tetris-nes"), "last_id == 2", |_| ()), "`Game::seed(\"lfsr=VALUE\")`");
     assert_refused(until(&game("tetris-tap").seed("1"), "lcg == 2", |_| ()), "nothing to choose");
     assert_refused(
         until(&game("state n: u8; random fn pin() -> u1; action a { n += pin(); }"), "n == 2", |_| ()),
