@@ -45,9 +45,9 @@ pub use game::{Choices, Game};
 pub use library::{games, is_in_library};
 #[doc(hidden)]
 pub use request::reply;
-pub use request::{GameText, Inputs, Question, RecordingData, Request};
+pub use request::{DrawsData, FileData, GameText, Inputs, Question, RecordingData, Request};
 #[doc(hidden)]
 pub use spelling::Spelling;
-pub use supplied::Draws;
+pub use supplied::{Draws, MachineCode};
 pub use text::Text;
 pub use work::{Estimate, Work};

@@ -1,9 +1,10 @@
-//! What a user who has the game supplies in place of a model's stand-ins: tables from a ROM, and a log of draws.
+//! What a user who has the game supplies: tables from a ROM, a log of draws, and machine code.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::Rom;
+use luck_formats::code::CodeFiles;
 use luck_lang::{Diagnostic, Log, Model, Play, Source, Unmet, limits};
 
 use crate::report::wording::counted;
@@ -28,17 +29,41 @@ impl Draws {
     }
 }
 
+/// A game's machine code, for [`Game::verify_code`]: a ROM, a MAME set, a listing, a hex dump or a raw dump.
+#[derive(Clone, Debug)]
+pub struct MachineCode(pub(crate) CodeFiles);
+
+impl MachineCode {
+    /// The bytes of a file, with the name that messages give it.
+    pub fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self(CodeFiles::File(name.to_owned(), bytes))
+    }
+
+    /// A file of up to 16 MiB, a MAME set's folder, or standard input for `-`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self(CodeFiles::open(path.as_ref())?))
+    }
+}
+
 impl Game {
     /// Fills the params that the model places in a ROM, from a file or from a zip of one. Params are set first.
     ///
     /// If the model has a console, new movies get the checksum of this ROM.
-    pub fn rom(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn rom(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.with_rom(Rom::open(path.as_ref())?)
+    }
+
+    /// The same from the bytes of such a file, with the name that messages give it.
+    pub fn rom_bytes(self, name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+        self.with_rom(Rom::read(name.to_owned(), bytes)?)
+    }
+
+    fn with_rom(mut self, rom: Rom) -> Result<Self, Error> {
         let model = self.first_of_sweep()?.model()?;
         if model.roms.is_empty() && model.console.is_none() {
             let error = Diagnostic::new("this model takes nothing from a ROM");
             return Err(error.help("place a param with a line such as `rom table at 0xD389C;`").into());
         }
-        let rom = Rom::open(path.as_ref())?;
         for table in &model.roms {
             let param = &model.params[table.param];
             if self.setup.params.iter().any(|(name, _)| *name == param.name) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lucksmith::{Error, Game, PlanOptions, RouteOptions, RouteWriter};
+use lucksmith::RouteOptions;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Emulators")]
@@ -24,11 +24,11 @@ impl RouteArgs {
         !self.export.is_empty()
     }
 
-    pub fn writer(&self, game: &Game, plan: &PlanOptions) -> Result<Option<RouteWriter>, Error> {
+    pub fn options(&self) -> RouteOptions {
         let mut options = RouteOptions::default();
         options.files = self.export.clone();
         options.movie = self.movie.clone();
         options.from_frame = self.from_frame;
-        self.is_written().then(|| game.route_writer(plan, &options)).transpose()
+        options
     }
 }

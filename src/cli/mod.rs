@@ -70,7 +70,7 @@ fn run(cli: &Cli, work: &Work) -> Result<Status, Error> {
         Command::Games => print(cli, &lucksmith::games()?),
         Command::Show(model) => print(cli, &model.open()?.show()?),
         Command::Check(model) => print(cli, &ask(about(model.open()?, Question::Check {}))?),
-        Command::Run { game, run } => print(cli, &ask(about(game.open()?, Question::Run(run.options()?)))?),
+        Command::Run { game, run } => print(cli, &ask(run.question(game.open()?)?)?),
         Command::Odds { game, odds } => {
             let report = ask(odds.question(game)?)?;
             let status = print(cli, &report);
@@ -91,10 +91,9 @@ fn run(cli: &Cli, work: &Work) -> Result<Status, Error> {
         Command::Cycle { game, cycle } => print(cli, &ask(about(game.open()?, Question::Cycle(cycle.options())))?),
         Command::Plan { game, plan } => {
             let game = if plan.route.is_written() { game.open_for_emulator()? } else { game.open()? };
-            let options = plan.options()?;
-            let writer = plan.route.writer(&game, &options)?;
-            let question = if game.is_sweep() { Question::Plans(options) } else { Question::Plan(options) };
-            let mut report = ask(about(game, question))?;
+            let (question, inputs) = plan.question(game)?;
+            let writer = inputs.route_writer(&plan.route.options())?;
+            let mut report = ask((question, inputs))?;
             let written = match (&mut report, writer) {
                 (Report::Plan(plan), Some(writer)) => writer.write_and_note(plan),
                 _ => Ok(()),
@@ -114,7 +113,7 @@ fn run(cli: &Cli, work: &Work) -> Result<Status, Error> {
             status
         }
         Command::Identify(identify) => print(cli, &ask(identify.question()?)?),
-        Command::Verify { game, verify } => print(cli, &ask(verify.question(game.open()?))?),
+        Command::Verify { game, verify } => print(cli, &ask(verify.question(game.open()?)?)?),
         Command::Guess(guess) => print(cli, &ask(guess.question()?)?),
         Command::Serve(args) => match serve::serve(args, work.clone()) {
             Ok(()) => Status::Answered,

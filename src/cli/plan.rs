@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use lucksmith::{Error, PlanOptions};
+use lucksmith::{Error, Game, Inputs, PlanOptions, Question};
 
 use super::recording::DrawsArgs;
 
@@ -45,7 +45,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl PlanArgs {
-    pub fn options(&self) -> Result<PlanOptions, Error> {
+    /// A param that is set to a range makes a plan for each value.
+    pub fn question(&self, game: Game) -> Result<(Question, Inputs), Error> {
         let mut options = PlanOptions::default();
         options.pattern = self.pattern.clone();
         options.outputs = self.outputs;
@@ -54,8 +55,8 @@ impl PlanArgs {
         options.budget = self.budget;
         options.window = self.window;
         options.without = self.without.clone();
-        options.draws = self.draws.open()?;
         options.time = self.time;
-        Ok(options)
+        let question = if game.is_sweep() { Question::Plans(options) } else { Question::Plan(options) };
+        Ok((question, self.draws.inputs(game)?))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use lucksmith::{Draws, Error, Text};
+use lucksmith::{Draws, Error, Game, Inputs, Text};
 
 #[derive(Debug, Args)]
 pub struct DrawsArgs {
@@ -19,7 +19,13 @@ pub struct DrawsArgs {
 }
 
 impl DrawsArgs {
-    pub fn open(&self) -> Result<Option<Draws>, Error> {
+    pub fn inputs(&self, game: Game) -> Result<Inputs, Error> {
+        let mut inputs = Inputs::new(vec![game], None);
+        inputs.draws = self.open()?;
+        Ok(inputs)
+    }
+
+    fn open(&self) -> Result<Option<Draws>, Error> {
         let Some(given) = &self.draws else { return Ok(None) };
         let named = given.split_once('=').filter(|_| !Path::new(given).exists());
         let log = open(named.map_or(given.as_str(), |(_, path)| path))?;

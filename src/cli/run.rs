@@ -1,7 +1,7 @@
 //! The flags of `run`.
 
 use clap::Args;
-use lucksmith::{Error, RunOptions};
+use lucksmith::{Error, Game, Inputs, Question, RunOptions};
 
 use super::recording::DrawsArgs;
 
@@ -21,12 +21,11 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    pub fn options(&self) -> Result<RunOptions, Error> {
+    pub fn question(&self, game: Game) -> Result<(Question, Inputs), Error> {
         let mut options = RunOptions::default();
         options.outputs = self.outputs;
         options.sample_seed = self.sample_seed;
         options.state = self.state;
-        options.draws = self.draws.open()?;
-        Ok(options)
+        Ok((Question::Run(options), self.draws.inputs(game)?))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lucksmith::{Game, Inputs, Question, VerifyOptions};
+use lucksmith::{Error, Game, Inputs, MachineCode, Question, VerifyOptions};
 
 #[derive(Debug, Args)]
 pub struct VerifyArgs {
@@ -40,7 +40,7 @@ fn bank(text: &str) -> Result<u32, &'static str> {
 }
 
 impl VerifyArgs {
-    pub fn question(&self, game: Game) -> (Question, Inputs) {
+    pub fn question(&self, game: Game) -> Result<(Question, Inputs), Error> {
         let mut options = VerifyOptions::default();
         options.at = self.at.clone();
         options.bank = self.bank;
@@ -50,7 +50,7 @@ impl VerifyArgs {
         options.exact = self.exact;
         options.sample_seed = self.sample_seed;
         let mut inputs = Inputs::new(vec![game], None);
-        inputs.code = Some(self.code.clone());
-        (Question::Verify(options), inputs)
+        inputs.code = Some(MachineCode::open(&self.code)?);
+        Ok((Question::Verify(options), inputs))
     }
 }

@@ -1,14 +1,12 @@
 //! The one function that answers, whichever front asks.
 
-use std::path::PathBuf;
-
 use luck_lang::Diagnostic;
 use serde::Deserialize;
 
 use crate::report::Report;
 use crate::{
-    AuditOptions, CycleOptions, Error, FindOptions, Game, GuessOptions, IdentifyOptions, OddsOptions, PlanOptions,
-    RunOptions, Text, VerifyOptions, Work,
+    AuditOptions, CycleOptions, Draws, Error, FindOptions, Game, GuessOptions, IdentifyOptions, MachineCode,
+    OddsOptions, PlanOptions, RouteOptions, RouteWriter, RunOptions, Text, VerifyOptions, Work,
 };
 
 /// What is asked. Its answer is the [`Report`] of the same name.
@@ -49,7 +47,7 @@ pub enum Question {
     Guess(GuessOptions),
 }
 
-/// What a question is about, once it has been opened.
+/// What a question is about, once it has been read. It holds no path.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inputs {
@@ -57,14 +55,32 @@ pub struct Inputs {
     pub games: Vec<Game>,
     /// What was seen or logged. It takes the place of any recording in the options.
     pub recording: Option<Text>,
-    /// The file of machine code, for `verify`.
-    pub code: Option<PathBuf>,
+    /// For `run` and `plan`. It takes the place of any log in the options.
+    pub draws: Option<Draws>,
+    /// For `verify`.
+    pub code: Option<MachineCode>,
 }
 
 impl Inputs {
     /// Some games, and perhaps a recording.
     pub fn new(games: Vec<Game>, recording: Option<Text>) -> Self {
-        Self { games, recording, code: None }
+        Self { games, recording, draws: None, code: None }
+    }
+
+    /// [`Game::route_writer`] for a plan about these, unless the route is to go to no file.
+    pub fn route_writer(&self, options: &RouteOptions) -> Result<Option<RouteWriter>, Error> {
+        if options.files.is_empty() {
+            return Ok(None);
+        }
+        self.game()?.route_writer(&self.plan_options(&PlanOptions::default()), options).map(Some)
+    }
+
+    fn plan_options(&self, options: &PlanOptions) -> PlanOptions {
+        PlanOptions { draws: self.draws_or(&options.draws), ..options.clone() }
+    }
+
+    fn draws_or(&self, of_options: &Option<Draws>) -> Option<Draws> {
+        self.draws.as_ref().or(of_options.as_ref()).cloned()
     }
 
     pub(super) fn game(&self) -> Result<&Game, Diagnostic> {
@@ -89,7 +105,7 @@ fn missing(what: &str) -> Diagnostic {
 }
 
 impl Question {
-    /// Answers it. A file is touched only if the inputs or the options hold its path.
+    /// Answers it. No file is read but a `checkpoint`, and none is written but that and an `out`.
     pub fn answer(&self, inputs: &Inputs, work: &Work) -> Result<Report, Error> {
         self.refuse_idle_inputs(inputs)?;
         let with_recording =
@@ -98,7 +114,10 @@ impl Question {
             Question::Games {} => Report::Games(crate::games()?),
             Question::Show {} => Report::Show(inputs.game()?.show()?),
             Question::Check {} => Report::Check(inputs.game()?.check(work)?),
-            Question::Run(options) => Report::Run(inputs.game()?.run(options, work)?),
+            Question::Run(options) => {
+                let options = RunOptions { draws: inputs.draws_or(&options.draws), ..options.clone() };
+                Report::Run(inputs.game()?.run(&options, work)?)
+            }
             Question::Odds(options) => Report::Odds(inputs.game()?.odds(&with_recording(options), work)?),
             Question::Compare(_) if inputs.games.is_empty() => return Err(missing("game").into()),
             Question::Compare(options) => {
@@ -109,8 +128,8 @@ impl Question {
                 None => inputs.game()?.search(options, work)?,
             }),
             Question::Cycle(options) => Report::Cycle(inputs.game()?.cycle(options, work)?),
-            Question::Plan(options) => Report::Plan(inputs.game()?.plan(options, work)?),
-            Question::Plans(options) => Report::Plans(inputs.game()?.plans(options, work)?),
+            Question::Plan(options) => Report::Plan(inputs.game()?.plan(&inputs.plan_options(options), work)?),
+            Question::Plans(options) => Report::Plans(inputs.game()?.plans(&inputs.plan_options(options), work)?),
             Question::Audit(options) => {
                 let options = AuditOptions { recording: inputs.recording_or(&options.recording), ..options.clone() };
                 Report::Audit(inputs.game()?.audit(&options, work)?)
@@ -122,7 +141,7 @@ impl Question {
             }
             Question::Verify(options) => {
                 let code = inputs.code.as_ref().ok_or_else(|| missing("machine code"))?;
-                Report::Verify(inputs.game()?.verify(code, options, work)?)
+                Report::Verify(inputs.game()?.verify_code(code, options, work)?)
             }
             Question::Guess(options) => Report::Guess(crate::guess(inputs.recording()?, options, work)?),
         })
@@ -137,6 +156,8 @@ impl Question {
             && !matches!(self, Odds(_) | Compare(_) | Find(_) | Audit(_) | Identify(_) | Guess(_))
         {
             "recording"
+        } else if inputs.draws.is_some() && !matches!(self, Run(_) | Plan(_) | Plans(_)) {
+            "draws"
         } else if inputs.code.is_some() && !matches!(self, Verify(_)) {
             "machine code"
         } else {

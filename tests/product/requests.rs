@@ -1,9 +1,10 @@
 //! Questions as plain data.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lucksmith::{FindOptions, Game, Request, Spelling, Text, Work};
 use serde_json::{Value, json};
 
-use crate::support::program;
+use crate::support::{Folder, program};
 
 const DIE: &str = "game \"Die\"; output 1..6; seed x: u16; param step: u8 = 1; event roll { emit rand() % 6 + 1; }
     random fn rand() -> u8 { x = x * 25173 + 13848 + step; return x >> 8; }";
@@ -62,6 +63,72 @@ fn a_request_gets_what_the_command_prints() {
     }
 }
 
+const TABLE: &str = "game \"Table\"; output u8; param table: [u8; 2] = [0, 0]; rom table at 1;
+    random fn coin() -> u1; event go { emit table[coin()]; }";
+const SEVEN: &str = "game \"Seven\"; output u8; event go { emit 7; } routine z80 for go { entry 0; bind output in a; }";
+
+fn file(name: &str, bytes: &[u8]) -> Value {
+    json!({ "name": name, "bytes": BASE64_STANDARD.encode(bytes) })
+}
+
+#[test]
+fn bytes_in_a_request_get_what_files_do() {
+    let rom = b"\x00\x05\x09";
+    // `ld a,7; ret`
+    let code = b"\x3E\x07\xC9";
+    let folder = Folder::new().with("table.luck", TABLE).with("seven.luck", SEVEN).with("code.bin", code);
+    let folder = folder.with("game.rom", rom).with("table.csv", "3\n4\n").with("draws.csv", "n,bit\n1,1\n2,0\n");
+    let table = |key: &str, value: Value| json!([{ "name": "table.luck", "text": TABLE, key: value }]);
+    let mut log = file("draws.csv", b"n,bit\n1,1\n2,0\n");
+    log["column"] = json!("bit");
+    let cases = [
+        (
+            "odds table.luck --rom game.rom",
+            json!({ "question": { "odds": {} }, "games": table("rom", file("game.rom", rom)) }),
+        ),
+        (
+            "run table.luck -n 2 --set table=@table.csv --draws coin=draws.csv --column bit",
+            json!({
+                "question": { "run": { "n": 2 } },
+                "games": table("set_from", json!([["table", file("table.csv", b"3\n4\n")]])),
+                "draws": { "generator": "coin", "log": log },
+            }),
+        ),
+        (
+            "verify seven.luck --code code.bin --at 0",
+            json!({
+                "question": { "verify": { "at": "0" } },
+                "games": [{ "name": "seven.luck", "text": SEVEN }],
+                "code": file("code.bin", code),
+            }),
+        ),
+    ];
+    for (command, request) in cases {
+        let (status, printed) = folder.ask(&format!("{command} --json"));
+        assert_eq!(status, 0, "{printed}");
+        assert_eq!(answer(request), Ok(serde_json::from_str(&printed).unwrap()), "{command}");
+    }
+}
+
+#[test]
+fn no_name_in_a_request_is_opened() {
+    let folder = Folder::new().with("file", "1 1 1");
+    let empty = file(folder.path().join("file").to_str().unwrap(), b"");
+    let table = |key: &str, value: Value| json!([{ "name": "table.luck", "text": TABLE, key: value }]);
+    let run = json!({ "run": { "n": 1 } });
+    let seven = json!([{ "name": "seven.luck", "text": SEVEN }]);
+    let cases = [
+        (json!({ "question": run, "games": table("rom", empty.clone()) }), "it has 0x0 bytes"),
+        (json!({ "question": run, "games": table("set_from", json!([["table", empty]])) }), "holds no outputs"),
+        (json!({ "question": run, "games": table("seed", json!([])), "draws": { "log": empty } }), "holds no outputs"),
+        (json!({ "question": { "verify": {} }, "games": seven, "code": empty }), "is empty"),
+    ];
+    for (request, words) in cases {
+        let error = answer(request).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
 #[test]
 fn what_would_be_left_out_is_refused() {
     let game = die(json!({}));
@@ -71,6 +138,8 @@ fn what_would_be_left_out_is_refused() {
         (json!({ "question": { "odds": {} }, "games": [game, game] }), "takes one game"),
         (json!({ "question": { "compare": {} } }), "has no game"),
         (json!({ "question": { "run": {} }, "games": [game], "recording": { "text": "1" } }), "takes no recording"),
+        (json!({ "question": { "odds": {} }, "games": [game], "draws": { "log": { "text": "1" } } }), "takes no draws"),
+        (json!({ "question": { "verify": {} }, "games": [game] }), "has no machine code"),
         (json!({ "question": { "guess": {} }, "games": [game], "recording": { "text": "1" } }), "takes no game"),
         (json!({ "question": { "plan": { "time": -1 } }, "games": [game] }), "a number of seconds"),
         (json!({ "question": { "find": { "near": u64::MAX } }, "games": [game] }), "`near` is"),

@@ -6,7 +6,7 @@ import type * as request from "./generated/request";
 type Given<T> = { [Key in keyof T]: Exclude<T[Key], null> };
 
 /** Its name is one of the library if the text is the library's, and else that of a file. */
-export type Game = Given<Omit<request.GameText, "gaps" | "events">>;
+export type Game = Given<Omit<request.GameText, "gaps" | "events" | "set_from" | "rom">>;
 /** Its name is that of a file, or nothing if it was typed. */
 export type Recording = Given<request.RecordingData>;
 

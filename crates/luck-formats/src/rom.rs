@@ -20,10 +20,16 @@ pub struct Rom {
 }
 
 impl Rom {
-    /// Reads a file of up to 256 MiB. Of a zip, it is the largest file within.
+    /// Reads a file of up to 256 MiB.
     pub fn open(path: &Path) -> Read<Self> {
-        let name = path.display().to_string();
-        let mut bytes = text::whole_file(path, MAX_ROM_BYTES)?;
+        Self::read(path.display().to_string(), text::whole_file(path, MAX_ROM_BYTES)?)
+    }
+
+    /// Reads what a file holds. Of a zip, it is the largest file within.
+    pub fn read(name: String, mut bytes: Vec<u8>) -> Read<Self> {
+        if bytes.len() > MAX_ROM_BYTES {
+            return Err(text::too_large(&name, MAX_ROM_BYTES));
+        }
         if Archive::is_one(&bytes) {
             let mut zip = Archive::new(&name, &bytes)?;
             let largest = zip.members().into_iter().max_by_key(|member| member.size);

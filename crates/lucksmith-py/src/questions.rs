@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lucksmith::answer::{Answer, Status};
 use lucksmith::report::Report;
-use lucksmith::{Inputs, Question, RouteOptions};
+use lucksmith::{Inputs, MachineCode, Question, RouteOptions};
 use pyo3::prelude::*;
 use pythonize::Depythonizer;
 
@@ -18,7 +18,8 @@ pub fn ask(question: &Bound<PyAny>, models: Vec<Model>, given: Keywords) -> Repl
         .map_err(|error| name_the_argument(question, error))?;
     attach_files(&mut question, &given)?;
     let mut inputs = Inputs::new(models.into_iter().map(|model| model.0).collect(), given.text("recording")?);
-    inputs.code = given.get("code")?;
+    inputs.draws = given.draws()?;
+    let code: Option<PathBuf> = given.get("code")?;
 
     let plot: Option<PathBuf> = given.get("plot")?;
     let page: Option<PathBuf> = given.get("report")?;
@@ -29,10 +30,8 @@ pub fn ask(question: &Bound<PyAny>, models: Vec<Model>, given: Keywords) -> Repl
     route.from_frame = given.get("from_frame")?;
 
     answer(&given, |work| {
-        let route_writer = match (&question, &inputs.games[..]) {
-            (Question::Plan(options), [game]) if !route.files.is_empty() => Some(game.route_writer(options, &route)?),
-            _ => None,
-        };
+        inputs.code = code.map(MachineCode::open).transpose()?;
+        let route_writer = inputs.route_writer(&route)?;
         let mut report = question.answer(&inputs, work)?;
         if let (Report::Plan(plan), Some(writer)) = (&mut report, route_writer) {
             writer.write_and_note(plan)?;
@@ -49,11 +48,9 @@ pub fn ask(question: &Bound<PyAny>, models: Vec<Model>, given: Keywords) -> Repl
     })
 }
 
-/// Fills in the options that plain data cannot hold.
+/// Fills in the files that are written during the work, which plain data cannot name.
 fn attach_files(question: &mut Question, given: &Keywords) -> PyResult<()> {
     match question {
-        Question::Run(options) => options.draws = given.draws()?,
-        Question::Plan(options) => options.draws = given.draws()?,
         Question::Find(options) => {
             options.out = given.get("out")?;
             options.checkpoint = given.get("checkpoint")?;

@@ -8,13 +8,13 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use luck_analysis::verify::{self, Comparison, Difference, Ending, Failure, Image, Odds, Question};
-use luck_formats::code::{Code, Placing, address};
+use luck_formats::code::{Placing, address};
 use luck_lang::{Diagnostic, Model, Setting, Step, message};
 use serde::Deserialize;
 
 use super::{every_output, output};
 use crate::report::{Method, Quantity, Value, Variant, Verify};
-use crate::{Error, Game, Work};
+use crate::{Error, Game, MachineCode, Work};
 
 /// The most patches that are tested for whether they have any effect. Each costs one more comparison.
 const MAX_TESTED_PATCHES: usize = 8;
@@ -44,8 +44,13 @@ pub struct VerifyOptions {
 }
 
 impl Game {
-    /// Runs the code in a file or a folder beside the event that a `routine` of the model binds it to.
+    /// [`Game::verify_code`], for the code in a file or a folder.
     pub fn verify(&self, code: impl AsRef<Path>, options: &VerifyOptions, work: &Work) -> Result<Verify, Error> {
+        self.verify_code(&MachineCode::open(code)?, options, work)
+    }
+
+    /// Runs machine code beside the event that a `routine` of the model binds it to.
+    pub fn verify_code(&self, code: &MachineCode, options: &VerifyOptions, work: &Work) -> Result<Verify, Error> {
         let model = self.model()?;
         let number = self.routine(&model)?;
         let routine = &model.routines[number];
@@ -54,7 +59,7 @@ impl Game {
         let entry = read(Setting::Entry, &options.entry)?.unwrap_or(routine.entry);
         let exits = options.exits.iter().map(|exit| address(Setting::Exit, exit)).collect::<Result<Vec<_>, _>>()?;
         let placing = Placing { cpu: routine.cpu, at, bank: options.bank.or(routine.bank), entry };
-        let mut code = Code::open(code.as_ref(), &placing)?;
+        let mut code = code.0.place(&placing)?;
         if let Some(bank) = options.bank.filter(|_| !code.has_banks) {
             let message = format!("{} is {}, which has no bank {bank} to switch in", code.name, code.format);
             return Err(Diagnostic::new(message).help(message!("leave out {}", Setting::Bank)).into());

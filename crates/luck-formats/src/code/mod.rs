@@ -2,6 +2,7 @@
 
 mod banks;
 mod cartridge;
+mod files;
 mod flags;
 mod game_boy;
 mod hex;
@@ -10,10 +11,9 @@ mod mspacman;
 mod nes;
 mod pasted;
 
-use std::io;
 use std::ops::RangeInclusive;
-use std::path::Path;
 
+pub use files::CodeFiles;
 pub use flags::address;
 pub use image::{Code, Placing};
 use image::{MAX_FILE_BYTES, raw};
@@ -34,22 +34,6 @@ const FOREIGN_FORMATS: [(&[u8], &str); 6] = [
 ];
 
 impl Code {
-    /// Reads a file of up to 16 MiB, a MAME set's folder, or standard input for `-`.
-    pub fn open(path: &Path, placing: &Placing) -> Read<Self> {
-        if path == Path::new("-") {
-            return Self::read(
-                "standard input",
-                &text::all("standard input", io::stdin().lock(), MAX_FILE_BYTES)?,
-                placing,
-            );
-        }
-        if path.is_dir() {
-            return mspacman::in_folder(path, placing);
-        }
-        let name = path.display().to_string();
-        Self::read(&name, &text::whole_file(path, MAX_FILE_BYTES)?, placing)
-    }
-
     /// Reads what a file holds.
     pub fn read(name: &str, bytes: &[u8], placing: &Placing) -> Read<Self> {
         if bytes.len() > MAX_FILE_BYTES {

@@ -68,15 +68,22 @@ const PLAIN: Set = Set {
     overlays: &[],
 };
 
-pub fn in_folder(path: &Path, placing: &Placing) -> Read<Code> {
-    let name = path.display().to_string();
-    let entries = fs::read_dir(path).map_err(|error| text::unreadable(&name, &error))?;
-    let files = Vec::from_iter(entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()));
-    let open = |index: usize| {
-        let path = path.join(&files[index]);
-        text::whole_file(&path, MAX_FILE_BYTES)
-    };
-    read(&name, &Vec::from_iter(files.iter().map(String::as_str)), open, placing)?.ok_or_else(|| {
+/// The name and the bytes of each file in a folder that is named as a chip is.
+pub fn open_chips(folder: &Path) -> Read<Vec<(String, Vec<u8>)>> {
+    let entries = fs::read_dir(folder).map_err(|error| text::unreadable(&folder.display().to_string(), &error))?;
+    let mut chips = Vec::new();
+    for name in entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()) {
+        if SCRAMBLED.chips.iter().chain(&PLAIN.chips).any(|chip| name.eq_ignore_ascii_case(chip.0)) {
+            let bytes = text::whole_file(&folder.join(&name), MAX_FILE_BYTES)?;
+            chips.push((name, bytes));
+        }
+    }
+    Ok(chips)
+}
+
+pub fn in_folder(name: &str, files: &[(String, Vec<u8>)], placing: &Placing) -> Read<Code> {
+    let paths = Vec::from_iter(files.iter().map(|(path, _)| path.as_str()));
+    read(name, &paths, |index| Ok(files[index].1.clone()), placing)?.ok_or_else(|| {
         let error = Diagnostic::new(format!("{name} is a folder, and not a MAME set of Ms. Pac-Man"));
         error.note("a set has u5 or boot5").help("name the file that has the code")
     })

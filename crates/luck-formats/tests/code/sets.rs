@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use luck_formats::code::CodeFiles;
+
 use super::*;
 
 type Files = Vec<(String, Vec<u8>)>;
@@ -33,13 +35,13 @@ fn a_plain_set_is_read_from_a_zip_or_a_folder() {
         fs::write(folder.join(name), bytes).unwrap();
     }
     let zips = ["", "mspacmab/"].map(|folder| read("set.zip", &plain(folder)).unwrap());
-    for code in zips.iter().chain([&Code::open(&folder, &Z80).unwrap()]) {
+    for code in zips.iter().chain([&CodeFiles::open(&folder).unwrap().place(&Z80).unwrap()]) {
         assert_eq!(
             (&*chips(code), &*code.format, code.is_rom),
             ("1234----56------", "MAME's plain Ms. Pac-Man set", true)
         );
     }
-    let error = Code::open(Path::new(env!("CARGO_MANIFEST_DIR")), &Z80).unwrap_err();
+    let error = CodeFiles::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap().place(&Z80).unwrap_err();
     assert!(error.message.plain().ends_with("is a folder, and not a MAME set of Ms. Pac-Man"));
 }
 
