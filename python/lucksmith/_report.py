@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from ._values import Estimate, read, whole
 
@@ -28,14 +28,9 @@ _STYLE = """<style>
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
-    """Its fields are the keys of the command's JSON. Printing it gives what the command prints."""
+class ReportMethods:
+    """All of a report but the keys of its JSON, which its generated class adds."""
 
-    method: Literal["exact", "sampled", "partial"]
-    #: In words, what the answer covers or averages over.
-    over: str
-    assumptions: list[str]
-    notes: list[str]
     #: What `--json` prints.
     json: str = field(init=False, compare=False)
     _text: str = field(init=False, compare=False)

@@ -1,4 +1,4 @@
-//! `schema/` is what the Rust types say. The page's types are generated from it, and Python's are tested against it.
+//! `schema/` is what the Rust types say. The types of the page and of Python are generated from it.
 
 use std::path::Path;
 

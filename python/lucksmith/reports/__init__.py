@@ -1,9 +1,9 @@
+# Generated from schema/reply.json by python/generate_reports.py. Do not edit.
 """The answers. Their fields are the keys of the JSON, which the manual describes for each command."""
 
-from .._report import Report
 from ._audit import Audit, AuditedRun, Correction, Family, Identify, Power, Ranked, Reproduction, Rival, Tail
 from ._code import Call, Counterexample, Drawn, Failure, Generator, Guess, Instruction, Verify
-from ._model import Check, Choice, Conflict, GameReport, Listing, Run, Show, Slip, Test, Variable, Variant
+from ._model import Check, Choice, Conflict, GameReport, Listing, Report, Run, Show, Slip, Test, Variable, Variant
 from ._odds import Comparison, Droughts, Entropy, Gaps, GeneratorCheck, Never, Odds, Pattern, Total, Worth
 from ._seeds import (
     Bound,

@@ -1,57 +1,82 @@
-"""Reports on a model and on one game of it, and what other reports share."""
+# Generated from schema/reply.json by python/generate_reports.py. Do not edit.
+"""The reports `Show`, `Check`, `Run`, and their parts."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
-from .._report import Report
+from .. import _tables
+from .._report import ReportMethods
 from .._values import Bits, Value
 
 
 @dataclass(frozen=True, repr=False)
+class Report(ReportMethods):
+    """Its fields are the keys of the command's JSON. Printing it gives what the command prints."""
+
+    method: Literal["exact", "sampled", "partial"]
+    """How sure the answer is."""
+    over: str
+    """In words, what the answer covers or averages over."""
+    assumptions: list[str]
+    """What the model says that nobody has confirmed."""
+    notes: list[str]
+    """Whatever else a reader should know."""
+
+
+@dataclass(frozen=True, repr=False)
 class GameReport(Report):
-    """A report on one game. `set` has the params that were set."""
+    """A report on one game."""
 
     model: str
+    """The library name or the path."""
     variant: str | None
+    """The variant, if one was picked."""
     title: str
+    """The game's own name."""
     set: dict[str, Value]
+    """The params that were set."""
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """The first output of a recording that is not explained, counted from 1."""
+    """The first output of a recording that is not explained."""
 
     position: int
+    """Counted from 1."""
     written: str
+    """The output, as it was written."""
     line: int
+    """The line that it is on."""
     dealt: Value
+    """In a test, what the model dealt instead, unless the game was over."""
 
 
 @dataclass(frozen=True)
 class Slip:
-    """One mistake in a recording."""
+    """An error in a recording."""
 
     position: int
+    """Counted from 1: the output that is at fault, or before which one is missing."""
     kind: Literal["wrong", "missing", "extra"]
+    """What is the matter there."""
     written: str | None
+    """That output, as it was written."""
     dealt: Value
+    """What the game dealt there."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    """An event, an action or a generator."""
-
-    name: str
-    about: str
-
-
-@dataclass(frozen=True)
-class Variant(Choice):
+class Variant:
     """A named set of params."""
 
+    name: str
+    """Its name."""
+    about: str
+    """Its `///` comment."""
     cheat: bool
+    """Whether it is declared as a cheat."""
 
 
 @dataclass(frozen=True)
@@ -59,68 +84,102 @@ class Listing:
     """A game of the library."""
 
     name: str
+    """What to open it by."""
     title: str
+    """The game's own name."""
     about: str
+    """How its randomizer works."""
     variants: list[Variant]
+    """Its variants."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An event, an action or a generator."""
+
+    name: str
+    """Its name."""
+    about: str
+    """Its `///` comment."""
 
 
 @dataclass(frozen=True)
 class Variable:
-    """A param with its value, or a seed with its value at power-on."""
+    """A param or a seed."""
 
     name: str
+    """Its name."""
     about: str
+    """Its `///` comment."""
     type: str
+    """Its type."""
     value: Value
+    """A param's value, or a seed's at power-on."""
     choices: list[Value]
+    """The values that it can have, if it is an enum or a bool."""
 
 
 @dataclass(frozen=True, repr=False)
-class Show(GameReport):
+class Show(_tables.ShowTables, GameReport):
     """A model, and what can be chosen in it."""
 
     text: str
+    """The model as it is written."""
     about: str
+    """How its randomizer works."""
     outputs: list[Value]
+    """All that it may emit, unless the type has over 4,096 values."""
     has_worth: bool
+    """Whether outputs add up to a total."""
     gap: str | None
+    """The ticks before each event, if it has a `tick`."""
     generators: list[Choice]
+    """Its `random fn`s that have a body."""
     variants: list[Variant]
+    """Its variants."""
     params: list[Variable]
+    """Its params."""
     seeds: list[Variable]
+    """Its seeds."""
     events: list[Choice]
+    """Its events, of which the first is the default."""
     actions: list[Choice]
-
-    _TABLES: ClassVar = {name: ("",) for name in ("params", "seeds", "variants", "events", "actions")}
+    """Its actions."""
 
 
 @dataclass(frozen=True)
 class Test:
-    """One test of a model."""
+    """One test."""
 
     name: str
+    """Its name."""
     line: int
+    """The line that it starts on."""
     passed: bool
+    """Whether the model deals what it expects."""
     conflict: Conflict | None
+    """If not, where they part."""
 
 
 @dataclass(frozen=True, repr=False)
-class Check(GameReport):
+class Check(_tables.CheckTables, GameReport):
     """The tests of a model that compiles."""
 
     passed: bool
+    """Whether every test was replayed and holds."""
     tests: list[Test]
-
-    _TABLES: ClassVar = {"tests": ("",)}
+    """The tests that were replayed."""
 
 
 @dataclass(frozen=True, repr=False)
-class Run(GameReport):
-    """What one seed deals."""
+class Run(_tables.RunTables, GameReport):
+    """One game."""
 
     seed: dict[str, Bits]
+    """What it started from."""
     sample_seed: int | None
+    """Where its seeds, gaps and noise came from, if any were drawn."""
     outputs: list[Value]
+    """What it dealt."""
     state: dict[str, Value]
-
-    _TABLES: ClassVar = {"outputs": ("position", "output")}
+    """The seeds and the state at its end, if they were asked for."""

@@ -1,14 +1,27 @@
-"""The reports of `odds` and `compare`."""
+# Generated from schema/reply.json by python/generate_reports.py. Do not edit.
+"""The reports `Odds`, `Comparison`, and their parts."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
-from .._report import Report, Row
+from .. import _tables
 from .._values import Number, Output, Value
-from ._model import Conflict, GameReport
+from ._model import Conflict, GameReport, Report
+
+
+@dataclass(frozen=True)
+class GeneratorCheck:
+    """How the real generator stands to fair dice."""
+
+    finding: Literal["agrees", "differs", "no-dice", "unchecked", "seeds-match", "few-seeds", "no-seed"]
+    """What was found."""
+    within: float | None
+    """If they agree: the relative distance from the main figures within which the real ones lie, with 95%
+    confidence."""
+    text: str
+    """The same, in words."""
 
 
 @dataclass(frozen=True)
@@ -16,125 +29,154 @@ class Worth:
     """The worth of one output."""
 
     mean: Number
+    """Its mean."""
     sd: Number
+    """Its standard deviation."""
 
 
 @dataclass(frozen=True)
 class Total:
-    """The worth of some outputs together. The quantiles are `p1` to `p99`."""
+    """The worth of some outputs together."""
 
     mean: Number
+    """Its mean."""
     sd: Number
+    """Its standard deviation."""
     quantiles: dict[str, int]
+    """For `p1`, `p5`, `p25`, `p50`, `p75`, `p95` and `p99`: the total that this percentage of games stay at or
+    below."""
     distribution: dict[Output, Number]
-
-
-@dataclass(frozen=True)
-class Droughts:
-    """The number of long runs without an output. The distribution starts from none."""
-
-    output: str
-    at_least: int
-    mean: Number
-    sd: Number
-    quantiles: dict[str, int]
-    distribution: list[Number]
+    """The chance of each total that comes, in ascending order. It is empty if they are too many."""
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """The chance of a match `within` some outputs or `ever`, the matches to expect, and the wait for the first."""
+    """How a pattern comes. A match is counted at the output where it ends, so matches may overlap."""
 
     text: str
+    """The pattern, as it was written."""
     within: int | None
+    """The outputs that the chance is for: `n`, or where sampled games were cut off. With none, it is for a whole
+    game."""
     chance: Number
+    """The chance of a match."""
     matches: Number
+    """The expected number of matches within `n` outputs, or else per output."""
     ever: Number | None
+    """The chance of a match within a whole game, if that is known."""
     wait: Number | None
+    """The expected number of outputs up to the end of the first match, in the games that have one."""
+
+
+@dataclass(frozen=True)
+class Droughts:
+    """The number of unbroken runs without an output."""
+
+    output: str
+    """The output, as it was written."""
+    at_least: int
+    """The length from which a run counts."""
+    mean: Number
+    """The mean number."""
+    sd: Number
+    """Its standard deviation."""
+    quantiles: dict[str, int]
+    """As for a `Total`."""
+    distribution: list[Number]
+    """The chance of each number, from 0."""
 
 
 @dataclass(frozen=True)
 class Gaps:
-    """The distance from an output to the next of its kind."""
+    """The distance from an output to the next of its kind, which is 1 if they are neighbours."""
 
     mean: Number
+    """The mean."""
     p99: int | None
+    """What 99% of gaps do not pass, if that was cheap to get."""
     longest: int | None
+    """The longest that can come, or in a sample the longest that came."""
     unbounded: bool
+    """Whether it is proved that there is no longest."""
 
 
 @dataclass(frozen=True)
 class Entropy:
-    """The bits in an output, having seen nothing, the one before it, or the whole game."""
+    """The bits in an output, for somebody who knows the model."""
 
     alone: float
+    """Having seen nothing."""
     after_one: float | None
+    """Having seen the output before it."""
     after_all: float | None
+    """Having seen the whole game: the entropy rate. It is no more than the others, and is there if it was cheap."""
 
 
 @dataclass(frozen=True)
 class Never:
-    """Sequences that cannot start at some positions: `once` in the opening, and `again` after each period."""
+    """Some sequences that cannot start at certain positions, although each shorter part of them can be there."""
 
     sequences: list[list[Value]]
+    """The sequences, which have one length."""
     once: list[int]
+    """Positions in the opening of a game."""
     again: list[int]
+    """Positions that come again after each period. If they are just 1 with a period of 1, they are all."""
     period: int
-
-
-@dataclass(frozen=True)
-class GeneratorCheck:
-    """How the real generator stands to fair dice. If they agree, `within` is the relative distance that was checked."""
-
-    finding: Literal["agrees", "differs", "no-dice", "unchecked", "seeds-match", "few-seeds", "no-seed"]
-    within: float | None
-    text: str
+    """The period."""
 
 
 @dataclass(frozen=True, repr=False)
-class Odds(GameReport):
-    """The odds in the long run, or within `n` outputs. `real` says in which view, and `beside` has the other."""
+class Odds(_tables.OddsTables, GameReport):
+    """The odds in the long run, or within some outputs."""
 
     n: int | None
+    """The outputs in question, unless it is about the long run."""
     real: bool
+    """Whether these are the odds of the real generator, and not of dice in its place."""
     check: GeneratorCheck | None
+    """How the real generator stands to fair dice, if that decided which odds these are."""
     frequencies: dict[Output, Number]
+    """Each output's share. Those that never come are listed too, if the type has at most 4,096 values."""
     bias: dict[Output, float]
+    """For each output that comes: its share over an even deal of those, less 1."""
     fields: dict[str, dict[Output, Number]]
+    """If outputs are records: for each field of up to 256 values, the share of each value."""
     pairs: dict[Output, dict[Output, Number]]
+    """If up to 64 outputs come: the chance that two neighbours are the first and then the second."""
     repeat: Number | None
+    """The chance that two neighbours are the same."""
     worth: Worth | None
+    """What an output is worth, if outputs have a worth."""
     total: Total | None
+    """What the `n` outputs are worth together."""
     pattern: Pattern | None
+    """The pattern that was asked about."""
     droughts: Droughts | None
+    """The droughts that were asked about."""
     gaps: dict[Output, Gaps]
+    """In the long run, if up to 64 outputs come: how far each is from the next of its kind."""
     entropy: Entropy | None
+    """In the long run, the bits in an output."""
     never: list[Never]
+    """Short sequences that cannot come."""
     never_up_to: int
+    """The length up to which `Odds.never` is complete. It is 0 if none were looked for."""
     conflict: Conflict | None
+    """If no game shows the recording, the first output of it that none explains."""
     beside: Odds | None
+    """The same on the real generator, or if this is that, on ideal dice. It is there if the two were compared."""
     sample_seed: int | None
-
-    _TABLES: ClassVar = {
-        "frequencies": ("output", "share"),
-        "pairs": ("first", "second", "share"),
-        "fields": ("field", "value", "share"),
-        "gaps": ("output", ""),
-        "total.distribution": ("total", "chance"),
-        "droughts.distribution": ("droughts", "chance"),
-    }
+    """Where the samples came from, if there are any."""
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Report):
-    """The odds of several games, each with the label that tells it from the others."""
+class Comparison(_tables.ComparisonTables, Report):
+    """The odds of several games."""
 
     swept: list[str]
+    """The params that were set to a range."""
     labels: list[str]
+    """For each game, what tells it from the others."""
     games: list[Odds]
-
-    _TABLES: ClassVar = Odds._TABLES
-
-    def _rows(self, name: str) -> Iterator[Row]:
-        for label, odds in zip(self.labels, self.games, strict=True):
-            yield from ({"game": label} | row for row in odds._rows(name))
+    """The games."""

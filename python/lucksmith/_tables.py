@@ -1,0 +1,83 @@
+"""The tables that each report gives. The generated class of a report derives from the one here that has its name."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from ._report import ReportMethods, Row, cells
+
+if TYPE_CHECKING:
+    from .reports import Comparison, Find
+
+
+class ShowTables(ReportMethods):
+    _TABLES: ClassVar = {name: ("",) for name in ("params", "seeds", "variants", "events", "actions")}
+
+
+class CheckTables(ReportMethods):
+    _TABLES: ClassVar = {"tests": ("",)}
+
+
+class RunTables(ReportMethods):
+    _TABLES: ClassVar = {"outputs": ("position", "output")}
+
+
+class OddsTables(ReportMethods):
+    _TABLES: ClassVar = {
+        "frequencies": ("output", "share"),
+        "pairs": ("first", "second", "share"),
+        "fields": ("field", "value", "share"),
+        "gaps": ("output", ""),
+        "total.distribution": ("total", "chance"),
+        "droughts.distribution": ("droughts", "chance"),
+    }
+
+
+class ComparisonTables(ReportMethods):
+    _TABLES: ClassVar = OddsTables._TABLES
+
+    def _rows(self, name: str) -> Iterator[Row]:
+        comparison = cast("Comparison", self)
+        for label, odds in zip(comparison.labels, comparison.games, strict=True):
+            yield from ({"game": label} | row for row in odds._rows(name))
+
+
+class FindTables(ReportMethods):
+    _TABLES: ClassVar = {"matches": ()}
+
+    def _rows(self, name: str) -> Iterator[Row]:
+        found = cast("Find", self)
+        for seeds, match in zip_longest(found.seeds, found.matches, fillvalue=None):
+            row = cells("", seeds or {}) | cells("", match or {})
+            yield {key: cell for key, cell in row.items() if cell not in (None, [])}
+
+
+class CycleTables(ReportMethods):
+    _TABLES: ClassVar = {"loops": ("",), "lead_in.histogram": ("",)}
+
+
+class PlanTables(ReportMethods):
+    _TABLES: ClassVar = {"steps": ("",), "outputs": ("position", "output")}
+
+
+class AuditTables(ReportMethods):
+    _TABLES: ClassVar = {
+        "tails": ("output", ""),
+        "pairs": ("pair", ""),
+        "droughts": ("output", ""),
+        "variants": ("variant", ""),
+        "slips": ("",),
+        "runs": ("",),
+    }
+
+
+class IdentifyTables(ReportMethods):
+    _TABLES: ClassVar = {"ranking": ("",)}
+
+
+class VerifyTables(ReportMethods):
+    _TABLES: ClassVar = {"frequencies": ("output", "share"), "counterexample.trace": ("",)}
+
+
+class GuessTables(ReportMethods):
+    _TABLES: ClassVar = {"generators": ("",)}
