@@ -196,7 +196,7 @@ impl Game {
             notes: self.sources.clone(),
             notation: Notation::of(&model.seeds),
             spelling: spelling.clone(),
-            has_chosen_seeds: self.play.seeds.iter().any(|choice| !choice.text.trim().ends_with("any")),
+            has_chosen_seeds: false,
         }
     }
 }

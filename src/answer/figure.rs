@@ -17,26 +17,41 @@ pub struct Headline<'a> {
     pub quantity: &'a Quantity,
 }
 
+/// A headline's key, its name, whether it is a chance, and its figure if the odds have one.
+type Candidate<'a> = (&'static str, &'static str, bool, Option<&'a Quantity>);
+
+fn present<'a>(candidates: &[Candidate<'a>]) -> Vec<Headline<'a>> {
+    let headline = |&(key, name, is_chance, quantity): &Candidate<'a>| {
+        Some(Headline { key, name, is_chance, quantity: quantity? })
+    };
+    candidates.iter().filter_map(headline).collect()
+}
+
 pub fn headlines(odds: &Odds) -> Vec<Headline<'_>> {
     let worth = odds.worth.as_ref();
     let total = odds.total.as_ref();
-    let pattern = odds.pattern.as_ref();
-    let droughts = odds.droughts.as_ref();
-    let all = [
+    let mut all = present(&[
         ("repeat", "Repeats", true, odds.repeat.as_ref()),
         ("worth.mean", "Worth", false, worth.map(|worth| &worth.mean)),
         ("worth.sd", "Worth sd", false, worth.map(|worth| &worth.sd)),
         ("total.mean", "Total", false, total.map(|total| &total.mean)),
         ("total.sd", "Total sd", false, total.map(|total| &total.sd)),
+    ]);
+    all.extend(asked_headlines(odds));
+    all
+}
+
+/// Only those of a pattern or of droughts.
+pub fn asked_headlines(odds: &Odds) -> Vec<Headline<'_>> {
+    let pattern = odds.pattern.as_ref();
+    let droughts = odds.droughts.as_ref();
+    present(&[
         ("pattern.chance", "Chance", true, pattern.map(|pattern| &pattern.chance)),
         ("pattern.matches", "Matches", false, pattern.map(|pattern| &pattern.matches)),
         ("pattern.wait", "Wait", false, pattern.and_then(|pattern| pattern.wait.as_ref())),
         ("droughts.mean", "Droughts", false, droughts.map(|droughts| &droughts.mean)),
         ("droughts.sd", "Droughts sd", false, droughts.map(|droughts| &droughts.sd)),
-    ];
-    all.into_iter()
-        .filter_map(|(key, name, is_chance, quantity)| Some(Headline { key, name, is_chance, quantity: quantity? }))
-        .collect()
+    ])
 }
 
 /// The wider side of an interval.

@@ -27,9 +27,7 @@ impl Answer for Find {
         let columns = columns(self, |name, value| self.basis.notation.seed(name, value));
         if !columns.is_empty() {
             page.blank();
-            let styled = columns
-                .iter()
-                .map(|(name, _)| if name == "slips" { Column::left(name) } else { Column::right(name).toned(Mark) });
+            let styled = columns.iter().map(|column| column.style.clone());
             let shown = rows(&columns)
                 .into_iter()
                 .map(|row| row.into_iter().map(|cell| shortened(cell, &self.basis)).collect());
@@ -85,7 +83,7 @@ impl Answer for Find {
     fn sheet(&self) -> Sheet {
         let next: Vec<_> = self.next.iter().map(Value::to_string).collect();
         let columns = columns(self, |_, value| value.to_string());
-        let mut sheet = Sheet::new(columns.iter().map(|(name, _)| name), rows(&columns))
+        let mut sheet = Sheet::new(columns.iter().map(|column| &column.style.heading), rows(&columns))
             .fact("count", &self.count)
             .fact("distinct", &self.distinct);
         for (name, known) in &self.known {
@@ -103,39 +101,46 @@ impl Answer for Find {
     }
 }
 
-/// The table of matches, a column at a time.
-fn columns(found: &Find, seed_text: impl Fn(&str, &SeedValue) -> String) -> Vec<(String, Vec<String>)> {
-    let mut columns = IndexMap::<String, Vec<String>>::new();
-    for (row, hit) in found.matches.iter().enumerate() {
-        let Match { score, errors, slips, state, position, miss, .. } = hit;
-        let seeds =
-            found.seeds.get(row).into_iter().flatten().map(|(name, value)| (name.as_str(), seed_text(name, value)));
-        let state = state.iter().map(|(name, value)| (name.as_str(), value.clone()));
-        let place = [("position", cell(*position)), ("miss", cell(miss.map(|miss| format!("{miss:+}"))))];
-        let rank = [
-            ("score", cell(score.as_ref())),
-            ("errors", cell(*errors)),
-            ("slips", slips.iter().map(Slip::to_string).collect::<Vec<_>>().join("; ")),
-        ];
-        // A variable of the model keeps its name.
-        let is_taken = |name: &str| {
-            hit.state.contains_key(name) || found.seeds.get(row).is_some_and(|seeds| seeds.contains_key(name))
-        };
-        let rename =
-            |(name, value): (&str, String)| (if is_taken(name) { format!("({name})") } else { name.to_owned() }, value);
-        let named = seeds.chain(state).map(|(name, value)| (name.to_owned(), value));
-        for (name, value) in
-            place.map(rename).into_iter().chain(named).chain(rank.map(rename)).filter(|(_, value)| !value.is_empty())
-        {
-            columns.entry(name).or_insert_with(|| vec![String::new(); found.matches.len()])[row] = value;
-        }
-    }
-    columns.into_iter().collect()
+/// A column of the table of matches, with a cell for each.
+struct MatchColumn {
+    style: Column,
+    cells: Vec<String>,
 }
 
-fn rows(columns: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
-    let count = columns.first().map_or(0, |(_, cells)| cells.len());
-    (0..count).map(|row| columns.iter().map(|(_, cells)| cells[row].clone()).collect()).collect()
+fn columns(found: &Find, seed_text: impl Fn(&str, &SeedValue) -> String) -> Vec<MatchColumn> {
+    let figure = |name: &str| Column::right(name).toned(Mark);
+    let mut columns = IndexMap::<String, MatchColumn>::new();
+    for (row, hit) in found.matches.iter().enumerate() {
+        let Match { score, errors, slips, state, position, miss, .. } = hit;
+        let seeds = found.seeds.get(row);
+        // A variable of the model keeps its name.
+        let heading = |name: &str| {
+            let is_taken = state.contains_key(name) || seeds.is_some_and(|seeds| seeds.contains_key(name));
+            if is_taken { format!("({name})") } else { name.to_owned() }
+        };
+        let mut cells = vec![
+            (figure(&heading("position")), cell(*position)),
+            (figure(&heading("miss")), cell(miss.map(|miss| format!("{miss:+}")))),
+        ];
+        cells.extend(seeds.into_iter().flatten().map(|(name, value)| (figure(name), seed_text(name, value))));
+        cells.extend(state.iter().map(|(name, value)| (figure(name), value.clone())));
+        cells.extend([
+            (figure(&heading("score")), cell(score.as_ref())),
+            (figure(&heading("errors")), cell(*errors)),
+            (Column::left(&heading("slips")), Vec::from_iter(slips.iter().map(Slip::to_string)).join("; ")),
+        ]);
+        for (style, text) in cells.into_iter().filter(|(_, text)| !text.is_empty()) {
+            let column = columns.entry(style.heading.clone());
+            column.or_insert_with(|| MatchColumn { style, cells: vec![String::new(); found.matches.len()] }).cells
+                [row] = text;
+        }
+    }
+    columns.into_values().collect()
+}
+
+fn rows(columns: &[MatchColumn]) -> Vec<Vec<String>> {
+    let count = columns.first().map_or(0, |column| column.cells.len());
+    (0..count).map(|row| columns.iter().map(|column| column.cells[row].clone()).collect()).collect()
 }
 
 /// A state may be an array of thousands.

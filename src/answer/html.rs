@@ -50,10 +50,21 @@ fn block(block: &Block) -> String {
 
 /// Blocks with labels that follow each other make one list.
 pub fn blocks<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> String {
-    let each = Vec::from_iter(blocks.into_iter().map(block));
-    let is_fact = |html: &String| html.starts_with("<dt>");
-    let run = |run: &[String]| if is_fact(&run[0]) { format!("<dl>\n{}</dl>\n", run.concat()) } else { run.concat() };
-    each.chunk_by(|a, b| is_fact(a) == is_fact(b)).map(run).collect()
+    let blocks = Vec::from_iter(blocks);
+    let run = |run: &[&Block]| {
+        let html: String = run.iter().copied().map(block).collect();
+        if is_fact(run[0]) { format!("<dl>\n{html}</dl>\n") } else { html }
+    };
+    blocks.chunk_by(|a, b| is_fact(a) == is_fact(b)).map(run).collect()
+}
+
+/// Whether a block is set as a term and its description.
+fn is_fact(block: &Block) -> bool {
+    match block {
+        Block::Line { tone: Tone::Strong | Tone::Good | Tone::Bad, .. } => false,
+        Block::Line { label, .. } | Block::Outputs { label, .. } => !label.word().is_empty(),
+        Block::Table { .. } | Block::Model { .. } | Block::Blank => false,
+    }
 }
 
 impl Page {

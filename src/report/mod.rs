@@ -134,7 +134,7 @@ pub struct Basis {
     pub assumptions: Vec<String>,
     /// Whatever else a reader should know.
     pub notes: Vec<String>,
-    /// Whether the user left some seeds out, so that "no seed" would say too much.
+    /// Whether the user left some seeds out, so that "no seed" would say too much. Only `find` and `audit` set it.
     #[serde(skip)]
     pub(crate) has_chosen_seeds: bool,
     #[serde(skip)]

@@ -86,3 +86,11 @@ fn a_plot_says_all_that_it_rests_on() {
     folder.assert_says("odds mspacman-fruit mspacman-fruit:mask-06 --set board=9 --plot both.svg", 0, "");
     assert!(folder.read("both.svg").contains("Model: mspacman-fruit:mask-06 with board = 9, from Lucksmith"));
 }
+
+#[test]
+fn no_seed_is_hedged_only_if_some_were_left_out() {
+    let model = "enum Size { Few, Many } output Size; seed size: Size; event go { emit size; }";
+    let folder = Folder::new().with("game.luck", model);
+    folder.assert_says("find game.luck Few --seed Many", 1, "among the seeds that were given");
+    folder.assert_says("find game.luck Few,Many --seed any", 1, "No seed deals these 2 outputs.");
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::hir::{Expr, Function};
-use crate::{Int, Interval, Log, Source, Strays};
+use crate::{Int, Interval, Log, Model, Source, Strays};
 
 /// A [`Play`] as the user wrote it. Whatever is left out is as the model declares it.
 #[derive(Clone, Debug, Default)]
@@ -144,6 +144,12 @@ pub struct Play {
 }
 
 impl Play {
+    /// Whether the user has left out some values of the model's seeds.
+    pub fn narrows_seeds(&self, model: &Model) -> bool {
+        let mut choices = self.seeds.iter().zip(&model.seeds);
+        choices.any(|(choice, seed)| choice.as_ref().is_some_and(|choice| *choice != SeedChoice::Within(seed.domain)))
+    }
+
     /// Whether the game gives a verdict on a condition before each rest.
     pub fn has_condition(&self) -> bool {
         self.condition.is_some()

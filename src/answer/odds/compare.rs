@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use luck_lang::{Setting, message};
 
-use crate::answer::figure::{brief, chance, headlines};
+use crate::answer::figure::{asked_headlines, brief, chance, headlines};
 use crate::answer::page::Tone::{Plain, Quiet};
 use crate::answer::page::{Column, Topic};
 use crate::answer::sheet::cell;
@@ -31,10 +31,8 @@ fn figures(games: &[&Odds], most_outputs: usize) -> (Vec<(String, Vec<String>)>,
 
     let mut rest = IndexMap::<_, Vec<Option<&Quantity>>>::new();
     for (game, odds) in games.iter().enumerate() {
-        for headline in headlines(odds)
-            .into_iter()
-            .filter(|headline| !is_asked || ["pattern.", "droughts."].iter().any(|part| headline.key.starts_with(part)))
-        {
+        let headlines = if is_asked { asked_headlines(odds) } else { headlines(odds) };
+        for headline in headlines {
             rest.entry((headline.name, headline.is_chance)).or_insert_with(|| vec![None; games.len()])[game] =
                 Some(headline.quantity);
         }

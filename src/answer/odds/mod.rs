@@ -56,42 +56,42 @@ impl Answer for Odds {
 
     fn sheet(&self) -> Sheet {
         let mut rows = Vec::new();
-        let mut add = |figure: &str, output: &str, Quantity { value, exact, low, high, .. }: &Quantity| {
-            let bias = self.bias.get(output).filter(|_| figure == "share");
-            rows.push(vec![
-                figure.into(),
-                output.into(),
-                value.to_string(),
-                cell(exact.as_ref()),
-                cell(*low),
-                cell(*high),
-                cell(bias),
-            ]);
-        };
+        let mut add =
+            |figure: &str, output: &str, Quantity { value, exact, low, high, .. }: &Quantity, bias: Option<&f64>| {
+                rows.push(vec![
+                    figure.into(),
+                    output.into(),
+                    value.to_string(),
+                    cell(exact.as_ref()),
+                    cell(*low),
+                    cell(*high),
+                    cell(bias),
+                ]);
+            };
         for (output, share) in &self.frequencies {
-            add("share", output, share);
+            add("share", output, share, self.bias.get(output));
         }
         for headline in super::figure::headlines(self) {
-            add(headline.key, "", headline.quantity);
+            add(headline.key, "", headline.quantity, None);
         }
         for (count, chance) in self.droughts.iter().flat_map(|droughts| droughts.distribution.iter().enumerate()) {
-            add("droughts", &count.to_string(), chance);
+            add("droughts", &count.to_string(), chance, None);
         }
         for (total, chance) in self.total.iter().flat_map(|total| &total.distribution) {
-            add("total", total, chance);
+            add("total", total, chance, None);
         }
         for (field, shares) in &self.fields {
             for (value, share) in shares {
-                add(&format!("field.{field}"), value, share);
+                add(&format!("field.{field}"), value, share, None);
             }
         }
         for (first, row) in &self.pairs {
             for (second, pair) in row {
-                add("pair", &format!("{first} {second}"), pair);
+                add("pair", &format!("{first} {second}"), pair, None);
             }
         }
         for (output, gaps) in &self.gaps {
-            add("gap.mean", output, &gaps.mean);
+            add("gap.mean", output, &gaps.mean, None);
         }
         let sheet = Sheet::new(["figure", "output", "value", "exact", "low", "high", "bias"], rows).close(&self.basis);
         sheet.fact("real", self.real).fact("check", cell(self.check.as_ref().map(|check| &check.text)))

@@ -220,6 +220,7 @@ impl Game {
         }
         let recording = if let Some(Seen::Order(recording)) = seen { Some(recording) } else { None };
         let mut report = figures::report(self, question, &findings, recording, &names, &work.spelling);
+        report.basis.has_chosen_seeds = play.narrows_seeds(model);
         report.basis.notes.extend(seen.into_iter().flat_map(reading_notes).cloned().chain(notes));
         words::conclude(&mut report, question, &findings, recording.and_then(|recording| recording.broken), work);
         Ok(report)

@@ -31,6 +31,7 @@ impl CheckedQuery {
             format!("{}{}", self.searched_over(&found.method), how(&found.method, model)),
             &work.spelling,
         );
+        basis.has_chosen_seeds = self.play.narrows_seeds(model);
         basis.notes.extend(self.notes(&found, work));
         let (outputs_to_settle, alike_for) = match found.outlook {
             Some(Outlook::Settled(outputs)) => (Some(outputs), None),
