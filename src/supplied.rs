@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use luck_formats::Rom;
 use luck_formats::code::CodeFiles;
-use luck_lang::{Diagnostic, Log, Model, Play, Source, Unmet, limits};
+use luck_lang::{Diagnostic, DrawLog, Model, Play, Source, Unmet, limits};
 
 use crate::report::wording::counted;
 use crate::{Error, Game, Text};
@@ -118,7 +118,7 @@ impl Game {
         game.sources.push(format!("The {count} of {} stood in for `{}`.", log.source.name, generator.name));
         game.sources.extend(recording.notes);
         game.known.push(generator.name.clone());
-        play.log = Some(Log { generator, draws });
+        play.log = Some(DrawLog { generator, draws });
         Ok(game)
     }
 }

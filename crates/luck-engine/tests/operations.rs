@@ -56,13 +56,13 @@ impl Domain {
         let mut value = Operand::int(0);
         for word in 0..self.words() {
             let input = code.input(Interval::unsigned(32));
-            let part = code.by(Op::Shl, input.into(), 32 * word);
+            let part = code.op_const(Op::Shl, input.into(), 32 * word);
             value = code.op(Op::Or, part, value);
         }
         let (wrap, mask) = Op::wrap(self.range.width(), self.range.is_signed());
-        let value = code.by(wrap, value, mask);
-        let value = code.by(Op::Max, value, self.range.lo);
-        code.by(Op::Min, value, self.range.hi)
+        let value = code.op_const(wrap, value, mask);
+        let value = code.op_const(Op::Max, value, self.range.lo);
+        code.op_const(Op::Min, value, self.range.hi)
     }
 }
 
@@ -165,8 +165,8 @@ fn check(op: Op, left: &Domain, right: &Domain, constant: Constant, live_bits: u
     for &a in &a.operands {
         for &b in &b.operands {
             let result = code.op(op, a, b);
-            let live = code.by(Op::And, result, Interval::unsigned(live_bits).hi);
-            cells.extend((0..live_bits.div_ceil(32)).map(|word| code.by(Op::Shr, live, 32 * word)));
+            let live = code.op_const(Op::And, result, Interval::unsigned(live_bits).hi);
+            cells.extend((0..live_bits.div_ceil(32)).map(|word| code.op_const(Op::Shr, live, 32 * word)));
         }
     }
     let width = cells.len();

@@ -97,8 +97,8 @@ impl Counts {
 
 /// Reads a text, or one of its sheets.
 fn parse(text: &Arc<Source>, output: &Type, options: &ReadOptions) -> Read<Parsed> {
-    if text.text.len() > Recording::BYTES {
-        return Err(text::too_large(&text.name, Recording::BYTES));
+    if text.text.len() > Recording::MAX_BYTES {
+        return Err(text::too_large(&text.name, Recording::MAX_BYTES));
     }
     match &sheets::split(text)[..] {
         [] => form::parse(text, output, options),

@@ -35,7 +35,7 @@ pub struct RealGenerator {
 
 /// What a generator returned in a real game, call by call.
 #[derive(Clone, Debug)]
-pub struct Log {
+pub struct DrawLog {
     /// The generator that it stands in for.
     pub generator: Generator,
     /// At least one.

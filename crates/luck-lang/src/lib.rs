@@ -34,7 +34,7 @@ mod types;
 
 pub use console::{Buttons, Console, OutputWatch, Press, System, Watch};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Source, Span, did_you_mean};
-pub use generator::{Generator, Log, RealGenerator};
+pub use generator::{DrawLog, Generator, RealGenerator};
 pub use ir::Verdict;
 pub use lower::{Dice, Role};
 pub use memory::{Place, Placement, RomTable, Unmet};

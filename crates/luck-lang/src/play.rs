@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::hir::{Expr, Function};
-use crate::{Int, Interval, Log, Model, Source, Strays};
+use crate::{DrawLog, Int, Interval, Model, Source, Strays};
 
 /// A [`Play`] as the user wrote it. Whatever is left out is as the model declares it.
 #[derive(Clone, Debug, Default)]
@@ -130,7 +130,7 @@ pub struct Play {
     /// Whether the one step stands alone, with no `start` before it.
     pub is_alone: bool,
     /// What stands in for a generator.
-    pub log: Option<Log>,
+    pub log: Option<DrawLog>,
     /// Draws that the game makes and the model leaves out.
     pub strays: Option<Strays>,
     /// If a player chooses what happens, what they choose among. The game then draws a move after each rest.

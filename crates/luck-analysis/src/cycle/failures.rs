@@ -86,7 +86,7 @@ impl Machines<'_> {
     fn failing_states(&self, most: u128) -> Option<(Vec<Vec<Int>>, bool)> {
         let step = self.live.one_step();
         let mut code = Builder::resume(step.clone());
-        code.weave(&step, |_, _| (), |_, exit| if *exit == Exit::Accept { Exit::Stop } else { exit.clone() });
+        code.rewrite_all(&step, |_, _| (), |_, exit| if *exit == Exit::Accept { Exit::Stop } else { exit.clone() });
         passes::simplify(&mut code.program);
         // Only the bits that can decide a failure are tried.
         let masks = live_masks(&code.program);

@@ -45,7 +45,7 @@ impl<'a> Machines<'a> {
             let mut masks = bits_of_the_model(model, play);
             masks.retain(|(reg, _)| changed.contains(reg));
             let mut silent = Builder::resume(game);
-            silent.weave(&lowered, |_, _| (), |_, exit| exit.clone());
+            silent.rewrite_all(&lowered, |_, _| (), |_, exit| exit.clone());
             game = keep(silent.program, &if masks.is_empty() { all_bits(&watched) } else { masks }, true);
         } else if model.output == Type::Unit {
             game = keep(game, &all_bits(&watched), true);

@@ -54,8 +54,8 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
     // Holding a value to its range changes nothing, but keeps it as narrow as that.
     let update = |code: &mut Builder, reg, op, by| {
         let value = code.op(op, Operand::Reg(reg), by);
-        let value = code.by(Op::Min, value, range.hi);
-        let value = code.by(Op::Max, value, range.lo);
+        let value = code.op_const(Op::Min, value, range.hi);
+        let value = code.op_const(Op::Max, value, range.lo);
         code.set(reg, value);
     };
     let look = |code: &mut Builder, cells: &[Operand]| {
@@ -64,15 +64,15 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
                 let is_open = reader.slip(code, cells);
                 for used in 0..goal.errors {
                     let is_short = reader.is_short(code, used as usize);
-                    let more = code.by(Op::Mul, is_short, goal.errors);
-                    let errors = code.by(Op::Add, more, used);
+                    let more = code.op_const(Op::Mul, is_short, goal.errors);
+                    let errors = code.op_const(Op::Add, more, used);
                     update(code, score, Op::Min, errors);
                 }
                 code.guard(is_open, done);
             }
             (_, Some(wanted)) => {
                 let comes = fits(code, cells, &whole, wanted);
-                let is_dry = code.by(Op::Xor, comes, 1);
+                let is_dry = code.op_const(Op::Xor, comes, 1);
                 update(code, run, Op::Add, is_dry);
                 update(code, run, Op::Mul, is_dry);
                 update(code, score, Op::Max, run.into());
@@ -87,7 +87,7 @@ pub(super) fn program(search: &Search, is_indexed: bool) -> Result<Option<(Progr
         let has_more = code.op(Op::Lt, position.into(), Operand::size(length));
         code.guard(has_more, done);
     };
-    code.weave(&search.game, look, |code, exit| match *exit {
+    code.rewrite_all(&search.game, look, |code, exit| match *exit {
         Exit::Rest(next) => Exit::Jump(next),
         Exit::Draw(_) | Exit::Wait { .. } if goal.best.is_some() => {
             code.set(score, Operand::Const(beyond));

@@ -67,7 +67,7 @@ impl Search<'_> {
         code.set(left, Operand::int(draws));
         code.exit(Exit::Jump(self.game.entry), accept);
         code.exit(Exit::Accept, reject);
-        code.weave_verdicts(
+        code.rewrite_with_verdicts(
             &self.game,
             |code, cells| code.push(Inst::Emit(cells.to_vec())),
             |code, verdict| code.push(Inst::Verdict(verdict.into())),
@@ -75,10 +75,11 @@ impl Search<'_> {
                 Exit::Wait { .. } => Exit::Jump(accept),
                 Exit::Draw(draw) => {
                     let span = code.op(Op::Sub, draw.ends[1], draw.ends[0]);
-                    for is_known in [code.op(Op::Lt, Operand::int(0), left.into()), code.by(Op::Lt, span, faces)] {
+                    for is_known in [code.op(Op::Lt, Operand::int(0), left.into()), code.op_const(Op::Lt, span, faces)]
+                    {
                         code.guard(is_known, accept);
                     }
-                    let [digit, rest] = [Op::Rem, Op::Div].map(|op| code.by(op, digits.into(), faces));
+                    let [digit, rest] = [Op::Rem, Op::Div].map(|op| code.op_const(op, digits.into(), faces));
                     let is_face = code.op(Op::Le, digit, span);
                     code.guard(is_face, reject);
                     let face = code.op(Op::Add, draw.ends[0], digit);

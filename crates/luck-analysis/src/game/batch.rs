@@ -92,8 +92,8 @@ impl BatchGame {
         let over = code.block();
         code.leave(Exit::Jump(first));
         let count = |code: &mut Builder| {
-            let less = code.by(Op::Add, left.into(), -1);
-            let less = code.by(Op::And, less, u32::MAX);
+            let less = code.op_const(Op::Add, left.into(), -1);
+            let less = code.op_const(Op::And, less, u32::MAX);
             code.set(left, less);
             let has_more = code.op(Op::Lt, Operand::int(0), less);
             code.guard(has_more, over);
@@ -105,7 +105,7 @@ impl BatchGame {
                 count(code);
             }
         };
-        code.weave(game, show, |code, exit| match exit {
+        code.rewrite_all(game, show, |code, exit| match exit {
             Exit::Rest(head) => {
                 if until == Until::Events {
                     count(code);
@@ -133,12 +133,12 @@ impl BatchGame {
 fn roll(code: &mut Builder, Draw { into, ends: [lo, hi], .. }: &Draw, most: Interval, rng: [Reg; 2]) {
     const SPARE_BITS: u32 = 20;
     let span = code.op(Op::Sub, *hi, *lo);
-    let faces = code.by(Op::Add, span, 1);
+    let faces = code.op_const(Op::Add, span, 1);
     let width = Interval::new(0, span.constant().unwrap_or(most.hi - most.lo)).width();
     let is_even = faces.constant().is_some_and(|faces| faces.count_ones() == 1);
     let words = (width.min(129) + if is_even { 0 } else { SPARE_BITS }).div_ceil(32);
     let bits = (0..words).fold(Operand::int(0), |high, _| {
-        let high = code.by(Op::Shl, high, 32);
+        let high = code.op_const(Op::Shl, high, 32);
         let low = word(code, rng);
         code.op(Op::Or, high, low)
     });
@@ -146,7 +146,7 @@ fn roll(code: &mut Builder, Draw { into, ends: [lo, hi], .. }: &Draw, most: Inte
         _ if is_even => code.op(Op::And, bits, span),
         1 => {
             let product = code.op(Op::Mul, bits, faces);
-            code.by(Op::Shr, product, 32)
+            code.op_const(Op::Shr, product, 32)
         }
         _ => code.op(Op::Rem, bits, faces),
     };
@@ -161,10 +161,10 @@ fn roll(code: &mut Builder, Draw { into, ends: [lo, hi], .. }: &Draw, most: Inte
 fn word(code: &mut Builder, [counter, key]: [Reg; 2]) -> Operand {
     let wrapped = |code: &mut Builder, op, a, b: Operand| {
         let result = code.op(op, a, b);
-        code.by(Op::And, result, u32::MAX)
+        code.op_const(Op::And, result, u32::MAX)
     };
     let fold = |code: &mut Builder, bits, shift: u32| {
-        let high = code.by(Op::Shr, bits, shift);
+        let high = code.op_const(Op::Shr, bits, shift);
         code.op(Op::Xor, bits, high)
     };
     let mut bits = wrapped(code, Op::Add, counter.into(), Operand::int(1));

@@ -50,7 +50,7 @@ impl Resumable {
             let next = code.block();
             code.enter(next);
         };
-        code.weave(game, emit, |_, exit| exit.clone());
+        code.rewrite_all(game, emit, |_, exit| exit.clone());
         Self { live: LiveBits::of(&code.program, None), program: code.program }
     }
 }

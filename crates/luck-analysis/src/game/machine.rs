@@ -36,7 +36,7 @@ pub(crate) fn keep(game: Program, masks: &Masks, is_after: bool) -> Program {
         code.current = kept;
         let cells = masks.iter().map(|&(reg, mask)| {
             let value = code.load(&array(&code.program, reg), Operand::int(0));
-            code.by(Op::And, value, mask)
+            code.op_const(Op::And, value, mask)
         });
         let cells = cells.collect();
         code.push(Inst::Keep(cells));
@@ -184,11 +184,11 @@ impl Machine {
         code.exit(Exit::Jump(first), rest);
         let values = self.load(&mut code, 0..self.cells.len());
         let masked =
-            values.into_iter().zip(&self.packing.slots).map(|(value, slot)| code.by(Op::And, value, slot.mask));
+            values.into_iter().zip(&self.packing.slots).map(|(value, slot)| code.op_const(Op::And, value, slot.mask));
         let masked = masked.collect();
         code.push(Inst::Emit(masked));
         code.leave(Exit::Accept);
-        code.weave(
+        code.rewrite_all(
             &self.game,
             |_, _| (),
             |_, exit| if let Exit::Rest(_) = exit { Exit::Jump(rest) } else { exit.clone() },

@@ -115,12 +115,12 @@ impl Packing {
         }
         for (value, slot) in values.iter_mut().zip(&self.slots) {
             if slot.range.is_signed() {
-                *value = code.by(Op::Signed(slot.range.width()), *value, 0);
+                *value = code.op_const(Op::Signed(slot.range.width()), *value, 0);
             }
             // This changes nothing, but keeps the range that the value is known to have.
             if slot.is_whole() {
-                let capped = code.by(Op::Min, *value, slot.range.hi);
-                *value = code.by(Op::Max, capped, slot.range.lo);
+                let capped = code.op_const(Op::Min, *value, slot.range.hi);
+                *value = code.op_const(Op::Max, capped, slot.range.lo);
             }
         }
         values
@@ -129,7 +129,7 @@ impl Packing {
 
 /// Writes the code that moves the bits under a mask from one place to another.
 fn moved(code: &mut Builder, value: Operand, from: u32, mask: u32, to: u32) -> Operand {
-    let lowered = code.by(Op::Shr, value, from);
-    let bits = code.by(Op::And, lowered, mask);
-    code.by(Op::Shl, bits, to)
+    let lowered = code.op_const(Op::Shr, value, from);
+    let bits = code.op_const(Op::And, lowered, mask);
+    code.op_const(Op::Shl, bits, to)
 }

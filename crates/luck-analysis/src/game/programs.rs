@@ -110,7 +110,7 @@ pub(crate) fn showing_sights<'a>(
         }
         code.push(Inst::Emit(flags));
     };
-    code.weave(lowered, show, |_, exit| exit.clone());
+    code.rewrite_all(lowered, show, |_, exit| exit.clone());
     let count = sights.len();
     for (number, sight) in sights.iter_mut().enumerate() {
         **sight = Sight::new(vec![

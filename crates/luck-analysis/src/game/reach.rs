@@ -1,7 +1,7 @@
 //! Bounds on what a game can emit, from the ranges of its registers.
 
 use luck_lang::ir::{BlockId, Inst, Program};
-use luck_lang::passes::{Known, Ranges};
+use luck_lang::passes::{KnownRanges, Ranges};
 use luck_lang::{Interval, Model, Scalar, Type};
 
 /// The most outputs that count as few.
@@ -11,7 +11,7 @@ const FEW_OUTPUTS: f64 = 4096.0;
 pub(crate) fn cells(game: &Program, output: &Type) -> Vec<Vec<Interval>> {
     let mut reach = vec![Vec::new(); output.cells()];
     let ranges = Ranges::of(game);
-    let mut known = Known::new(game);
+    let mut known = KnownRanges::new(game);
     for (id, block) in game.blocks.iter().enumerate() {
         if !ranges.enter(BlockId(id), &mut known) {
             continue;

@@ -35,7 +35,7 @@ pub(crate) fn mask(code: &mut Builder, cells: &[Operand], whole: &[Interval], si
     let mut mask = Operand::int(0);
     for (sight, place) in sights.iter().zip(0u32..) {
         let flag = fits(code, cells, whole, sight);
-        let bit = code.by(Op::Shl, flag, place);
+        let bit = code.op_const(Op::Shl, flag, place);
         mask = code.op(Op::Or, mask, bit);
     }
     mask
@@ -55,15 +55,15 @@ pub(crate) fn kind(code: &mut Builder, automaton: &Automaton, whole: &[Interval]
     if let [range] = *whole
         && range.count() <= MAX_TABLE
     {
-        let place = code.by(Op::Sub, output[0], range.lo);
+        let place = code.op_const(Op::Sub, output[0], range.lo);
         return code.load(&table(range.values().map(|value| automaton.kind(&[value]))), place);
     }
     let fitting = mask(code, output, whole, &automaton.sights);
     let mut kind = Operand::int(0);
     for (allowed, number) in automaton.kinds.iter().zip(0u32..).skip(1) {
         let expected: Int = allowed.iter().zip(0u32..).map(|(&fits, place)| Int::from(fits) << place).sum();
-        let is_this = code.by(Op::Eq, fitting, expected);
-        let term = code.by(Op::Mul, is_this, number);
+        let is_this = code.op_const(Op::Eq, fitting, expected);
+        let term = code.op_const(Op::Mul, is_this, number);
         kind = code.op(Op::Add, kind, term);
     }
     kind

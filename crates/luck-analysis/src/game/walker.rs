@@ -155,14 +155,14 @@ fn finish(machine: &Machine, mut code: Builder, rest: BlockId, result: Operand, 
     let over = code.block();
     code.exit(Exit::Stop, over);
     words.fill(Operand::int(0));
-    words[machine.packing.words()] = code.by(Op::Or, left, IS_OVER);
+    words[machine.packing.words()] = code.op_const(Op::Or, left, IS_OVER);
     code.push(Inst::Emit(words));
     let reroute = |_: &mut Builder, exit: &Exit| match exit {
         Exit::Rest(_) => Exit::Jump(rest),
         Exit::Stop => Exit::Jump(over),
         _ => exit.clone(),
     };
-    code.weave(&machine.game, |_, _| (), reroute);
+    code.rewrite_all(&machine.game, |_, _| (), reroute);
     passes::simplify(&mut code.program);
     passes::pack_arrays(&mut code.program);
     code.program
@@ -182,18 +182,18 @@ fn hash(machine: &Machine, code: &mut Builder) -> Operand {
     let mut sum = Operand::int(0);
     let mut place = 0;
     for (value, mask) in values.into_iter().zip(chosen.into_iter().map(|slot| slots[slot].mask)) {
-        let bits = code.by(Op::And, value, mask);
+        let bits = code.op_const(Op::And, value, mask);
         for word in (0..luck_lang::Int::BITS).step_by(32).filter(|&word| (mask >> word).as_u32() != 0) {
-            let part = code.by(Op::Shr, bits, word);
-            let part = code.by(Op::Shl, part, place % 13);
+            let part = code.op_const(Op::Shr, bits, word);
+            let part = code.op_const(Op::Shl, part, place % 13);
             sum = code.op(Op::Xor, sum, part);
             place += 3;
         }
     }
     // Fibonacci hashing: the high bits of a product with 2^32 over the golden ratio.
-    let product = code.by(Op::Mul, sum, 0x9E37_79B1_u32);
-    let word = code.by(Op::And, product, u32::MAX);
-    code.by(Op::Shr, word, 1)
+    let product = code.op_const(Op::Mul, sum, 0x9E37_79B1_u32);
+    let word = code.op_const(Op::And, product, u32::MAX);
+    code.op_const(Op::Shr, word, 1)
 }
 
 #[derive(Debug)]

@@ -43,7 +43,7 @@ impl<'a> PatternMatcher<'a> {
 
     fn read(&self, code: &mut Builder, whole: &[Interval], output: &[Operand]) {
         let kind = kind(code, self.automaton, whole, output);
-        let row = code.by(Op::Mul, self.state.into(), self.automaton.kinds.len() as u64);
+        let row = code.op_const(Op::Mul, self.state.into(), self.automaton.kinds.len() as u64);
         let step = code.op(Op::Add, row, kind);
         let next = code.load(&self.next, step);
         code.set(self.state, next);
@@ -52,11 +52,11 @@ impl<'a> PatternMatcher<'a> {
     /// Gives up if a match cannot come within the outputs that are `left`. Once one has, they stop counting.
     fn prune(&self, code: &mut Builder, left: Reg) {
         let distance = code.load(&self.distances, self.state.into());
-        let is_open = code.by(Op::Ne, distance, 0);
+        let is_open = code.op_const(Op::Ne, distance, 0);
         let rest = code.op(Op::Mul, left.into(), is_open);
         code.set(left, rest);
         let is_late = code.op(Op::Lt, rest, distance);
-        let lost = code.by(Op::Mul, is_late, self.lost);
+        let lost = code.op_const(Op::Mul, is_late, self.lost);
         let state = code.op(Op::Max, self.state.into(), lost);
         code.set(self.state, state);
     }
@@ -89,8 +89,8 @@ pub(super) fn with_goal(question: &Question, lowered: &Program, seeds: &Seeds) -
             matcher.read(code, &whole, cells);
         }
         let Some(left) = left else { return };
-        let fewer = code.by(Op::Sub, left.into(), 1);
-        let fewer = code.by(Op::Max, fewer, -Int::from(matcher.is_none()));
+        let fewer = code.op_const(Op::Sub, left.into(), 1);
+        let fewer = code.op_const(Op::Max, fewer, -Int::from(matcher.is_none()));
         code.set(left, fewer);
         if let Some(matcher) = &matcher {
             matcher.prune(code, left);
@@ -100,17 +100,17 @@ pub(super) fn with_goal(question: &Question, lowered: &Program, seeds: &Seeds) -
         let (distance, is_lost) = match (&matcher, left) {
             (Some(matcher), _) => (
                 code.load(&matcher.distances, matcher.state.into()),
-                code.by(Op::Eq, matcher.state.into(), matcher.lost),
+                code.op_const(Op::Eq, matcher.state.into(), matcher.lost),
             ),
-            (None, Some(left)) => [code.by(Op::Lt, left.into(), 0); 2].into(),
+            (None, Some(left)) => [code.op_const(Op::Lt, left.into(), 0); 2].into(),
             (None, None) => [Operand::int(0); 2].into(),
         };
-        let is_there = code.by(Op::Eq, distance, 0);
+        let is_there = code.op_const(Op::Eq, distance, 0);
         verdict.holds = code.op(Op::And, verdict.holds, is_there);
         verdict.shortfall = code.op(Op::Add, verdict.shortfall, distance);
         verdict.is_over = code.op(Op::Or, verdict.is_over, is_lost);
         code.push(Inst::Verdict(verdict.into()));
     };
-    code.weave_verdicts(lowered, on_emit, on_verdict, |_, exit| exit.clone());
+    code.rewrite_with_verdicts(lowered, on_emit, on_verdict, |_, exit| exit.clone());
     Ok(code.program)
 }

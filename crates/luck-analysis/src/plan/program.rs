@@ -30,8 +30,8 @@ pub(super) fn one_move(machine: &Machine, faults: &[Fault], moves: &Range<usize>
     let rest = code.block();
     let lost = code.block();
     let emit = |code: &mut Builder, [cost, flags, value]: [Operand; 3], state: Vec<Operand>| {
-        let high = code.by(Op::Shr, value, 32);
-        let halves = [value, high].map(|half| code.by(Op::And, half, u32::MAX));
+        let high = code.op_const(Op::Shr, value, 32);
+        let halves = [value, high].map(|half| code.op_const(Op::And, half, u32::MAX));
         code.push(Inst::Emit([cost, flags].into_iter().chain(halves).chain(state).collect()));
     };
     code.exit(Exit::Jump(machine.head), rest);
@@ -41,16 +41,16 @@ pub(super) fn one_move(machine: &Machine, faults: &[Fault], moves: &Range<usize>
     let on_verdict = |code: &mut Builder, verdict: Verdict| {
         let can_go_on = code.op(Op::Le, verdict.is_over, verdict.holds);
         code.guard(can_go_on, lost);
-        let is_short = code.by(Op::Xor, verdict.holds, 1);
-        let shortfall = code.by(Op::Max, verdict.shortfall, 1);
+        let is_short = code.op_const(Op::Xor, verdict.holds, 1);
+        let shortfall = code.op_const(Op::Max, verdict.shortfall, 1);
         let distance = code.op(Op::Mul, is_short, shortfall);
-        let over = code.by(Op::Mul, verdict.is_over, IS_OVER);
+        let over = code.op_const(Op::Mul, verdict.is_over, IS_OVER);
         let both = code.op(Op::Or, distance, over);
         code.set(cost, verdict.spent);
         code.set(flags, both);
         code.set(value, verdict.value);
     };
-    code.weave_verdicts(
+    code.rewrite_with_verdicts(
         &machine.game,
         |_, _| (),
         on_verdict,

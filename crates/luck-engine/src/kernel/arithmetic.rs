@@ -54,7 +54,7 @@ impl Graph {
     /// All ones if the number is negative, and otherwise 0.
     pub fn sign(&mut self, wide: &Wide) -> Value {
         match wide.words.last() {
-            Some(&top) if wide.signed => self.by(WordOp::Sar, top, 31),
+            Some(&top) if wide.signed => self.word_const(WordOp::Sar, top, 31),
             _ => self.number(0),
         }
     }
@@ -110,7 +110,7 @@ impl Graph {
                 let set = self.word_at(&a.wide, 0);
                 let item = self.saturated_word(b);
                 let moved = self.word(WordOp::Shr, set, item);
-                let member = self.by(WordOp::And, moved, 1);
+                let member = self.word_const(WordOp::And, moved, 1);
                 let holds = self.is(Test::Ne, member, 0);
                 self.bit(holds)
             }
@@ -187,7 +187,7 @@ impl Graph {
         let counts = count.range.meet(Interval::new(0, most)).filter(|&counts| counts == count.range);
         let mut count = self.saturated_word(count);
         if counts.is_none() {
-            count = self.by(WordOp::Min, count, Int::BITS);
+            count = self.word_const(WordOp::Min, count, Int::BITS);
         }
         let counts = counts.unwrap_or(Interval::new(0, most));
         if op == Op::Shr
@@ -228,8 +228,8 @@ impl Graph {
         let mut wide = self.reshape(a, Shape { words: bits.div_ceil(32) as usize, signed: true });
         let top = wide.words.len() - 1;
         let spare = bits.next_multiple_of(32) - bits;
-        let raised = self.by(WordOp::Shl, wide.words[top], spare);
-        wide.words[top] = self.by(WordOp::Sar, raised, spare);
+        let raised = self.word_const(WordOp::Shl, wide.words[top], spare);
+        wide.words[top] = self.word_const(WordOp::Sar, raised, spare);
         self.reshape(&wide, shape)
     }
 
@@ -247,7 +247,7 @@ impl Graph {
             } else {
                 // Flipping the sign bit puts signed numbers in unsigned order.
                 let flip = u32::from(shape.signed && word + 1 == shape.words) << 31;
-                let [a, b] = [a, b].map(|side| self.by(WordOp::Xor, side, flip));
+                let [a, b] = [a, b].map(|side| self.word_const(WordOp::Xor, side, flip));
                 let decides = self.test(if word == 0 && op == Op::Le { Test::Le } else { Test::Lt }, a, b);
                 let ties = self.test(Test::Eq, a, b);
                 let lower_decides = self.logic(Logic::And, ties, holds);
@@ -261,11 +261,11 @@ impl Graph {
     fn popcount(&mut self, word: Value) -> Value {
         let bytes =
             [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0F0F_0F0F)].into_iter().fold(word, |sums, (width, mask)| {
-                let moved = self.by(WordOp::Shr, sums, width);
-                let [low, high] = [sums, moved].map(|fields| self.by(WordOp::And, fields, mask));
+                let moved = self.word_const(WordOp::Shr, sums, width);
+                let [low, high] = [sums, moved].map(|fields| self.word_const(WordOp::And, fields, mask));
                 self.word(WordOp::Add, low, high)
             });
-        let total = self.by(WordOp::Mul, bytes, 0x0101_0101);
-        self.by(WordOp::Shr, total, 24)
+        let total = self.word_const(WordOp::Mul, bytes, 0x0101_0101);
+        self.word_const(WordOp::Shr, total, 24)
     }
 }

@@ -1,7 +1,7 @@
 //! What a block costs on vectors. An operation may be one node or fifty, so this translates it to see.
 
 use luck_lang::ir::{BlockId, Inst, Operand, Program};
-use luck_lang::passes::{Facts, Known};
+use luck_lang::passes::{Facts, KnownRanges};
 
 use super::arithmetic::Shape;
 use super::graph::Graph;
@@ -12,13 +12,13 @@ pub(super) struct Costs<'a> {
     program: &'a Program,
     facts: &'a Facts,
     banks: &'a Banks,
-    known: Known<'a>,
+    known: KnownRanges<'a>,
     costs: Vec<Option<f64>>,
 }
 
 impl<'a> Costs<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, banks: &'a Banks) -> Self {
-        Self { program, facts, banks, known: Known::new(program), costs: vec![None; program.blocks.len()] }
+        Self { program, facts, banks, known: KnownRanges::new(program), costs: vec![None; program.blocks.len()] }
     }
 
     /// Roughly, the vector instructions of a block. It is worked out once.

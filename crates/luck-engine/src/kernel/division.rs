@@ -72,19 +72,19 @@ impl Graph {
         let is_exact = |&shift: &u32| most * (factor(shift) * by - (1 << shift)) < 1 << shift;
         let shift = (0..=64).find(is_exact).expect("the error is below 2^32, and so is the dividend");
         if most * factor(shift) < 1 << 32 {
-            let product = self.by(WordOp::Mul, word, factor(shift) as u32);
-            return self.by(WordOp::Shr, product, shift);
+            let product = self.word_const(WordOp::Mul, word, factor(shift) as u32);
+            return self.word_const(WordOp::Shr, product, shift);
         }
         let shift = shift.max(32);
-        let high = self.by(WordOp::MulHigh, word, factor(shift) as u32);
+        let high = self.word_const(WordOp::MulHigh, word, factor(shift) as u32);
         if factor(shift) < 1 << 32 {
-            return self.by(WordOp::Shr, high, shift - 32);
+            return self.word_const(WordOp::Shr, high, shift - 32);
         }
         // The factor has 33 bits. Its top bit adds the dividend, which is halved so as not to overflow.
         let difference = self.word(WordOp::Sub, word, high);
-        let half = self.by(WordOp::Shr, difference, 1);
+        let half = self.word_const(WordOp::Shr, difference, 1);
         let sum = self.word(WordOp::Add, half, high);
-        self.by(WordOp::Shr, sum, shift - 33)
+        self.word_const(WordOp::Shr, sum, shift - 33)
     }
 
     /// x c mod m by Shoup's multiplication, for m < 2^31. With c' = ⌊c 2^32 / m⌋ worked out beforehand,
@@ -93,11 +93,11 @@ impl Graph {
         // (x c mod m) d mod m = x (c d mod m) mod m, which does not wait for the inner residue.
         let (word, earlier) = self.residues.get(&(word, modulus)).copied().unwrap_or((word, 1));
         let factor = (u64::from(factor) * u64::from(earlier) % u64::from(modulus)) as u32;
-        let quotient = self.by(WordOp::MulHigh, word, ((u64::from(factor) << 32) / u64::from(modulus)) as u32);
-        let product = self.by(WordOp::Mul, word, factor);
-        let multiple = self.by(WordOp::Mul, quotient, modulus);
+        let quotient = self.word_const(WordOp::MulHigh, word, ((u64::from(factor) << 32) / u64::from(modulus)) as u32);
+        let product = self.word_const(WordOp::Mul, word, factor);
+        let multiple = self.word_const(WordOp::Mul, quotient, modulus);
         let remainder = self.word(WordOp::Sub, product, multiple);
-        let less = self.by(WordOp::Sub, remainder, modulus);
+        let less = self.word_const(WordOp::Sub, remainder, modulus);
         let least = self.word(WordOp::Min, remainder, less);
         self.residues.insert((least, modulus), (word, factor));
         self.bounded(least, modulus - 1)
@@ -117,21 +117,24 @@ impl Graph {
         let reciprocal = (u64::MAX / u64::from(by)) as u32;
         for word in words.iter_mut().rev() {
             let pair = Shape { words: 2, signed: false };
-            let product = pair.build(|half| self.by([WordOp::Mul, WordOp::MulHigh][half], remainder, reciprocal));
+            let product =
+                pair.build(|half| self.word_const([WordOp::Mul, WordOp::MulHigh][half], remainder, reciprocal));
             let estimate = self.add(WordOp::Add, &product, &pair.build(|half| [*word, remainder][half]), pair).words;
-            let mut quotient = self.by(WordOp::Add, estimate[1], 1);
-            let multiple = self.by(WordOp::Mul, quotient, by);
+            let mut quotient = self.word_const(WordOp::Add, estimate[1], 1);
+            let multiple = self.word_const(WordOp::Mul, quotient, by);
             remainder = self.word(WordOp::Sub, *word, multiple);
             let divisor = self.number(by);
             for (test, bound, step) in [(Test::Lt, estimate[0], u32::MAX), (Test::Le, divisor, 1)] {
                 let is_off = self.test(test, bound, remainder);
-                let corrected =
-                    [self.by(WordOp::Add, quotient, step), self.by(WordOp::Sub, remainder, by.wrapping_mul(step))];
+                let corrected = [
+                    self.word_const(WordOp::Add, quotient, step),
+                    self.word_const(WordOp::Sub, remainder, by.wrapping_mul(step)),
+                ];
                 quotient = self.select(is_off, corrected[0], quotient);
                 remainder = self.select(is_off, corrected[1], remainder);
             }
             *word = quotient;
         }
-        [words, vec![self.by(WordOp::Shr, remainder, normalising_shift)]]
+        [words, vec![self.word_const(WordOp::Shr, remainder, normalising_shift)]]
     }
 }

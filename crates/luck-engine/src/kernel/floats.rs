@@ -105,7 +105,7 @@ impl Graph {
         let single = if Interval::signed(32).covers(integer.range) {
             self.single(RealOp::FromInt, word, word)
         } else {
-            let halves = [self.by(WordOp::And, word, 0xFFFF), self.by(WordOp::Shr, word, 16)];
+            let halves = [self.word_const(WordOp::And, word, 0xFFFF), self.word_const(WordOp::Shr, word, 16)];
             let [low, high] = halves.map(|half| self.single(RealOp::FromInt, half, half));
             let scale = self.number(65536f32.to_bits());
             let high = self.single(RealOp::Mul, high, scale);
@@ -119,7 +119,7 @@ impl Graph {
         let mut sum = None;
         for (index, &word) in integer.words.iter().enumerate().rev() {
             let bias = u32::from(integer.signed && index + 1 == integer.words.len()) << 31;
-            let words = vec![self.by(WordOp::Xor, word, bias), self.number((TWO_52.to_bits() >> 32) as u32)];
+            let words = vec![self.word_const(WordOp::Xor, word, bias), self.number((TWO_52.to_bits() >> 32) as u32)];
             let biased = self.doubles_of(&Wide { words, signed: false });
             let limb = self.doubles_by(RealOp::Sub, biased, TWO_52 + f64::from(bias));
             sum = Some(sum.map_or(limb, |higher| {
@@ -136,7 +136,10 @@ impl Graph {
         let bias = 1.5 * TWO_52;
         let biased = self.doubles_by(RealOp::Add, whole, bias);
         let words = self.words_of(biased).words;
-        Wide { words: vec![words[0], self.by(WordOp::Sub, words[1], (bias.to_bits() >> 32) as u32)], signed: true }
+        Wide {
+            words: vec![words[0], self.word_const(WordOp::Sub, words[1], (bias.to_bits() >> 32) as u32)],
+            signed: true,
+        }
     }
 
     /// The bits of a float without its sign, and the mask of the lanes in which it is no NaN.
@@ -164,7 +167,7 @@ impl Graph {
             }
             let range = Interval::signed(float.bits());
             let top = self.word_at(&bits.wide, float.bits() as usize / 32 - 1);
-            let sign = self.by(WordOp::Sar, top, 31);
+            let sign = self.word_const(WordOp::Sar, top, 31);
             Number { wide: self.negate_if(&magnitude.wide, sign, Shape::whole(range)), range }
         });
         let ordered = self.compare(op, &a, &b);

@@ -103,7 +103,7 @@ impl Graph {
     }
 
     /// [`Graph::word`] with a constant on the right.
-    pub fn by(&mut self, op: WordOp, a: Value, b: u32) -> Value {
+    pub fn word_const(&mut self, op: WordOp, a: Value, b: u32) -> Value {
         let b = self.number(b);
         self.word(op, a, b)
     }
@@ -151,21 +151,21 @@ impl Graph {
             (Add | Sub | Or | Xor | Shl | Shr | Sar | Max, _) if b == 0 => a,
             (And, _) if ones & !b == 0 => a,
             (Min, _) if ones <= b => a,
-            (Sub, _) => self.by(Add, a, b.wrapping_neg()),
-            (Sar, _) if ones.cast_signed() >= 0 => self.by(Shr, a, b),
-            (Mul, _) if b.is_power_of_two() => self.by(Shl, a, b.ilog2()),
-            (MulHigh, _) if b.is_power_of_two() => self.by(Shr, a, 32 - b.ilog2()),
+            (Sub, _) => self.word_const(Add, a, b.wrapping_neg()),
+            (Sar, _) if ones.cast_signed() >= 0 => self.word_const(Shr, a, b),
+            (Mul, _) if b.is_power_of_two() => self.word_const(Shl, a, b.ilog2()),
+            (MulHigh, _) if b.is_power_of_two() => self.word_const(Shr, a, 32 - b.ilog2()),
             (Add | Mul | And | Or | Xor, &Node::Word(same, inner, first)) if same == op => {
-                self.by(op, inner, op.apply(self.constant(first)?, b))
+                self.word_const(op, inner, op.apply(self.constant(first)?, b))
             }
             // (x + c) b = x b + c b. Each draw of an LCG then comes straight from the first state, in parallel.
             (Mul, &Node::Word(Add, inner, step)) => {
                 let step = self.constant(step)?;
-                let product = self.by(Mul, inner, b);
-                self.by(Add, product, step.wrapping_mul(b))
+                let product = self.word_const(Mul, inner, b);
+                self.word_const(Add, product, step.wrapping_mul(b))
             }
             (Shl | Shr, &Node::Word(same, inner, first)) if same == op => {
-                self.by(op, inner, self.constant(first)?.saturating_add(b))
+                self.word_const(op, inner, self.constant(first)?.saturating_add(b))
             }
             _ => return None,
         })

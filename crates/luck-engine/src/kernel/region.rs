@@ -9,7 +9,7 @@ use std::collections::btree_map::Entry;
 
 use luck_lang::Interval;
 use luck_lang::ir::{BlockId, Exit, Form, Inst, Operand, Program, Reg};
-use luck_lang::passes::{Facts, Known};
+use luck_lang::passes::{Facts, KnownRanges};
 
 use super::arithmetic::Shape;
 use super::cost::Costs;
@@ -84,7 +84,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile, start: Start) -> Option
     let facts = Facts::of(program);
     let banks = Banks::of(program)?;
     let mut costs = Costs::new(program, &facts, &banks);
-    let mut known = Known::new(program);
+    let mut known = KnownRanges::new(program);
     let mut targets = vec![Destination::Entry];
     let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Destination::End(end), Unlinked::queue_only(0))).collect();
     let width = |inst: &Inst| if let Inst::Emit(cells) = inst { Some(cells.len()) } else { None };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use luck_lang::ir::{Array, Inst, Operand, Program, Reg, Rvalue, Table, cells_within};
-use luck_lang::passes::Known;
+use luck_lang::passes::KnownRanges;
 use luck_lang::{Int, Interval};
 use rustc_hash::FxHashMap;
 
@@ -59,7 +59,7 @@ pub(super) struct Translator<'a, 'k> {
     /// Progress up to here is known already.
     pub furthest: u32,
     /// It is as large as the program, so one serves many translators.
-    pub known: &'k mut Known<'a>,
+    pub known: &'k mut KnownRanges<'a>,
     pub graph: Graph,
     /// The low word of the index.
     pub game_index: Value,
@@ -177,13 +177,13 @@ impl Translator<'_, '_> {
         let (packed, within) = if bits <= 32 {
             (self.graph.number(pack(&words)), at)
         } else {
-            let which = self.graph.by(WordOp::Shr, at, per_word.ilog2());
-            let within = self.graph.by(WordOp::And, at, per_word - 1);
+            let which = self.graph.word_const(WordOp::Shr, at, per_word.ilog2());
+            let within = self.graph.word_const(WordOp::And, at, per_word - 1);
             (self.graph.node(Node::Lookup(words.chunks(per_word as usize).map(pack).collect(), which)), within)
         };
-        let offset = self.graph.by(WordOp::Mul, within, width);
+        let offset = self.graph.word_const(WordOp::Mul, within, width);
         let moved = self.graph.word(WordOp::Shr, packed, offset);
-        self.graph.by(WordOp::And, moved, u32::MAX >> (32 - width))
+        self.graph.word_const(WordOp::And, moved, u32::MAX >> (32 - width))
     }
 
     fn store(&mut self, path: &mut Path, array: &Array, index: Operand, value: Operand, live: Int) {
@@ -221,9 +221,9 @@ impl Translator<'_, '_> {
     fn address(&mut self, bank: Reg, at: Value, word: usize) -> Value {
         let max_games = self.banks.memory.max_games as u32;
         let start = self.banks.starts.get(&bank).unwrap_or(&0) + word * self.program.length(&Array::Bank(bank));
-        let row = self.graph.by(WordOp::Add, at, start as u32);
-        let row = self.graph.by(WordOp::Mul, row, max_games);
-        let slot = self.graph.by(WordOp::And, self.game_index, max_games - 1);
+        let row = self.graph.word_const(WordOp::Add, at, start as u32);
+        let row = self.graph.word_const(WordOp::Mul, row, max_games);
+        let slot = self.graph.word_const(WordOp::And, self.game_index, max_games - 1);
         self.graph.word(WordOp::Or, row, slot)
     }
 }

@@ -7,7 +7,7 @@ use luck_lang::Diagnostic;
 use crate::{Read, Recording, text};
 
 /// The most bytes of a file, before and after it is unpacked.
-pub(super) const MAX_UNPACKED_BYTES: usize = Recording::BYTES;
+pub(super) const MAX_UNPACKED_BYTES: usize = Recording::MAX_BYTES;
 
 /// The size of packed data, found without keeping it, since it may lie about itself.
 pub(super) fn measure(name: &str, unpacked: impl io::Read, room: usize) -> Read<usize> {

@@ -28,9 +28,9 @@ pub struct Recording {
 
 impl Recording {
     /// The most bytes of a file, unpacked.
-    pub const BYTES: usize = 256 << 20;
+    pub const MAX_BYTES: usize = 256 << 20;
     /// The most outputs.
-    pub const OUTPUTS: usize = 10_000_000;
+    pub const MAX_OUTPUTS: usize = 10_000_000;
     /// The most ranges that the different sights of one recording may hold together.
     const MAX_RANGES: usize = 1 << 21;
 
@@ -65,8 +65,8 @@ impl Recording {
     }
 
     pub(crate) fn push(&mut self, reader: &Reader, sight: Sight, span: Span) -> Read<()> {
-        if self.sights.len() == Self::OUTPUTS || reader.ranges > Self::MAX_RANGES || span.end > u32::MAX as usize {
-            let limit = format!("the limit is {} outputs, and fewer if most are different", Self::OUTPUTS);
+        if self.sights.len() == Self::MAX_OUTPUTS || reader.ranges > Self::MAX_RANGES || span.end > u32::MAX as usize {
+            let limit = format!("the limit is {} outputs, and fewer if most are different", Self::MAX_OUTPUTS);
             return Err(self.source.at(span).error("the recording is too long from here on").note(limit));
         }
         self.sights.push(sight);

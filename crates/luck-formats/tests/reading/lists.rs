@@ -47,7 +47,7 @@ fn what_might_be_misread_is_refused() {
         ("output { hp: u5 };", "{hp: 1, hp: 2}", "twice"),
     ];
     assert_refused(&cases);
-    assert_refused(&[(PIECES, &"T".repeat(Recording::OUTPUTS + 1), "too long")]);
+    assert_refused(&[(PIECES, &"T".repeat(Recording::MAX_OUTPUTS + 1), "too long")]);
 }
 
 #[test]

@@ -46,17 +46,17 @@ impl Builder {
 
     /// Rewrites each block of `game`, of which this builder holds a copy. `on_emit` writes what stands for
     /// each output, and `on_exit` gives what stands for each exit. Verdicts and [`Inst::Keep`] are left out.
-    pub fn weave(
+    pub fn rewrite_all(
         &mut self,
         game: &Program,
         on_emit: impl FnMut(&mut Self, &[Operand]),
         on_exit: impl FnMut(&mut Self, &Exit) -> Exit,
     ) {
-        self.weave_verdicts(game, on_emit, |_, _| (), on_exit);
+        self.rewrite_with_verdicts(game, on_emit, |_, _| (), on_exit);
     }
 
-    /// [`Builder::weave`], with `on_verdict` to write what stands for each verdict.
-    pub fn weave_verdicts(
+    /// [`Builder::rewrite_all`], with `on_verdict` to write what stands for each verdict.
+    pub fn rewrite_with_verdicts(
         &mut self,
         game: &Program,
         mut on_emit: impl FnMut(&mut Self, &[Operand]),
@@ -87,7 +87,7 @@ impl Builder {
     }
 
     /// The result of an operation with a number.
-    pub fn by(&mut self, op: Op, a: Operand, number: impl Into<Int>) -> Operand {
+    pub fn op_const(&mut self, op: Op, a: Operand, number: impl Into<Int>) -> Operand {
         self.op(op, a, Operand::int(number))
     }
 

@@ -64,7 +64,7 @@ impl<'a> Lowering<'a> {
                 let cost = self.number(cost)?;
                 if let Some(spent) = self.spent {
                     let sum = self.code.op(Op::Add, spent.into(), cost);
-                    let sum = self.code.by(Op::Min, sum, Verdict::COSTS.hi);
+                    let sum = self.code.op_const(Op::Min, sum, Verdict::COSTS.hi);
                     self.code.set(spent, sum);
                 }
             }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::hir::Function;
 use crate::ir::{Array, FaultKind, Operand, Reg};
-use crate::{Generator, Interval, Log, Op, Span};
+use crate::{DrawLog, Generator, Interval, Op, Span};
 
 /// How far a game has read its log.
 pub(super) struct LogCursor<'a> {
@@ -16,7 +16,7 @@ pub(super) struct LogCursor<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn open_log(&mut self, Log { generator, draws }: &'a Log) -> LogCursor<'a> {
+    pub(super) fn open_log(&mut self, DrawLog { generator, draws }: &'a DrawLog) -> LogCursor<'a> {
         let taken = self.code.reg(Interval::new(0, draws.len() as u64));
         self.code.set(taken, Operand::int(0));
         LogCursor { generator, draws: Array::table(draws.clone()), taken, is_under_way: false }

@@ -12,17 +12,17 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let truth = self.evaluate(&play.condition, -1)?.unwrap_or(Operand::int(1));
-        let holds = self.code.by(Op::Max, truth, 0);
-        let has_run = self.code.by(Op::Ne, truth, -1);
+        let holds = self.code.op_const(Op::Max, truth, 0);
+        let has_run = self.code.op_const(Op::Ne, truth, -1);
         let shortfall = if play.menu.is_some() { self.evaluate(&play.shortfall, 1)? } else { None };
-        let shortfall = self.code.by(Op::Min, shortfall.unwrap_or(Operand::int(0)), Verdict::MAX_SHORTFALL);
-        let shortfall = self.code.by(Op::Max, shortfall, 0);
+        let shortfall = self.code.op_const(Op::Min, shortfall.unwrap_or(Operand::int(0)), Verdict::MAX_SHORTFALL);
+        let shortfall = self.code.op_const(Op::Max, shortfall, 0);
         let value = self.evaluate(&play.objective, Verdict::NO_VALUE)?.unwrap_or(Operand::int(0));
         let value = if play.menu.is_some() {
             // The objective counts only if the condition has run, and this picks without a branch.
             let if_run = self.code.op(Op::Mul, value, has_run);
-            let if_failed = self.code.by(Op::Xor, has_run, 1);
-            let if_failed = self.code.by(Op::Mul, if_failed, Verdict::NO_VALUE);
+            let if_failed = self.code.op_const(Op::Xor, has_run, 1);
+            let if_failed = self.code.op_const(Op::Mul, if_failed, Verdict::NO_VALUE);
             self.code.op(Op::Or, if_run, if_failed)
         } else {
             value

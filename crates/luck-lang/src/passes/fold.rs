@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Known, Ranges};
+use super::{KnownRanges, Ranges};
 use crate::ir::{Array, Block, Exit, Inst, Operand, Program, Reg, Rvalue};
 use crate::number::low_mask;
 use crate::{FloatOp, Int, Interval, Op};
 
 pub(super) fn fold(program: &mut Program, ranges: &Ranges) {
-    let mut known = Known::new(program);
+    let mut known = KnownRanges::new(program);
     let mut rewritten = Vec::new();
     for id in program.reverse_postorder() {
         if ranges.enter(id, &mut known) {
@@ -87,7 +87,7 @@ impl ValueTable {
 }
 
 struct Folder<'k, 'p> {
-    known: &'k mut Known<'p>,
+    known: &'k mut KnownRanges<'p>,
     values: ValueTable,
 }
 

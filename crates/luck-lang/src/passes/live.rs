@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{Known, Ranges};
+use super::{KnownRanges, Ranges};
 use crate::ir::{Array, Block, BlockId, Exit, Inst, Operand, Program, Reg, Rvalue};
 use crate::number::{low_mask, magnitude_bits};
 use crate::{Int, Interval, Op};
@@ -48,7 +48,7 @@ impl LiveBits {
         let order = program.reverse_postorder();
         let mut predecessors = vec![Vec::new(); program.blocks.len()];
         let mut inst_ranges = vec![Vec::new(); program.blocks.len()];
-        let mut known = Known::new(program);
+        let mut known = KnownRanges::new(program);
         for (index, &block) in order.iter().enumerate() {
             for target in program[block].exit.targets() {
                 predecessors[target.0].push(index);
@@ -112,7 +112,7 @@ impl LiveBits {
 }
 
 /// The ranges at an instruction, which `known` then moves past.
-fn ranges_at(inst: &Inst, known: &mut Known) -> InstRanges {
+fn ranges_at(inst: &Inst, known: &mut KnownRanges) -> InstRanges {
     let unused = Operand::int(0);
     let (a, b, written) = match *inst {
         Inst::Set(reg, Rvalue::Op(_, a, b)) => (a, b, reg.into()),

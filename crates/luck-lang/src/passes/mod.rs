@@ -15,7 +15,7 @@ mod unroll;
 pub use hoist::emit_early;
 pub use live::{LiveBits, Masks};
 pub use pack::pack_arrays;
-pub use ranges::{Known, Ranges};
+pub use ranges::{KnownRanges, Ranges};
 pub use unroll::unroll;
 
 use crate::ir::{Form, Program};

@@ -19,14 +19,14 @@ const MAX_SCANNED_CELLS: usize = 256;
 
 /// The ranges of all registers at one point of a program.
 #[derive(Debug)]
-pub struct Known<'p> {
+pub struct KnownRanges<'p> {
     program: &'p Program,
     /// A range counts only if it was set in this generation, so that forgetting them all is cheap.
     ranges: Vec<(u32, Interval)>,
     generation: u32,
 }
 
-impl<'p> Known<'p> {
+impl<'p> KnownRanges<'p> {
     /// Knows nothing.
     pub fn new(program: &'p Program) -> Self {
         Self { program, ranges: vec![(0, Interval::ALL); program.regs.len()], generation: 1 }
@@ -106,7 +106,7 @@ impl Ranges {
             rank[block.0] = index;
         }
         let guards: Vec<_> = program.blocks.iter().map(Guard::of).collect();
-        let mut known = Known::new(program);
+        let mut known = KnownRanges::new(program);
         for input in &program.inputs {
             for reg in input.cells.regs(Interval::ALL) {
                 known.set(reg, input.range);
@@ -169,7 +169,7 @@ impl Ranges {
     }
 
     /// Makes `known` the ranges on entry to a block, and says whether the block can be reached.
-    pub fn enter(&self, block: BlockId, known: &mut Known) -> bool {
+    pub fn enter(&self, block: BlockId, known: &mut KnownRanges) -> bool {
         known.clear();
         for &(reg, range) in self.entries[block.0].iter().flatten() {
             known.set(reg, range);
@@ -226,7 +226,7 @@ impl Guard {
     }
 
     /// The ranges that narrow when the condition is `holds`, or `None` if it cannot be.
-    fn assume(&self, known: &Known, holds: bool) -> Option<Vec<(Reg, Interval)>> {
+    fn assume(&self, known: &KnownRanges, holds: bool) -> Option<Vec<(Reg, Interval)>> {
         let flag = known.of(self.condition).meet(Interval::point(holds))?;
         let mut narrowed = vec![(self.condition, flag)];
         if let Some((op, holders)) = &self.test {

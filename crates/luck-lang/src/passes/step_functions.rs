@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Known, Ranges};
+use super::{KnownRanges, Ranges};
 use crate::ir::{Builder, Inst, Operand, Program, Reg, Rvalue};
 use crate::{FloatOp, Int, Interval, Op};
 
@@ -30,7 +30,7 @@ pub(super) fn replace(program: &mut Program) -> bool {
         return false;
     }
     let ranges = Ranges::of(program);
-    let mut known = Known::new(program);
+    let mut known = KnownRanges::new(program);
     let mut code = Builder::resume(program.clone());
     let mut solved = FxHashMap::default();
     let mut has_replaced = false;
@@ -75,7 +75,7 @@ fn converts_to_float(inst: &Inst) -> bool {
 }
 
 /// The chain that an instruction copies, continues or starts, given the `chains` that registers hold before it.
-fn chain_of(inst: &Inst, chains: &FxHashMap<Reg, Chain>, known: &Known, code: &mut Builder) -> Option<Chain> {
+fn chain_of(inst: &Inst, chains: &FxHashMap<Reg, Chain>, known: &KnownRanges, code: &mut Builder) -> Option<Chain> {
     let (op, from, constants) = match *inst {
         Inst::Set(_, Rvalue::Copy(Operand::Reg(from))) => return chains.get(&from).cloned(),
         Inst::Set(_, Rvalue::Op(op, Operand::Reg(from), Operand::Const(b))) => (op, from, [None, Some(b)]),

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Known, LiveBits};
+use super::{KnownRanges, LiveBits};
 use crate::ir::{BlockId, Exit, Form, Program, Reg};
 use crate::{Int, Interval};
 
@@ -19,7 +19,7 @@ type Context = Option<Vec<(Reg, Int)>>;
 /// counter's value.
 pub fn unroll(program: &mut Program, budget: usize, follow: impl Fn(Reg, Int) -> bool) {
     let live = LiveBits::of(program, None);
-    let mut known = Known::new(program);
+    let mut known = KnownRanges::new(program);
     let first: (BlockId, Context) = (program.entry, Some(Vec::new()));
     let mut copies = FxHashMap::from_iter([(first.clone(), BlockId(0))]);
     let mut worklist = VecDeque::from([first]);

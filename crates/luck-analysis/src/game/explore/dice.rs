@@ -6,7 +6,7 @@
 
 use luck_engine::Interpreter;
 use luck_lang::ir::{Array, BlockId, Draw, Exit, Inst, Operand, Program, Reg, Rvalue};
-use luck_lang::passes::{Known, LiveBits};
+use luck_lang::passes::{KnownRanges, LiveBits};
 use luck_lang::{Int, Interval, Op};
 
 use crate::game::state::Layout;
@@ -38,12 +38,12 @@ type Time = usize;
 pub(super) struct FaceClassifier<'p> {
     program: &'p Program,
     live: &'p LiveBits,
-    known: Known<'p>,
+    known: KnownRanges<'p>,
 }
 
 impl<'p> FaceClassifier<'p> {
     pub fn new(program: &'p Program, live: &'p LiveBits) -> Self {
-        Self { program, live, known: Known::new(program) }
+        Self { program, live, known: KnownRanges::new(program) }
     }
 
     /// A face of each class, with the number of faces in it, for a game that waits for a draw.

@@ -83,7 +83,7 @@ pub(crate) fn program(game: &Program, output: &Type, space: Option<&Space>, goal
             code.enter(on);
         }
     };
-    code.weave_verdicts(
+    code.rewrite_with_verdicts(
         game,
         |code, cells| look(code, cells, None),
         |code, verdict| look(code, &[], Some(verdict)),

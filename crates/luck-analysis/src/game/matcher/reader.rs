@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             }
             Task::Pattern { automaton, state, whole, next, distances } => {
                 let kind = kind(code, automaton, whole, output);
-                let row = code.by(Op::Mul, (*state).into(), automaton.kinds.len() as u64);
+                let row = code.op_const(Op::Mul, (*state).into(), automaton.kinds.len() as u64);
                 let step = code.op(Op::Add, row, kind);
                 let next = code.load(next, step);
                 code.set(*state, next);
@@ -108,9 +108,9 @@ impl<'a> Reader<'a> {
         let errors = diagonals.len() as u32 - 1;
         // No game is on a diagonal before the recording, and one past it has met the goal with no more errors.
         let fitting = (0..=2 * errors).fold(Operand::int(0), |fitting, diagonal| {
-            let position = code.by(Op::Add, self.position.into(), i64::from(diagonal) - i64::from(errors));
+            let position = code.op_const(Op::Add, self.position.into(), i64::from(diagonal) - i64::from(errors));
             let fits = tables.fits(code, position, output);
-            let bit = code.by(Op::Shl, fits, diagonal);
+            let bit = code.op_const(Op::Shl, fits, diagonal);
             code.op(Op::Or, fitting, bit)
         });
         // The register for one error fewer, before and after this output.
@@ -121,12 +121,12 @@ impl<'a> Reader<'a> {
             let ways = [
                 code.op(Op::And, reg.into(), fitting),
                 before,
-                code.by(Op::Shr, before, 1),
-                code.by(Op::Shl, after, 1),
+                code.op_const(Op::Shr, before, 1),
+                code.op_const(Op::Shl, after, 1),
             ];
             let any = ways.into_iter().reduce(|a, b| code.op(Op::Or, a, b)).expect("four ways");
-            before = code.by(Op::Or, reg.into(), 0);
-            after = code.by(Op::And, any, low_bits(2 * errors + 1));
+            before = code.op_const(Op::Or, reg.into(), 0);
+            after = code.op_const(Op::And, any, low_bits(2 * errors + 1));
             code.set(reg, after);
         }
         self.advance(code);
@@ -137,8 +137,8 @@ impl<'a> Reader<'a> {
     pub fn is_short(&self, code: &mut Builder, used: usize) -> Operand {
         let Task::Slips(_, diagonals) = &self.task else { unreachable!("it allows errors") };
         let last = code.op(Op::Sub, Operand::size(self.length + diagonals.len() - 1), self.position.into());
-        let last = code.by(Op::Max, last, 0);
-        let last = code.by(Op::Min, last, 31);
+        let last = code.op_const(Op::Max, last, 0);
+        let last = code.op_const(Op::Min, last, 31);
         let past = code.op(Op::Shr, diagonals[used].into(), last);
         code.op(Op::Eq, past, Operand::int(0))
     }

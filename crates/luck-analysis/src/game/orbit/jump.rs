@@ -130,7 +130,7 @@ fn one_tick(program: &Program, wait: &Wait, inputs: &[(Reg, Slot)], shown: &[(Re
     }
     let after = code.block();
     code.exit(Exit::Jump(wait.tick), after);
-    let cells = shown.iter().map(|&(reg, slot)| code.by(Op::And, Operand::Reg(reg), slot.mask)).collect();
+    let cells = shown.iter().map(|&(reg, slot)| code.op_const(Op::And, Operand::Reg(reg), slot.mask)).collect();
     code.push(Inst::Emit(cells));
     code.leave(Exit::Accept);
     for block in &mut code.program.blocks {

@@ -169,9 +169,9 @@ impl Space {
         let seeds = std::mem::take(&mut code.program.inputs);
         let last = self.classes - 1;
         let [low, high] = [last.min(u32::MAX.into()), last >> 32].map(|most| code.input(Interval::new(0, most)));
-        let high = code.by(Op::Shl, high.into(), 32);
+        let high = code.op_const(Op::Shl, high.into(), 32);
         let index = code.op(Op::Or, high, low.into());
-        let index = code.by(Op::Min, index, last);
+        let index = code.op_const(Op::Min, index, last);
         self.decode(code, &seeds, index);
     }
 

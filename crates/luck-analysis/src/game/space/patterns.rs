@@ -97,9 +97,9 @@ impl Patterns {
         }
         let mut value = Operand::Const(-(self.raise & self.live));
         for (place, packed, mask) in runs(self.live) {
-            let lowered = code.by(Op::Shr, pattern, packed);
-            let bits = code.by(Op::And, lowered, mask);
-            let run = code.by(Op::Shl, bits, place);
+            let lowered = code.op_const(Op::Shr, pattern, packed);
+            let bits = code.op_const(Op::And, lowered, mask);
+            let run = code.op_const(Op::Shl, bits, place);
             value = code.op(Op::Add, run, value);
         }
         value
