@@ -15,7 +15,8 @@ const NOISY: &str = "output u2; seed x: u8; random fn jitter() -> u1;
 const COUNTER: &str = "output u8; seed x: u8; event next { x += 1; emit x; }
     routine 6502 for next { entry 0x8000; bind x at 0x20; bind output in a; }";
 const LISTING: &str = "8000  E6 20  inc $20\n8002  A5 20  lda $20\n8004  60     rts\n";
-const ROOM: &str = "output u1; seed x: u32 = 1; tick { x = x * 69069 + 1; } event look { emit x == 0xFFFF_FFFF; }";
+const ROOM: &str = "output u1; seed x: u32 = 1; tick { x = x * 69069 + 1; }
+    event look { x ^= x >> 7; emit u1(x == 0xFFFF_FFFF); }";
 const CHAOS: &str = "output u8; seed x: u16; event roll { x = x * x + (x >> 3) + 1; emit x >> 8; }";
 
 fn folder() -> Folder {
@@ -49,11 +50,8 @@ fn each_method_is_named_with_its_reason() {
         ("odds wide.luck -n 3 --exact", "Passed over: trying every seed, since 96 bits matter,"),
         ("cycle lcg.luck", "Used: working out the periods by algebra."),
         ("cycle chaos.luck", "not found to be linear.\nUsed: walking the states.\nUsed: following every seed to its"),
-        ("plan lcg.luck --pattern 54 --seed 0", "Used: trying every route, cheapest first."),
-        (
-            "plan room.luck --pattern 1 --gap 0..9 --memory 1M --time 1",
-            "cheapest first, since it would pass the memory",
-        ),
+        ("plan room.luck --pattern 0 --gap 0..9", "Used: trying every route, cheapest first."),
+        ("plan room.luck --pattern 1 --gap 0..9 --memory 1M", "cheapest first, since it would pass the memory"),
         ("verify counter.luck --code code.lst", "Used: making every call that a game can come to."),
         ("guess 11,14,17,20,23,26,29,32,35,38,41,44", "lagged generators, since a simpler generator explains the log."),
     ] {

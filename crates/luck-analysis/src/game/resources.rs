@@ -60,3 +60,36 @@ impl Resources {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use luck_lang::Interval;
+    use luck_lang::ir::{Builder, Exit, Operand};
+
+    use super::*;
+
+    /// Accepts a game by a cell of an array, which is written first.
+    fn with_array(length: usize) -> Program {
+        let mut code = Builder::default();
+        let index = code.input(Interval::new(0, 1));
+        let array = code.array(Interval::unsigned(1), length, None);
+        code.store(&array, index.into(), Operand::int(1));
+        let cell = code.load(&array, index.into());
+        let rejected = code.block();
+        code.guard(cell, rejected);
+        code.leave(Exit::Accept);
+        code.program
+    }
+
+    #[test]
+    fn a_fall_back_to_the_interpreter_is_logged() {
+        let resources = Resources::default();
+        assert_eq!(resources.sweep(with_array(1 << 8)).engine(), resources.engine);
+        assert_eq!(resources.log.attempts(), []);
+
+        assert_eq!(resources.sweep(with_array(1 << 18)).engine(), Engine::Interpreter);
+        let [attempt] = &resources.log.attempts()[..] else { panic!("one attempt is logged") };
+        assert_eq!(attempt.strategy, Strategy::Engine(resources.engine));
+        assert_eq!(attempt.declined, Some(Declined::Unsupported));
+    }
+}

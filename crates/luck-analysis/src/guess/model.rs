@@ -89,10 +89,15 @@ fn array(words: impl ExactSizeIterator<Item = u128>, bits: u32) -> String {
 }
 
 fn type_of(range: Interval) -> String {
+    wrapping_type(range).unwrap_or_else(|| format!("{}..{}", range.lo, range.hi))
+}
+
+/// The integer type that has just these values, if there is one.
+fn wrapping_type(range: Interval) -> Option<String> {
     match range.width() {
-        bits if range == Interval::unsigned(bits) => format!("u{bits}"),
-        bits @ 2.. if range == Interval::signed(bits) => format!("i{bits}"),
-        _ => format!("{}..{}", range.lo, range.hi),
+        bits if range == Interval::unsigned(bits) => Some(format!("u{bits}")),
+        bits @ 2.. if range == Interval::signed(bits) => Some(format!("i{bits}")),
+        _ => None,
     }
 }
 
@@ -115,11 +120,14 @@ fn counter(lcg: &Lcg, range: Interval, first: Int) -> Parts {
     let count = range.count();
     let sign = if stride < 0 { '-' } else { '+' };
     let size = stride.abs();
-    let step = match (ty.contains(".."), stride < 0) {
-        (false, _) => format!("x {sign}= {size};"),
-        (true, false) if range.lo == 0 => format!("x = (x + {size}) % {count};"),
-        (true, false) => format!("x = if x + {size} > {} {{ x + {size} - {count} }} else {{ x + {size} }};", range.hi),
-        (true, true) => format!("x = if x - {size} < {} {{ x - {size} + {count} }} else {{ x - {size} }};", range.lo),
+    let step = if wrapping_type(range).is_some() {
+        format!("x {sign}= {size};")
+    } else if stride < 0 {
+        format!("x = if x - {size} < {} {{ x - {size} + {count} }} else {{ x - {size} }};", range.lo)
+    } else if range.lo == 0 {
+        format!("x = (x + {size}) % {count};")
+    } else {
+        format!("x = if x + {size} > {} {{ x + {size} - {count} }} else {{ x + {size} }};", range.hi)
     };
     Parts { state: seed(&ty, &first.to_string()), step: vec![step], ..Parts::default() }
 }
