@@ -79,7 +79,19 @@ fn some_from_base_64<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Vec<u
     from_base_64(field).map(Some)
 }
 
+impl FileData {
+    /// The bytes of a file, and what messages call it.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
 impl GameText {
+    /// A model that is played as it is written. Its other fields can then be set.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into(), ..Self::default() }
+    }
+
     pub(super) fn parse(&self) -> Result<Game, Error> {
         let mut game = Game::parse(&Text::new(&self.name, &self.text))?.choose(&self.choices);
         for (param, file) in &self.set_from {

@@ -35,6 +35,21 @@ const MAX_GAMES: usize = 16;
 /// assert_eq!(run.outputs[1].to_string(), "8");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// That takes the crate `serde_json`. A request can also be built by hand, and a game of the library gives its text:
+///
+/// ```
+/// use lucksmith::report::Report;
+/// use lucksmith::{Game, GameText, OddsOptions, Question, Request, Work};
+///
+/// let game = Game::open("mspacman-fruit")?;
+/// let (name, text, _) = game.origin();
+/// let mut request = Request::new(Question::Odds(OddsOptions::default()));
+/// request.games.push(GameText::new(name, text));
+/// let Report::Odds(odds) = request.answer(&Work::default())? else { unreachable!() };
+/// assert_eq!(odds.frequencies["Banana"].exact.as_deref(), Some("1/8"));
+/// # Ok::<(), lucksmith::Error>(())
+/// ```
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -54,7 +69,7 @@ pub struct Request {
     /// The command that asks the same, for the page of an audit to quote.
     #[serde(default)]
     pub command: String,
-    /// The labels of the page's fields, by the keys of their settings. Its reply names settings by those.
+    /// The labels of the page's fields, by the keys of their settings. Only the page's server reads them.
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
 }

@@ -78,7 +78,7 @@ pub(crate) fn flag(setting: Setting) -> &'static str {
     names(setting).0
 }
 
-/// Its key in a request, which is also its keyword in Python.
+/// Its keyword in Python, which is also the key of its label on the page.
 pub(crate) fn key(setting: Setting) -> String {
     flag(setting).trim_start_matches('-').replace('-', "_")
 }

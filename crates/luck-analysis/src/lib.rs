@@ -21,7 +21,7 @@ pub mod verify;
 pub use game::generators;
 pub use game::resources::Resources;
 pub use game::seeds::Seeds;
-pub use game::strategy::{Attempt, Declined, Log, Strategy};
+pub use game::strategy::{Attempt, AttemptOutcome, Declined, Log, Strategy};
 pub use math::amount::Amount;
 pub use math::automaton::Automaton;
 

@@ -1,6 +1,7 @@
 //! What a plan searched, and what else its reader should know.
 
 use luck_analysis::plan::{Found, Limit, MAX_COST, Question};
+use luck_analysis::tuning::plan::PROOF_SHARE;
 use luck_lang::ir::FaultKind;
 use luck_lang::{Gap, Menu, Setting, message};
 
@@ -47,8 +48,12 @@ pub(super) fn over(question: &Question, options: &PlanOptions, found: &Found) ->
 pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<String> {
     let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| match limit {
         Limit::Time => {
-            let seconds = question.time.as_secs_f64() / 2.0;
-            work.spell(message!("The search for a proof had {seconds} s, which is half of {}.", Setting::Time.code()))
+            let seconds = question.time.as_secs_f64() * PROOF_SHARE;
+            let percent = 100.0 * PROOF_SHARE;
+            work.spell(message!(
+                "The search for a proof had {seconds} s, which is {percent}% of {}.",
+                Setting::Time.code()
+            ))
         }
         Limit::Memory => {
             let widest =

@@ -19,8 +19,7 @@ use crate::math::markov::{Chain, ChainError, Graph, Label, Lumped, Number, Step,
 use crate::tuning::audit::{
     CHAIN_WORK, MAX_EXPLORED_CLASSES, MAX_EXPLORED_PLAYS, MAX_GRAPH_BYTES, MAX_STRAY_STATE_BITS,
 };
-use crate::{Automaton, Output, Resources};
-use crate::{Log, Strategy};
+use crate::{Automaton, Log, Output, Resources, Strategy};
 
 /// The chance that a recording from anywhere starts in a state that the game leaves for good.
 const TRANSIENT_START_CHANCE: f64 = 0.01;

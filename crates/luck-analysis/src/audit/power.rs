@@ -122,11 +122,12 @@ impl Hypotheses<'_> {
     fn games_of<'s>(&'s self, cheat: &'s NullModel<'s>, outputs: u64) -> Simulation<'s> {
         let games = (SAMPLE_OUTPUTS / outputs).clamp(*SAMPLE_GAMES.start(), *SAMPLE_GAMES.end());
         // Only a total shows what the cheat's outputs were worth.
-        let valuer = if let Evidence::Total(..) = self.question.evidence { cheat.model } else { self.null_model.model };
+        let worths_from =
+            if let Evidence::Total(..) = self.question.evidence { cheat.model } else { self.null_model.model };
         Simulation {
             null_model: cheat,
             battery: &self.battery,
-            valuer,
+            worths_from,
             outputs,
             games,
             sample_seed: !self.question.sample_seed,

@@ -7,11 +7,10 @@ use super::family::Family;
 use super::null_model::NullModel;
 use super::simulate::{Played, Simulation};
 use super::{Likelihood, SIGNIFICANCE_LEVEL, Test};
-use crate::Amount;
-use crate::Declined;
 use crate::game::Abort;
 use crate::math::stats::{Z, surprise_of_two, wilson};
 use crate::tuning::audit::MAX_SAMPLE_WORK;
+use crate::{Amount, Declined};
 
 /// The fewest games of a sample.
 const MIN_GAMES: u64 = 250;
@@ -19,10 +18,14 @@ const MIN_GAMES: u64 = 250;
 const MIN_LASTING: usize = 100;
 /// One game in this many goes to estimate the means and deviations, and is not ranked.
 const GAMES_PER_PILOT: usize = 5;
-/// The p-values at which the rate of rejections is checked. The last is reached only by the most extreme games.
+/// The p-values at which the rate of rejections is checked. The last stands for the least that a sample
+/// can resolve.
 const LEVELS: [f64; 3] = [SIGNIFICANCE_LEVEL, 0.01, 0.0];
 /// Minus the logarithm of the chance that a good generator is taken to fail too often at one of those.
 const MIN_SURPRISE: f64 = 8.0;
+
+/// The work of one statistic of one game, in instructions on lanes.
+const OBSERVING_WORK: u64 = 200;
 
 /// The statistics of each of some games.
 pub(super) type Games = Vec<Vec<f64>>;
@@ -67,7 +70,7 @@ impl Size {
 
     /// The games of a sample, unless even the fewest are too much to play.
     pub fn games(self, null_model: &NullModel, battery: &Battery, outputs: u64) -> Result<u64, Abort> {
-        let each = null_model.work_per_game(outputs)? + 200 * battery.statistics.len() as u64;
+        let each = null_model.work_per_game(outputs)? + OBSERVING_WORK * battery.statistics.len() as u64;
         let count = (self.work() / each).clamp(MIN_GAMES, self.max_games());
         if count.saturating_mul(each) > MAX_SAMPLE_WORK { Err(Declined::Work.into()) } else { Ok(count) }
     }
@@ -124,7 +127,8 @@ impl Sampled {
     /// Whether some other games are rejected more often than these are, beyond what chance could do.
     pub fn rejects_too_many(&self, battery: &Battery, others: &[Vec<f64>]) -> bool {
         let ranked = &self.games[self.games.len() / GAMES_PER_PILOT..];
-        // One of these games is ranked with itself counted twice.
+        // One of these games is ranked among a set that includes it, so its least p-value is 2 / (games + 1) for each
+        // family. The least level lies between that and the next.
         let least_level = 2.5 * self.max_z.len() as f64 / ranked.len() as f64;
         let p_values =
             [ranked, others].map(|games| Vec::from_iter(games.iter().map(|game| self.p_value(battery, game))));
@@ -171,7 +175,7 @@ pub(super) fn play(
     games: u64,
 ) -> Result<Games, Abort> {
     let read = || |played: Played| played.observed.iter().map(|value| value.lo.as_f64()).collect::<Vec<_>>();
-    Simulation { null_model, battery, valuer: null_model.model, outputs, games, sample_seed }.play(read)
+    Simulation { null_model, battery, worths_from: null_model.model, outputs, games, sample_seed }.play(read)
 }
 
 /// The mean of each statistic, and the deviation that distances from it are measured in.

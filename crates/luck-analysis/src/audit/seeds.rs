@@ -68,6 +68,7 @@ pub fn dealt(
     if recording.len() > MAX_SEARCHED_OUTPUTS || !is_decided_by_seeds(subject.model, subject.play)? {
         return Ok(None);
     }
+    let resources = &resources.within("seed search");
     let search = |errors, is_anywhere| {
         search_once(subject, Goal { recording, errors, ..Goal::default() }, is_anywhere, reach, resources)
     };

@@ -45,7 +45,7 @@ pub(super) struct Simulation<'a> {
     pub null_model: &'a NullModel<'a>,
     pub battery: &'a Battery,
     /// The model that says what the outputs are worth.
-    pub valuer: &'a Model,
+    pub worths_from: &'a Model,
     pub outputs: u64,
     pub games: u64,
     pub sample_seed: u64,
@@ -77,8 +77,8 @@ impl<'a> PackedObserver<'a> {
         if let Some(number) = self.known.get_index_of(words) {
             return number as u32;
         }
-        let Simulation { valuer, battery, .. } = self.simulation;
-        self.contributions.push(battery.contribution(valuer, &Sight::exactly(&self.packing.decode(words))));
+        let Simulation { worths_from, battery, .. } = self.simulation;
+        self.contributions.push(battery.contribution(worths_from, &Sight::exactly(&self.packing.decode(words))));
         match self.direct.get_mut(words[0] as usize) {
             Some(number) => *number = self.contributions.len() as u32,
             None => _ = self.known.insert(words.into()),
@@ -145,7 +145,7 @@ impl<'a> Simulation<'a> {
         solved: &SolvedChain,
         reader: impl Fn() -> R + Sync,
     ) -> Result<Vec<T>, Abort> {
-        let contribution = |output: &Vec<_>| self.battery.contribution(self.valuer, &Sight::exactly(output));
+        let contribution = |output: &Vec<_>| self.battery.contribution(self.worths_from, &Sight::exactly(output));
         let contributions: Vec<_> = solved.outputs.iter().map(contribution).collect();
         let running = |sum: &mut f64, step: &Step<f64>| {
             *sum += step.weight;

@@ -14,13 +14,13 @@ use super::{
     Evidence, Family, FamilyPValue, Findings, Likelihood, Question, SIGNIFICANCE_LEVEL, Start, Subject, Test, Tested,
     length,
 };
-use crate::Resources;
 use crate::game::generators::{self, Generators, View};
 use crate::game::space::live_masks;
 use crate::game::strategy::{Abort, unless_given_up};
 use crate::tuning::audit::{
     CURSORY_SEARCH, DECISIVE_SEARCH, MAX_CURSORY_OUTPUTS, MAX_OPENING, SearchLimits, THOROUGH_SEARCH,
 };
+use crate::{Resources, Strategy};
 
 /// The real generator is taken to have rare seeds, which deal what dice hardly ever do, if the evidence's p-value on it
 /// is more than this many times that on dice.
@@ -59,6 +59,10 @@ fn audit_with(
         Findings { tested, generators: generators.clone(), counts_seeds, seed_matters, ..Findings::default() };
     let auditor = Auditor { hypotheses: &hypotheses, nulls: &nulls, resources };
     unless_given_up(auditor.run(&mut findings))?;
+    if !findings.tested.families.is_empty() {
+        let method = if findings.tested.games == 0 { Strategy::ExactTails } else { Strategy::MonteCarlo };
+        resources.log.within("p-value").used(method);
+    }
     if let Some(cheat) = question.cheat {
         findings.power = unless_given_up(hypotheses.power(cheat, &nulls))?;
     }

@@ -11,9 +11,8 @@ use super::Subject;
 use super::battery::{Battery, Statistic};
 use super::null_model::NullModel;
 use super::sampled::{self, Games, Sampling};
-use crate::Declined;
-use crate::Resources;
 use crate::game::Abort;
+use crate::{Declined, Resources};
 
 /// The most stray draws before each event that are tried as a steady number.
 const MAX_STEADY: u32 = 15;
@@ -54,6 +53,7 @@ impl<'a> StrayModel<'a> {
     /// Extra calls of the real generators, in a `play` that can land on its gaps.
     pub fn of_calls(subject: Subject<'a>, play: Play) -> Self {
         let mut menu = steady_bursts();
+        // Games also draw in the midst of an event: a steady one or two, now and then, or without count.
         for range in [1..=1, 2..=2, 0..=1, 0..=3, MANY_DRAWS] {
             menu.push(Burst { before: vec![range.clone()], within: range });
         }
@@ -71,6 +71,7 @@ impl<'a> StrayModel<'a> {
     pub fn of_short_gaps(subject: Subject<'a>, dice: Dice) -> Self {
         let mut model = Self::of_ticks(subject, dice);
         model.play = subject.play.replacing_any_gap(Gap::Ticks(0, 0));
+        // Past the steady numbers, gaps are tried in octaves: 16 to 31, 32 to 63 and so on.
         let starts = std::iter::successors(Some(MAX_STEADY + 1), |start| Some(2 * start));
         for start in starts.take_while(|&start| start < MAX_SHORT_GAP) {
             model.menu.push(Burst::before(start..=2 * start - 1));
@@ -116,14 +117,16 @@ impl<'a> StrayModel<'a> {
         let n = sampling.outputs;
         let alone = Resources { threads: 1, ..resources.clone() };
         let count = (PILOT_OUTPUTS / n).clamp(*PILOT_GAMES.start(), *PILOT_GAMES.end());
+        // The fit must not be made on the games that the evidence is later ranked among.
+        let independent = Sampling { seed: !sampling.seed, ..sampling };
         let pilot = |burst: &Burst| {
             let null_model = self.null_model(StrayCounts::PerEvent(vec![burst.clone()]), &alone).ok()?;
             // A game that fails or ends with some number of stray draws cannot have had that number.
-            let games =
-                sampled::play(&null_model, battery, Sampling { seed: !sampling.seed, ..sampling }, count).ok()?;
+            let games = sampled::play(&null_model, battery, independent, count).ok()?;
             (!games.is_empty()).then(|| (burst.clone(), games))
         };
         let pilots: Vec<_> = parallel_map(&self.menu, resources.threads, pilot).into_iter().flatten().collect();
+        resources.monitor.check()?;
         let scales: Vec<_> = pilots.iter().map(|(_, games): &(_, Games)| sampled::scales(games)).collect();
 
         let misfit = |scales: &[[f64; 2]]| {
@@ -137,7 +140,9 @@ impl<'a> StrayModel<'a> {
         let counts: Vec<_> = cells.iter().map(|&cell| observed[cell]).collect();
         let weights = fit_mixture(&means, &counts);
         // Games in phases vary so much that a cheat could hide among them, so the mixture has to explain the counts.
+        // Four more cells allow for the spread of a deviance that has few of them.
         let is_explained = deviance(&means, &weights, &counts) <= MAX_DISPERSION * (counts.len() + 4) as f64;
+        // Each burst has two clusters, and fills the list up to the cumulative weight so far.
         let mut mixture = Vec::new();
         let mut so_far = 0.0;
         for ((burst, _), weights) in pilots.into_iter().zip(weights.chunks(2)) {

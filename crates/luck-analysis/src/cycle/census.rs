@@ -49,7 +49,7 @@ pub(super) fn walk_every_class<K: Key>(
         context.resources.monitor.report(end as f64 / space.classes() as f64);
         early_end = part.map(|part| partial.absorb(part)).err();
         if partial.loops() > context.room::<K>(16) {
-            early_end = Some(Declined::Memory(Vec::new()).into());
+            early_end = Some(Declined::MEMORY.into());
         }
         if early_end.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
@@ -196,7 +196,7 @@ impl<'a, K: Key> CensusWorker<'a, K> {
             .finish(&mut self.table, &mut trails, walker, room)
             .map_err(|error| blame(error, &|game| runs[game].first))?;
         if !trails.is_finished() {
-            return Err(if trails.nodes() > room { Declined::Memory(Vec::new()) } else { Declined::Work }.into());
+            return Err(if trails.nodes() > room { Declined::MEMORY } else { Declined::Work }.into());
         }
         for (run, fate) in runs.iter_mut().zip(self.table.conclude(trails, walker).map_err(retracing)?) {
             run.fate = fate;

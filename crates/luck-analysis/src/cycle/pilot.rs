@@ -101,7 +101,7 @@ impl WalkContext<'_> {
                 let (seeds, _) = starts.iter().find(|start| place(start) == Some(game)).expect("a game has seeds");
                 seeds.clone()
             }),
-            FollowError::OutOfMemory => Declined::Memory(Vec::new()).into(),
+            FollowError::OutOfMemory => Declined::MEMORY.into(),
         })?;
 
         let games: Vec<_> = starts

@@ -120,7 +120,6 @@ pub(crate) fn walk(
     limits: WalkLimits,
     resources: &Resources,
 ) -> Result<Survey, Abort> {
-    resources.log.used(Strategy::Walk);
     let limits = limits.scaled_down(machine.step_cost(&domains.least()));
     let context = WalkContext { model, play, machine, limits, resources };
     if machine.packing.words() <= 2 {
@@ -132,9 +131,18 @@ pub(crate) fn walk(
 
 /// The pilot is the answer if it has every seed, or if there can be no census.
 fn pilot_and_census<K: Key>(context: WalkContext, domains: &Domains) -> Result<Survey, Abort> {
+    let log = &context.resources.log;
     let starts = context.sample(domains)?;
     let is_every_seed = domains.count() == starts.len().into();
-    let pilot = context.run_pilot::<K>(starts)?;
+    let pilot = context.run_pilot::<K>(starts).inspect_err(|abort| {
+        if let Abort::Declined(reason) = abort {
+            log.gave_up(Strategy::Walk, reason.clone());
+        }
+    })?;
+    log.used(Strategy::Walk);
+    if !is_every_seed && matches!(pilot.shortfall, Some(Shortfall::Steps(_) | Shortfall::Work)) {
+        log.declined(Strategy::Census, Declined::Work);
+    }
     if is_every_seed || pilot.shortfall.is_some() {
         return Ok(pilot.survey(pilot.shortfall.clone()));
     }
@@ -142,7 +150,7 @@ fn pilot_and_census<K: Key>(context: WalkContext, domains: &Domains) -> Result<S
         Ok(survey) => return Ok(survey),
         Err(Abort::Declined(reason)) => {
             let shortfall = if matches!(reason, Declined::Memory(_)) { Shortfall::Memory } else { Shortfall::Seeds };
-            context.resources.log.declined(Strategy::Census, reason);
+            log.declined(Strategy::Census, reason);
             shortfall
         }
         Err(abort) => Shortfall::of(abort)?,
@@ -169,7 +177,7 @@ fn take_census<K: Key>(context: WalkContext, pilot: &Pilot<K>, domains: &Domains
         let lengths: u64 = pilot.table.cycles.iter().map(|cycle| cycle.length).sum();
         let is_cramped = (lengths >> spacing.saturating_sub(1)) as usize > context.room::<K>(4)
             && classes << MIN_SPACING <= limits.census;
-        return Err(if is_cramped { Declined::Memory(Vec::new()) } else { Declined::TooManySeeds(space.bits) }.into());
+        return Err(if is_cramped { Declined::MEMORY } else { Declined::TooManySeeds(space.bits) }.into());
     }
     resources.log.used(Strategy::Census);
     census::walk_every_class(context, pilot, &space, order, spacing)

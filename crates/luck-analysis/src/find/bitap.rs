@@ -4,10 +4,13 @@
 //! that fits the places in `mask`,
 //!
 //! ```text
-//! new[d] = (old[d] << 1 | 1) & mask  |  old[d-1]  |  (old[d-1] | new[d-1]) << 1 | 1
+//! new[d] = (((old[d] << 1) | 1) & mask)  |  old[d-1]  |  (((old[d-1] | new[d-1]) << 1) | 1)
 //! ```
 //!
 //! where the terms are a match, an insertion, and a substitution or a deletion.
+
+/// The hits are sorted and cut back only when they are this many times those that are kept.
+const SORTING_SLACK: usize = 4;
 
 /// The end of a match. The best are the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +42,7 @@ impl Bitap {
     pub const MAX_LENGTH: usize = u32::BITS as usize;
 
     pub fn new(length: usize, errors: u32, near: u64, kept: usize) -> Self {
+        // Before any symbol, d errors are enough to delete the first d symbols of the pattern.
         let rows = (0..=errors).map(|errors| (1 << errors) - 1).collect();
         Self { rows, last: 1 << (length - 1), position: 0, near, hits: Vec::new(), kept, count: 0 }
     }
@@ -58,7 +62,7 @@ impl Bitap {
             if let Some(errors) = self.rows.iter().position(|row| row & self.last != 0) {
                 self.count += 1;
                 self.hits.push(Hit { errors, distance: self.position.abs_diff(self.near), end: self.position });
-                if self.hits.len() > 4 * self.kept {
+                if self.hits.len() > SORTING_SLACK * self.kept {
                     self.best();
                 }
             }

@@ -132,7 +132,7 @@ impl Search<'_> {
         if goal.recording.is_empty() {
             return Err(Declined::NoRecording);
         } else if !is_eager && self.classes() < MIN_SOLVED_CLASSES {
-            return Err(Declined::SweepIsCheaper);
+            return Err(Declined::FewSeeds);
         }
         let affordable = if is_eager { u128::MAX } else { self.classes() / CLASSES_PER_SYMBOLIC_INSTRUCTION };
         let solution = solve::prepare(Problem {

@@ -35,6 +35,11 @@ impl Default for Resources {
 }
 
 impl Resources {
+    /// The same, with the log of one part of a question.
+    pub(crate) fn within(&self, part: &str) -> Self {
+        Self { log: self.log.within(part), ..self.clone() }
+    }
+
     /// Some work, with all of the memory.
     pub(crate) fn budget(&self, work: u64) -> Budget<'_> {
         Budget { work, bytes: self.memory, monitor: &self.monitor }
@@ -67,6 +72,7 @@ mod tests {
     use luck_lang::ir::{Builder, Exit, Operand};
 
     use super::*;
+    use crate::AttemptOutcome;
 
     /// Accepts a game by a cell of an array, which is written first.
     fn with_array(length: usize) -> Program {
@@ -90,6 +96,6 @@ mod tests {
         assert_eq!(resources.sweep(with_array(1 << 18)).engine(), Engine::Interpreter);
         let [attempt] = &resources.log.attempts()[..] else { panic!("one attempt is logged") };
         assert_eq!(attempt.strategy, Strategy::Engine(resources.engine));
-        assert_eq!(attempt.declined, Some(Declined::Unsupported));
+        assert_eq!(attempt.outcome, AttemptOutcome::PassedOver(Declined::Unsupported));
     }
 }

@@ -43,6 +43,10 @@ pub enum Strategy {
     Census,
     /// Reading one stream of the generator's values from every place in it.
     StreamCensus,
+    /// Working out the null distribution of each statistic.
+    ExactTails,
+    /// Ranking the evidence among random games.
+    MonteCarlo,
     /// Dijkstra's algorithm.
     Dijkstra,
     /// A beam search of this width.
@@ -89,6 +93,8 @@ pub enum Declined {
         /// The most that there is room for.
         limit: u32,
     },
+    /// The seeds are so few that any other method is quick.
+    FewSeeds,
     /// Playing every seed is sooner done.
     SweepIsCheaper,
     /// This many bits of the seeds, or of the state, would have to be tried.
@@ -117,6 +123,11 @@ pub enum Declined {
     TooManyRepeats,
     /// The engine cannot compile the program.
     Unsupported,
+}
+
+impl Declined {
+    /// The memory budget, where no variables are to blame.
+    pub(crate) const MEMORY: Self = Declined::Memory(Vec::new());
 }
 
 /// Why some work has no result. `E` is a run-time error as the work has met it, until that is blamed on some seeds.
@@ -174,7 +185,7 @@ impl<E> From<Exhausted> for Abort<E> {
     fn from(exhausted: Exhausted) -> Self {
         match exhausted {
             Exhausted::Work => Declined::Work.into(),
-            Exhausted::Memory => Declined::Memory(Vec::new()).into(),
+            Exhausted::Memory => Declined::MEMORY.into(),
             Exhausted::Precision => Declined::Precision.into(),
             Exhausted::Cancelled => Abort::Cancelled,
         }
@@ -194,8 +205,19 @@ pub struct Attempt {
     pub scope: String,
     /// The method.
     pub strategy: Strategy,
-    /// Why it was passed over, unless it was used.
-    pub declined: Option<Declined>,
+    /// What came of it.
+    pub outcome: AttemptOutcome,
+}
+
+/// What came of considering a method.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AttemptOutcome {
+    /// It ran, and gave the answer or a part of it.
+    Used,
+    /// It gave nothing.
+    PassedOver(Declined),
+    /// It ran up to a limit. What it had found by then counts.
+    GaveUp(Declined),
 }
 
 /// The different attempts so far, in order. Clones share them.
@@ -226,11 +248,15 @@ impl Log {
     }
 
     pub(crate) fn used(&self, strategy: Strategy) {
-        self.add(strategy, None);
+        self.add(strategy, AttemptOutcome::Used);
     }
 
     pub(crate) fn declined(&self, strategy: Strategy, reason: Declined) {
-        self.add(strategy, Some(reason));
+        self.add(strategy, AttemptOutcome::PassedOver(reason));
+    }
+
+    pub(crate) fn gave_up(&self, strategy: Strategy, reason: Declined) {
+        self.add(strategy, AttemptOutcome::GaveUp(reason));
     }
 
     /// Logs what came of a method, and gives its result unless it has declined.
@@ -248,8 +274,8 @@ impl Log {
         }
     }
 
-    fn add(&self, strategy: Strategy, declined: Option<Declined>) {
-        let attempt = Attempt { scope: self.scope.clone(), strategy, declined };
+    fn add(&self, strategy: Strategy, outcome: AttemptOutcome) {
+        let attempt = Attempt { scope: self.scope.clone(), strategy, outcome };
         let mut attempts = self.lock();
         if attempts.len() < MAX_ATTEMPTS && !attempts.contains(&attempt) {
             attempts.push(attempt);
@@ -278,6 +304,8 @@ impl fmt::Display for Strategy {
             Strategy::Walk => "walking the states",
             Strategy::Census => "following every seed to its loop",
             Strategy::StreamCensus => "following every seed along one stream of the generator's values",
+            Strategy::ExactTails => "the exact distribution of each statistic",
+            Strategy::MonteCarlo => "ranking the run among sampled fair games",
             Strategy::Dijkstra => "trying every route, cheapest first",
             Strategy::Beam(width) => return write!(f, "a beam search that keeps {width} states of each cost"),
             Strategy::EveryCall => "making every call that a game can come to",
@@ -312,6 +340,7 @@ impl fmt::Display for Declined {
                 f,
                 "the solvers take one seed value that is affine, or up to {limit} bits that are linear over GF(2)"
             ),
+            Declined::FewSeeds => write!(f, "the seeds are too few for it to pay"),
             Declined::SweepIsCheaper => write!(f, "trying every seed is sooner done"),
             Declined::TooManySeeds(bits) => write!(f, "{bits:.0} bits matter, which is too many for it"),
             Declined::TooManyMatches => write!(f, "too many seeds match to list them"),
@@ -336,9 +365,10 @@ impl fmt::Display for Attempt {
         if !self.scope.is_empty() {
             write!(f, "[{}] ", self.scope)?;
         }
-        match &self.declined {
-            None => write!(f, "Used: {}.", self.strategy),
-            Some(reason) => write!(f, "Passed over: {}, since {reason}.", self.strategy),
+        match &self.outcome {
+            AttemptOutcome::Used => write!(f, "Used: {}.", self.strategy),
+            AttemptOutcome::PassedOver(reason) => write!(f, "Passed over: {}, since {reason}.", self.strategy),
+            AttemptOutcome::GaveUp(reason) => write!(f, "Gave up: {}, since {reason}.", self.strategy),
         }
     }
 }

@@ -136,7 +136,7 @@ fn sort_by_likelihood(scores: &mut [Score]) {
 
 /// The same resources, with the game named in the log.
 fn for_game(resources: &Resources, subject: Subject) -> Resources {
-    Resources { log: resources.log.within(&subject.model.document().source().name), ..resources.clone() }
+    resources.within(&subject.model.document().source().name)
 }
 
 /// Each game gets one thread, and its share of the memory.

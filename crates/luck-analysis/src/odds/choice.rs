@@ -8,12 +8,11 @@ use luck_lang::{Diagnostic, Dice, Play, SeedChoice};
 use super::comparison::{Comparison, Difference, Scope, compare};
 use super::strategy::{odds, odds_given, sampled};
 use super::{Odds, Outcome, Question, Resolve};
-use crate::Declined;
-use crate::Resources;
 use crate::find::{self, Matched};
 use crate::game::generators::{self, Generators, Mismatch, View};
 use crate::game::player::{FALLBACK_GAP, can_land};
 use crate::tuning::odds::{CHECK_SIZE, SECOND_LOOK};
+use crate::{Declined, Resources};
 
 /// The closeness of a check beyond which a pattern or a drought gets a second sample.
 const GOOD_CLOSENESS: f64 = 0.02;

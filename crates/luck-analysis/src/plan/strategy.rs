@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use crate::tuning::plan::{BEAM_GROWTH, FIRST_BEAM_WIDTH, MIN_RETRY_SHARE, PROOF_SHARE};
 use luck_lang::Diagnostic;
 
 use super::choices::Choices;
 use super::pass::{Beam, Pass, PassOutcome};
 use super::record::{Criteria, Limit, SearchRecord};
 use crate::math::budget::Exhausted;
+use crate::tuning::plan::{BEAM_GROWTH, FIRST_BEAM_WIDTH, MIN_RETRY_SHARE, PROOF_SHARE};
 use crate::{Declined, Resources, Strategy};
 
 pub(super) struct RouteSearch<'s, 'c> {
@@ -41,7 +41,7 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
             log.used(Strategy::Dijkstra);
             return Ok(unproved);
         };
-        log.declined(Strategy::Dijkstra, reason(limit));
+        log.gave_up(Strategy::Dijkstra, reason(limit));
         for width in std::iter::successors(Some(FIRST_BEAM_WIDTH), |width| width.checked_mul(BEAM_GROWTH as usize)) {
             // A beam that has lost its way has to leave time for a wider one.
             let start = self.began.elapsed();
@@ -50,7 +50,7 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
             let PassOutcome { ending, unproved, .. } =
                 self.pass(Some(width), start + if is_hopeful { left } else { left / 2 })?;
             match ending {
-                Some(limit @ (Limit::Time | Limit::Memory)) => log.declined(Strategy::Beam(width), reason(limit)),
+                Some(limit @ (Limit::Time | Limit::Memory)) => log.gave_up(Strategy::Beam(width), reason(limit)),
                 _ => log.used(Strategy::Beam(width)),
             }
             let Some((_, reached)) = unproved else { return Ok(None) };
@@ -90,5 +90,5 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
 }
 
 fn reason(limit: Limit) -> Declined {
-    if limit == Limit::Memory { Declined::Memory(Vec::new()) } else { Declined::Work }
+    if limit == Limit::Memory { Declined::MEMORY } else { Declined::Work }
 }

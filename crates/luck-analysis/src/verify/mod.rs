@@ -22,6 +22,7 @@ pub use luck_cpu::{Failure, Line, MAX_INSTRUCTIONS, Trace};
 use luck_lang::{Document, Int, Interval, PlayText, Setup, Value};
 pub use strategy::{compare, odds};
 
+use crate::odds::{BATCHES, Shares};
 use crate::{Amount, Declined, Resources};
 
 /// What to compare.
@@ -99,6 +100,16 @@ pub enum NoOdds {
     Strays,
     /// Its outputs are too many, the chain is too large, or the work was stopped.
     TooHard,
+}
+
+impl Odds {
+    fn new(harness: &Harness, shares: Shares) -> Self {
+        let frequencies = shares.frequencies.into_iter().map(|(label, share)| (harness.output(&label), share));
+        // The calls of a game may go on alike for longer than it was played, so only the games count as tries.
+        // The interval for what was never seen is the rule of three.
+        let interval = shares.otherwise.interval.map(|_| [0.0, 3.0 / BATCHES as f64]);
+        Self { frequencies: frequencies.collect(), otherwise: Amount { interval, ..shares.otherwise } }
+    }
 }
 
 /// The work on one setting of the params.

@@ -10,19 +10,9 @@ use super::settings::ParamSettings;
 use super::walk::{self, Walked};
 use super::{Comparison, Difference, NoOdds, Odds, Question, SettingTask, sample};
 use crate::math::budget::Budget;
-use crate::odds::{self, Resolve, Shares};
+use crate::odds::{self, Resolve};
 use crate::tuning::verify::{EXACT_WALK_WORK, PROBE_WORK, SAMPLE_WORK, WALK_WORK};
-use crate::{Amount, Declined, Resources, Strategy};
-
-impl Odds {
-    fn new(harness: &Harness, shares: Shares) -> Self {
-        let frequencies = shares.frequencies.into_iter().map(|(label, share)| (harness.output(&label), share));
-        // The calls of a game may go on alike for longer than it was played, so only the games count as tries.
-        // The interval for what was never seen is the rule of three.
-        let interval = shares.otherwise.interval.map(|_| [0.0, 3.0 / odds::BATCHES as f64]);
-        Self { frequencies: frequencies.collect(), otherwise: Amount { interval, ..shares.otherwise } }
-    }
-}
+use crate::{Declined, Resources, Strategy};
 
 /// Compares the code with the model, up to the first case on which they part.
 pub fn compare(question: Question, resources: &Resources) -> Result<Comparison, Diagnostics> {
@@ -97,7 +87,7 @@ impl SettingTask<'_> {
         let log = &self.resources.log;
         match &end {
             walk::End::Refused(reason) => log.declined(Strategy::EveryCall, reason.clone()),
-            _ if comparison.obstacle.is_some() => log.used(Strategy::Sample),
+            _ if comparison.obstacle.is_some() => log.within("some settings of the params").used(Strategy::EveryCall),
             _ => log.used(Strategy::EveryCall),
         }
         comparison.left_changed.extend(left_changed);

@@ -26,10 +26,10 @@ use super::state::Layout;
 use super::strategy::{Abort, Declined};
 use crate::Output;
 use crate::math::budget::Budget;
-use crate::math::markov::{ChainError, Graph, Label, Step};
 use dice::FaceClassifier;
 use landing::Landing;
 
+use crate::math::markov::{ChainError, Graph, Label, Step};
 /// The memory that solving takes for each node, beside the bytes of its state.
 const NODE_BYTES: usize = 400;
 /// The same for each step.

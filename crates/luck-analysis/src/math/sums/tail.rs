@@ -58,8 +58,10 @@ impl Sum {
         let matrix = chain.matrix(|_| true, budget)?;
         let progression = Progression::of(worths).ok_or(Exhausted::Precision)?;
         let whole = |budget: &mut Budget| {
-            budget.bytes = budget.bytes.min(CONVOLUTION_BYTES);
-            let mut bulk = convolve(&matrix, &progression.rises, n, budget)?;
+            let mut bulk = budget.lend(budget.work, |part| {
+                part.bytes = part.bytes.min(CONVOLUTION_BYTES);
+                convolve(&matrix, &progression.rises, n, part)
+            })?;
             let total: f64 = bulk.iter().map(|(_, chance)| chance.value).sum();
             // Chances that were raised to the floor would then count.
             if total <= 1e-10 {

@@ -169,7 +169,7 @@ impl Context<'_> {
             _ if !survey.ends.seeds.is_zero() => return Err(Declined::GameEnds.into()),
             None if survey.loops.len() <= MAX_PLAYED_LOOPS => {}
             Some(Shortfall::Stopped) => return Err(Abort::Cancelled),
-            Some(Shortfall::Memory) => return Err(Declined::Memory(Vec::new()).into()),
+            Some(Shortfall::Memory) => return Err(Declined::MEMORY.into()),
             _ => return Err(Declined::Work.into()),
         }
         let events: UBig = survey.loops.iter().map(|found| &found.length).sum();

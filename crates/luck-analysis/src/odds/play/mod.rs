@@ -90,11 +90,7 @@ impl<'a> Context<'a> {
         const CELL_BYTES: u128 = 8;
         let need = CELL_BYTES * u128::from(outputs) * self.question.model.output.cells() as u128;
         let room = self.resources.memory as u128 / need.max(1);
-        if room == 0 {
-            Err(Declined::Memory(Vec::new()))
-        } else {
-            Ok(room.min(self.resources.threads as u128) as usize)
-        }
+        if room == 0 { Err(Declined::MEMORY) } else { Ok(room.min(self.resources.threads as u128) as usize) }
     }
 
     /// `warm_up` is that of a sample.
