@@ -195,6 +195,7 @@ impl Game {
             assumptions: self.document.assumptions(&self.known),
             notes: self.sources.clone(),
             notation: Notation::of(&model.seeds),
+            noun: self.noun(model),
             spelling: spelling.clone(),
             has_chosen_seeds: false,
         }

@@ -112,7 +112,7 @@ impl Work {
         let budget = self.memory_in_words();
         let cause = if variables.is_empty() { String::new() } else { format!(", because of {variables}") };
         self.spell(message!(
-            "The {what} would pass the memory budget of {budget}{cause}. {} sets that.",
+            "The {what} would exceed the memory budget of {budget}{cause}. Raise {} to allow more.",
             Setting::Memory.code()
         ))
     }

@@ -18,7 +18,14 @@ class Speed(TypedDict, total=False):
     memory: int
 
 
-class Choices(Speed, total=False):
+class Common(Speed, total=False):
+    """What every question takes, even one that is about no game."""
+
+    #: Whether a report prints every detail. Its data always has everything.
+    full: bool
+
+
+class Choices(Common, total=False):
     """Each is named after its flag, and takes that flag's text too."""
 
     variant: str | None
@@ -31,6 +38,8 @@ class Choices(Speed, total=False):
     event: str | None
     events: Iterable[str] | str | None
     rom: Path | None
+    #: The fields of a record that a report prints.
+    fields: Iterable[str] | str | None
 
 
 def checked(given: Mapping[str, object], known: Iterable[str] = Choices.__optional_keys__) -> dict[str, Any]:
@@ -52,6 +61,10 @@ def merged(earlier: Choices, later: Choices) -> Choices:
     for name in ("gaps", "events"):
         if new.get(name) is not None:
             new[name] = _spelling.listed(new[name])
+    if isinstance(fields := new.get("fields"), str):
+        new["fields"] = [name.strip() for name in fields.split(",")]
+    elif fields is not None:
+        new["fields"] = list(fields)
     if "event" in new or "events" in new:
         old.pop("event", None)
         old.pop("events", None)

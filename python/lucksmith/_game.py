@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, Unpack
 
 from . import _native, _spelling, reports
-from ._choices import Choices, Speed, checked, merged, played
+from ._choices import Choices, Common, checked, merged, played
 from ._spelling import Only, Path, Recording
 from ._values import read
 
@@ -66,7 +66,7 @@ class Game:
         only: Only = None,
         **choices: Unpack[Choices],
     ) -> reports.Run:
-        """What a seed deals. Seeds, gaps and noise that are left open are drawn at random."""
+        """The outputs that a seed gives. Seeds, gaps and noise that are left open are drawn at random."""
         return self._ask(reports.Run, "run", choices, **_options(locals()))
 
     def odds(
@@ -113,7 +113,7 @@ class Game:
         force: bool = False,
         **choices: Unpack[Choices],
     ) -> reports.Find:
-        """The seeds that deal a recording, and what comes next. With none, the seeds that match a pattern or are best."""
+        """The seeds that match a recording, and what comes next. With none, the seeds that match a pattern or are best."""
         return self._ask(reports.Find, "find", choices, **_options(locals()))
 
     def cycle(
@@ -205,7 +205,7 @@ class Game:
 def _ask(
     question: str, games: Iterable[Game], options: Mapping[str, object], choices: Mapping[str, object]
 ) -> tuple[str, str, str]:
-    """The report as JSON, as text and as HTML. Of the choices, only those of speed are read here."""
+    """The report as JSON, as text and as HTML. Of the choices, only those of speed and detail are read here."""
     plain = {name.rstrip("_"): value for name, value in options.items() if name not in _BESIDE}
     beside = {name: value for name, value in options.items() if name in _BESIDE}
     return _native.ask({question: plain}, [game._played() for game in games], {**choices, **beside})
@@ -295,12 +295,12 @@ def identify(
     real: bool = False,
     ideal: bool = False,
     sample_seed: int = 0,
-    **choices: Unpack[Speed],
+    **choices: Unpack[Common],
 ) -> reports.Identify:
     """Ranks the library's games, and any models of your own, by how well they explain a recording."""
     options = _options(locals())
-    speed = checked(choices, Speed.__optional_keys__)
-    return reports.Identify._of(_ask("identify", map(_game, models), options, speed))
+    common = checked(choices, Common.__optional_keys__)
+    return reports.Identify._of(_ask("identify", map(_game, models), options, common))
 
 
 def guess(
@@ -311,12 +311,12 @@ def guess(
     base: int | None = None,
     predict: int = 10,
     out: Path | None = None,
-    **choices: Unpack[Speed],
+    **choices: Unpack[Common],
 ) -> reports.Guess:
     """Recovers a generator from logged states or outputs."""
-    speed = checked(choices, Speed.__optional_keys__)
+    common = checked(choices, Common.__optional_keys__)
     if isinstance(log, list | tuple) and all(isinstance(value, int) for value in log):
         base = 10
     recording = _spelling.recording(log, column, only, "the log")
     options = {"recording": recording, "base": base, "predict": predict, "out": out}
-    return reports.Guess._of(_ask("guess", [], options, speed))
+    return reports.Guess._of(_ask("guess", [], options, common))

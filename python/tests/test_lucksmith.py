@@ -238,3 +238,15 @@ def test_the_methods_are_logged(caplog):
     with caplog.at_level("DEBUG", logger="lucksmith"):
         lucksmith.load("mspacman-fruit").odds()
     assert "Used: solving the Markov chain." in caplog.messages
+
+
+def test_full_and_fields_change_what_is_printed_and_not_the_data():
+    game = lucksmith.load("mspacman-fruit")
+    assert "full=True adds the entropy" in str(game.odds()).replace("`", "")
+    assert "Entropy:" in str(game.odds(full=True))
+    run = lucksmith.load("pokemon-gen3").run(2, fields="nature, hp")
+    assert "nature  hp\n" in str(run)
+    assert "pid" not in str(run)
+    assert "pid" in run.json
+    with pytest.raises(lucksmith.Error, match="no field `natur`"):
+        lucksmith.load("pokemon-gen3").run(fields=["natur"])

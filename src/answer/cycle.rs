@@ -5,7 +5,7 @@ use luck_lang::{Setting, message};
 use super::page::Tone::{Plain, Quiet};
 use super::page::{Column, bar};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, grouped, percent};
 use crate::report::{Bound, Cycle, Integer, LeadIn, Loop, Method, Notation};
 
@@ -17,8 +17,8 @@ impl Answer for Cycle {
         Status::of(&self.basis, self.to.as_ref().is_none_or(|way| way.steps.is_some()))
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         let steps = |count: &Integer| counted(count, &self.step);
         if let Some(at) = &self.at {
             let state: Vec<_> = at.state.iter().map(|(name, value)| format!("{name}={value}")).collect();
@@ -32,12 +32,17 @@ impl Answer for Cycle {
                 (None, ..) => "That state never comes.".to_owned(),
                 (Some(live), None, Some(true)) => format!("That state comes after {live}."),
                 (Some(live), Some(full), _) => {
-                    format!("Its live bits come after {live}, and all of it after {}.", grouped(full))
+                    format!(
+                        "The live bits of that state come after {live}, and the whole state after {}.",
+                        grouped(full)
+                    )
                 }
                 (Some(live), _, Some(false)) => {
-                    format!("Its live bits come after {live}. With its dead bits, it never comes.")
+                    format!("The live bits of that state come after {live}, but the whole state never comes.")
                 }
-                (Some(live), _, None) => format!("Its live bits come after {live}. Its dead bits were not compared."),
+                (Some(live), _, None) => {
+                    format!("The live bits of that state come after {live}. Its other bits were not compared.")
+                }
             };
             page.paragraph((Plain, ""), &text);
         }
@@ -64,7 +69,14 @@ impl Answer for Cycle {
         }
         let bits: Vec<_> =
             self.live_bits.iter().map(|(name, &bits)| format!("{} of {name}", counted(bits, "bit"))).collect();
-        page.paragraph((Quiet, "Live:    "), &if bits.is_empty() { "nothing".to_owned() } else { bits.join(", ") });
+        page.paragraph(
+            (Quiet, "Live:    "),
+            &if bits.is_empty() {
+                "nothing".to_owned()
+            } else {
+                bits.join(", ") + " (only these bits decide the loop)"
+            },
+        );
         page.close(&self.basis)
     }
 
@@ -105,9 +117,12 @@ fn loops(page: &mut Page, cycle: &Cycle) {
     let total = counted(&cycle.total, "seed");
     let count = counted(&cycle.count, "loop");
     let text = if cycle.followed != cycle.total {
-        format!("Found {count} by following {} of the {total}. The figures are of those.", grouped(&cycle.followed))
+        format!(
+            "Found {count} by following {} of the {total}. The figures cover only those seeds.",
+            grouped(&cycle.followed)
+        )
     } else if cycle.ends.is_some() {
-        format!("The seeds that go on fall into {count}.")
+        format!("The seeds whose games never end fall into {count}.")
     } else {
         format!("All {total} fall into {count}.")
     };
@@ -129,7 +144,7 @@ fn loops(page: &mut Page, cycle: &Cycle) {
     let unit = format!("{}{}s", cycle.step[..1].to_uppercase(), &cycle.step[1..]);
     let each = if alike.len() < cycle.loops.len() { "Seeds each" } else { "Seeds" };
     let columns =
-        [&["Loops", &unit, "With dead bits", each].map(Column::right)[..], &[Column::left("Such as")]].concat();
+        [&["Loops", &unit, "With dead bits", each].map(Column::right)[..], &[Column::left("Example")]].concat();
     page.table(&columns, &alike.iter().take(ROWS).map(row).collect::<Vec<_>>());
     if cycle.count.to_i128() != Some(alike.iter().take(ROWS).map(|loops| loops.len() as i128).sum()) {
         page.line(
@@ -181,7 +196,7 @@ fn lead_ins(page: &mut Page, cycle: &Cycle, lead_in: &LeadIn) {
         .as_ref()
         .map(|seeds| cycle.basis.notation.seeds(seeds))
         .filter(|text| text.len() <= 200)
-        .map(|text| format!(", as for {text}"));
+        .map(|text| format!(", for example from {text}"));
     let text = format!(
         "{} {}s on average; {}at most {}{}",
         decimal(lead_in.mean.value),

@@ -1,7 +1,7 @@
 //! What `export` shows.
 
 use super::page::Tone::Mark;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::{Export, Exported};
 
 impl Answer for Export {
@@ -9,8 +9,8 @@ impl Answer for Export {
         Status::Answered
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         for Exported { path, about, .. } in &self.files {
             page.paragraph((Mark, "Wrote    "), &format!("{path}: {about}."));
         }

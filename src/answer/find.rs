@@ -8,7 +8,7 @@ use super::page::{Column, Topic};
 use super::run::show_outputs;
 use super::sheet::cell;
 use super::terminal::Terminal;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped, percent};
 use crate::report::{Basis, Find, Hint, Known, Match, Method, SeedValue, Shortfall, Slip, Solver, Value};
 
@@ -21,10 +21,10 @@ impl Answer for Find {
         if is_finished_shard { Status::Answered } else { Status::of(&self.basis, self.count.to_i128() != Some(0)) }
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         verdict(&mut page, self);
-        let columns = columns(self, |name, value| self.basis.notation.seed(name, value));
+        let columns = columns(self, ["mistakes", "which"], |name, value| self.basis.notation.seed(name, value));
         if !columns.is_empty() {
             page.blank();
             let styled = columns.iter().map(|column| column.style.clone());
@@ -33,16 +33,15 @@ impl Answer for Find {
                 .map(|row| row.into_iter().map(|cell| shortened(cell, &self.basis)).collect());
             page.table(&styled.collect::<Vec<_>>(), &shown.collect::<Vec<_>>());
             if self.distinct.to_string() != self.matches.len().to_string() {
-                page.line(Quiet, self.basis.spell(message!("{} lists more.", Setting::Limit)));
+                page.line(Quiet, self.basis.spell(message!("There are more. Raise {} to list them.", Setting::Limit)));
             }
         }
         page.blank();
         hints(&mut page, &self.hints);
         if let Some(likeliest) = self.likeliest.as_ref().filter(|_| self.recorded) {
-            page.paragraph(
-                (Quiet, "Next:    "),
-                &format!("not certain; {} is likeliest, at about {}", likeliest.output, percent(likeliest.share, 0)),
-            );
+            let output = detail.narrowed(&likeliest.output);
+            let share = percent(likeliest.share, 0);
+            page.paragraph((Quiet, "Next:    "), &format!("not certain; {output} is likeliest, at about {share}"));
             page.set_topic(Topic::Next);
         }
         if !self.next.is_empty() {
@@ -51,38 +50,39 @@ impl Answer for Find {
         }
         if self.distinct.to_i128() != Some(1) {
             for (name, known) in &self.known {
-                page.paragraph((Quiet, "Known:   "), &known_bits(name, known));
+                if !is_unknown(known) || page.shows_extra("the seeds of which no bit is known") {
+                    page.paragraph((Quiet, "Known:   "), &known_bits(name, known));
+                }
             }
         }
         if let Some(outputs) = self.outputs_to_settle {
-            page.paragraph(
-                (Quiet, "More:    "),
-                &format!("About {} would likely settle it.", counted(outputs, "more output")),
-            );
+            let more = grouped(outputs);
+            let text = format!("About {more} more {} would likely settle it.", self.basis.noun.after(&more));
+            page.paragraph((Quiet, "More:    "), &text);
         } else if let Some(outputs) = self.alike_for {
             let text = format!(
-                "A sample of the matches deals the same for the next {}, so these will not tell them apart.",
-                counted(outputs, "output")
+                "The matches that were sampled agree on the next {}, so recording those will not tell them apart.",
+                self.basis.noun.counted(outputs)
             );
             page.paragraph((Quiet, "More:    "), &text);
         }
         if let Some(chance) = self.accident.filter(|_| self.has_seeds) {
             page.paragraph(
                 (Quiet, "Chance:  "),
-                &format!("An unrelated recording would also match {}.", how_often(chance)),
+                &format!("An unrelated recording would match by luck {}.", how_often(chance)),
             );
         }
         if let Some(failed) = &self.failed {
             page.blank();
             page.line(Bad, format!("{} met an error while still matching. The first:", counted(&failed.count, "seed")));
-            page.line(Plain, &failed.first);
+            page.unbroken((Plain, ""), &failed.first);
         }
         page.close(&self.basis)
     }
 
     fn sheet(&self) -> Sheet {
         let next: Vec<_> = self.next.iter().map(Value::to_string).collect();
-        let columns = columns(self, |_, value| value.to_string());
+        let columns = columns(self, ["errors", "slips"], |_, value| value.to_string());
         let mut sheet = Sheet::new(columns.iter().map(|column| &column.style.heading), rows(&columns))
             .fact("count", &self.count)
             .fact("distinct", &self.distinct);
@@ -107,7 +107,12 @@ struct MatchColumn {
     cells: Vec<String>,
 }
 
-fn columns(found: &Find, seed_text: impl Fn(&str, &SeedValue) -> String) -> Vec<MatchColumn> {
+/// `mistakes` heads the number of mistakes, and `which` their list.
+fn columns(
+    found: &Find,
+    [mistakes, which]: [&str; 2],
+    seed_text: impl Fn(&str, &SeedValue) -> String,
+) -> Vec<MatchColumn> {
     let figure = |name: &str| Column::right(name).toned(Mark);
     let mut columns = IndexMap::<String, MatchColumn>::new();
     for (row, hit) in found.matches.iter().enumerate() {
@@ -126,8 +131,8 @@ fn columns(found: &Find, seed_text: impl Fn(&str, &SeedValue) -> String) -> Vec<
         cells.extend(state.iter().map(|(name, value)| (figure(name), value.clone())));
         cells.extend([
             (figure(&heading("score")), cell(score.as_ref())),
-            (figure(&heading("errors")), cell(*errors)),
-            (Column::left(&heading("slips")), Vec::from_iter(slips.iter().map(Slip::to_string)).join("; ")),
+            (figure(&heading(mistakes)), cell(*errors)),
+            (Column::left(&heading(which)), Vec::from_iter(slips.iter().map(Slip::to_string)).join("; ")),
         ]);
         for (style, text) in cells.into_iter().filter(|(_, text)| !text.is_empty()) {
             let column = columns.entry(style.heading.clone());
@@ -156,10 +161,10 @@ fn how_often(chance: f64) -> String {
         0.995.. => "almost always".to_owned(),
         0.05.. => format!("about {} of the time", percent(chance, 0)),
         1e-6.. => format!(
-            "about once in {}",
+            "about 1 time in {}",
             grouped(format!("{:.0}", format!("{:.0e}", 1.0 / chance).parse().unwrap_or(0.0)))
         ),
-        _ => "less than once in a million".to_owned(),
+        _ => "less than 1 time in a million".to_owned(),
     }
 }
 
@@ -191,18 +196,20 @@ fn noun(found: &Find) -> &'static str {
 
 /// What they do, for a subject that `is_plural` or not.
 fn deed(found: &Find, is_plural: bool) -> String {
-    let outputs = if found.n == 1 { "this output".to_owned() } else { format!("these {} outputs", grouped(found.n)) };
+    let noun = &found.basis.noun;
+    let outputs = if found.n == 1 { format!("this {}", noun.one) } else { format!("these {}", noun.counted(found.n)) };
     let ending = if is_plural { "" } else { "s" };
+    let verb = if is_plural { "match" } else { "matches" };
     let mut deed = match (found.anywhere, found.recorded) {
-        (true, _) if found.solver == Solver::Walk => format!("show{ending} {outputs}"),
+        (true, _) if found.solver == Solver::Walk => format!("{verb} {outputs}"),
         (true, _) => format!("can follow {outputs}"),
-        (false, true) if !found.has_seeds => format!("can deal {outputs}"),
+        (false, true) if !found.has_seeds => format!("can give {outputs}"),
         (false, false) if !found.has_seeds => "can match".to_owned(),
-        (false, true) => format!("deal{ending} {outputs}"),
-        (false, false) => format!("match{}", ending.replace('s', "es")),
+        (false, true) => format!("{verb} {outputs}"),
+        (false, false) => verb.to_owned(),
     };
     if found.errors > 0 {
-        deed += &format!(" with up to {}", counted(found.errors, "error"));
+        deed += &format!(" with up to {}", counted(found.errors, "mistake"));
     }
     if let Some(condition) = found.condition.as_ref().filter(|_| found.recorded) {
         deed += &format!(" and meet{ending} `{condition}`");
@@ -253,27 +260,23 @@ fn headline(found: &Find) -> String {
         }
         None if found.count_is_bound => format!("At most {matches} {deed}."),
         None if found.anywhere => format!("{matches} {deed}."),
-        None => format!("{matches} of {} {deed}.", grouped(&found.total)),
+        None => format!("{} of {} {deed}.", grouped(&found.count), counted(&found.total, noun)),
     }
 }
 
 fn verdict(page: &mut Page, found: &Find) {
     let is_partial = found.basis.method == Method::Partial;
-    if is_partial {
-        page.verdict(Strong, &headline(found));
-    } else {
-        page.line(Strong, headline(found));
-    }
+    page.line(Strong, headline(found));
     if let Some(conflict) = &found.conflict {
         let line = if conflict.line > 1 { format!(" on line {}", conflict.line) } else { String::new() };
-        let position = grouped(conflict.position);
+        let output = found.basis.noun.numbered(conflict.position);
         let written = &conflict.written;
         let text = match conflict.position {
             1 if !found.anywhere && !found.basis.has_chosen_seeds => {
                 format!("No game opens with {written}. Does the recording start where the game does?")
             }
             _ => format!(
-                "Output {position}, the {written}{line}, is the first that no {} explains. The slip is there or before it.",
+                "{output}, the {written}{line}, is the first that no {} explains. Look for a mistake there or before it.",
                 noun(found)
             ),
         };
@@ -287,27 +290,28 @@ fn verdict(page: &mut Page, found: &Find) {
             found.known.iter().map(|(name, known)| format!("{name} & {}", known.live)).collect::<Vec<_>>().join(", ");
         let bits = if live.is_empty() || live.len() > 80 { String::new() } else { format!(" ({live})") };
         let text = format!(
-            "Only some bits affect the game{bits}. Seeds that agree on those are listed once, which leaves {}.",
+            "Only some bits affect the game{bits}. Seeds that differ only in the other bits give the same game and are listed once, which leaves {}.",
             grouped(&found.distinct)
         );
         page.paragraph((Plain, ""), &text);
     }
 }
 
+fn is_unknown(known: &Known) -> bool {
+    matches!(&known.mask, SeedValue::One(mask) if mask == "0x0")
+}
+
 fn known_bits(name: &str, known: &Known) -> String {
-    match &known.mask {
-        SeedValue::One(mask) if mask == "0x0" => format!("no bit of {name}"),
-        mask => format!("{name} & {mask} = {}", known.value),
-    }
+    if is_unknown(known) { format!("no bit of {name}") } else { format!("{name} & {} = {}", known.mask, known.value) }
 }
 
 /// One line for a terminal, on a recording that is being followed.
-pub fn in_brief(found: Option<&Find>) -> String {
+pub fn in_brief(found: Option<&Find>, detail: &Detail) -> String {
     let mut line = Terminal::default();
     line.put(Quiet, format!("{:>4}  ", found.map_or(0, |found| found.n)));
     let Some(found) = found else {
         line.put(Plain, "Nothing has been seen.\n");
-        return line.0;
+        return line.text;
     };
     let noun = noun(found);
     match (found.shortfall, found.distinct.to_i128()) {
@@ -327,10 +331,11 @@ pub fn in_brief(found: Option<&Find>) -> String {
     if !found.next.is_empty() {
         line.put(Plain, " Next:");
         for output in &found.next {
-            line.put(Mark, format!(" {output}"));
+            line.put(Mark, format!(" {}", detail.narrowed(output)));
         }
     } else if let Some(likeliest) = &found.likeliest {
-        line.put(Plain, format!(" Likeliest next: {} (about {})", likeliest.output, percent(likeliest.share, 0)));
+        let output = detail.narrowed(&likeliest.output);
+        line.put(Plain, format!(" Likeliest next: {output} (about {})", percent(likeliest.share, 0)));
     }
-    line.0 + "\n"
+    line.text + "\n"
 }

@@ -1,7 +1,7 @@
 //! What `guess` shows.
 
 use super::page::Tone::{Quiet, Strong};
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped};
 use crate::report::{Generator, Guess, Integer, Outcome};
 
@@ -23,9 +23,9 @@ impl Answer for Guess {
     }
 
     /// The model comes last, so that it does not push the answer apart and can be copied whole.
-    fn page(&self) -> Page {
-        let mut page = Page::default();
-        page.verdict(Strong, &self.verdict);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::new(detail);
+        page.line(Strong, &self.verdict);
         page.blank();
         for (rank, generator) in self.generators.iter().enumerate() {
             if rank > 0 {
@@ -37,12 +37,14 @@ impl Answer for Guess {
             let fitted = counted(generator.fitted, "value");
             let predicted = grouped(generator.predicted);
             let leaps = if generator.leaps > 0 {
-                format!(", {} of them several steps on", grouped(generator.leaps))
+                format!(" ({} of them after several RNG advances)", grouped(generator.leaps))
             } else {
                 String::new()
             };
-            let tested =
-                format!("Fitted on {fitted}, it predicts {predicted} more{leaps}: {} bits.", grouped(generator.bits));
+            let tested = format!(
+                "It was fitted on {fitted}, and correctly predicts {predicted} more{leaps}. That is {} bits of evidence.",
+                grouped(generator.bits)
+            );
             page.paragraph((Quiet, "Tested:  "), &tested);
             page.blank();
         }

@@ -3,7 +3,7 @@
 use super::page::Column;
 use super::page::Tone::Strong;
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::factor;
 use crate::report::{Identify, Method, Ranked};
 
@@ -16,7 +16,7 @@ impl Answer for Identify {
         }
     }
 
-    fn page(&self) -> Page {
+    fn page_with(&self, detail: &Detail) -> Page {
         let row = |(place, game): (usize, &Ranked)| {
             let about = if game.method == Method::Sampled { "roughly " } else { "" };
             let standing = match game.log10_ratio {
@@ -24,7 +24,7 @@ impl Answer for Identify {
                 Some(log10) if log10 > -0.02 => format!("{about}as likely"),
                 Some(log10) => format!("{about}{} times less likely", factor(-log10)),
                 None if game.log10_likelihood.is_some() => "not ranked".to_owned(),
-                None if game.method == Method::Exact => "cannot deal it".to_owned(),
+                None if game.method == Method::Exact => "cannot give it".to_owned(),
                 None if game.reproduction.is_some() => "no seed was found".to_owned(),
                 None => "not known".to_owned(),
             };
@@ -40,13 +40,13 @@ impl Answer for Identify {
                 game.log10_likelihood.map(|log10| format!("{log10:.1}")).unwrap_or_default(),
             ]
         };
-        let mut page = Page::default();
-        page.verdict(Strong, &self.verdict);
+        let mut page = Page::new(detail);
+        page.line(Strong, &self.verdict);
         page.blank();
         let [game, standing, seed] =
-            ["game", if self.tied > 0 { "against the best" } else { "standing" }, "seed"].map(Column::left);
+            ["game", if self.tied > 0 { "likelihood ratio" } else { "standing" }, "seed"].map(Column::left);
         let rows = Vec::from_iter(self.ranking.iter().enumerate().map(row));
-        page.table(&[game, standing, seed, Column::right("log10 chance")], &rows);
+        page.table(&[game, standing, seed, Column::right("log10 likelihood")], &rows);
         page.blank();
         page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
     }

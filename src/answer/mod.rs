@@ -2,9 +2,11 @@
 
 mod audit;
 mod cycle;
+mod detail;
 mod export;
 mod figure;
 mod find;
+mod footer;
 mod guess;
 mod html;
 mod identify;
@@ -18,6 +20,7 @@ mod sheet;
 mod terminal;
 mod verify;
 
+pub use detail::Detail;
 pub use find::in_brief;
 pub use page::{Block, Page};
 pub use sheet::Sheet;
@@ -27,8 +30,13 @@ use crate::report::{Basis, Method, Report};
 /// A report, in each form that is not its JSON.
 pub trait Answer {
     fn status(&self) -> Status;
-    fn page(&self) -> Page;
+    fn page_with(&self, detail: &Detail) -> Page;
     fn sheet(&self) -> Sheet;
+
+    /// The page as it is shown by default.
+    fn page(&self) -> Page {
+        self.page_with(&Detail::default())
+    }
 }
 
 impl Report {
@@ -57,8 +65,8 @@ impl Answer for Report {
         self.inner().status()
     }
 
-    fn page(&self) -> Page {
-        self.inner().page()
+    fn page_with(&self, detail: &Detail) -> Page {
+        self.inner().page_with(detail)
     }
 
     fn sheet(&self) -> Sheet {

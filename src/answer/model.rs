@@ -3,7 +3,7 @@
 use super::page::Column;
 use super::page::Tone::{Bad, Good, Mark, Plain, Quiet};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::counted;
 use crate::report::{Check, Choice, Conflict, Games, Listing, Show, Test, Variable, Variant};
 
@@ -16,7 +16,7 @@ impl Answer for Games {
         Status::Answered
     }
 
-    fn page(&self) -> Page {
+    fn page_with(&self, detail: &Detail) -> Page {
         let mut rows = Vec::new();
         for game in &self.games {
             rows.push(vec![game.name.clone(), game.title.clone()]);
@@ -24,7 +24,7 @@ impl Answer for Games {
                 rows.push(vec![String::new(), format!("  variants: {}", variants(game))]);
             }
         }
-        let mut page = Page::default();
+        let mut page = Page::new(detail);
         page.table(&[Column::left("").toned(Mark), Column::left("")], &rows);
         page.blank();
         page.line(Quiet, "Pick a variant as NAME:VARIANT. `lucksmith show NAME` prints a game's model.");
@@ -43,8 +43,8 @@ impl Answer for Show {
     }
 
     /// Nothing but the text, so that it can be saved as a model.
-    fn page(&self) -> Page {
-        let mut page = Page::default();
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::new(detail);
         page.model(&self.text);
         page
     }
@@ -73,13 +73,13 @@ impl Answer for Check {
         Status::of(&self.basis, self.passed)
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         for test in &self.tests {
             page.paragraph(if test.passed { (Good, "holds  ") } else { (Bad, "FAILS  ") }, &test.name);
             if let Some(Conflict { position, written, line, dealt, .. }) = &test.conflict {
                 let instead =
-                    dealt.as_ref().map_or("the game is over".to_owned(), |dealt| format!("the model deals {dealt}"));
+                    dealt.as_ref().map_or("the game is over".to_owned(), |dealt| format!("the model gives {dealt}"));
                 let text = format!("Output {position} should be {written} (line {line}), but {instead}.");
                 page.paragraph((Plain, "       "), &text);
             }

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 
+use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
-use crate::report::{Basis, Method, Value};
+use super::Detail;
+use crate::report::Basis;
 
 /// The cells of the longest bar.
 const BAR_CELLS: f64 = 20.0;
@@ -68,7 +70,7 @@ pub struct Column {
     pub heading: String,
     pub is_numeric: bool,
     /// Its cells are drawn by [`bar`], which a front with charts has no use for.
-    is_bar: bool,
+    pub(super) is_bar: bool,
     #[serde(skip)]
     pub tone: Tone,
 }
@@ -127,6 +129,9 @@ pub struct Page {
     /// The first block after the title, and the first of the footer.
     body: usize,
     footer: Option<usize>,
+    pub(super) detail: Detail,
+    /// In words, the parts that only a full page has.
+    pub(super) left_out: IndexSet<&'static str>,
 }
 
 impl Page {
@@ -136,8 +141,12 @@ impl Page {
         body.iter().filter(|block| !matches!(block, Block::Blank))
     }
 
-    pub(super) fn titled(titles: impl IntoIterator<Item = impl Display>) -> Self {
-        let mut page = Self::default();
+    pub(super) fn new(detail: &Detail) -> Self {
+        Self { detail: detail.clone(), ..Self::default() }
+    }
+
+    pub(super) fn titled(titles: impl IntoIterator<Item = impl Display>, detail: &Detail) -> Self {
+        let mut page = Self::new(detail);
         for title in titles {
             page.line(Tone::Strong, title);
         }
@@ -146,30 +155,34 @@ impl Page {
     }
 
     /// A page that opens with the game's title, its variant and the params that were set.
-    pub(super) fn about(basis: &Basis) -> Self {
-        Self::titled([basis.heading()])
+    pub(super) fn about(basis: &Basis, detail: &Detail) -> Self {
+        Self::titled([basis.heading()], detail)
+    }
+
+    /// Whether to show a part that only a full page has. If not, the footer names it.
+    pub(super) fn shows_extra(&mut self, part: &'static str) -> bool {
+        if !self.detail.is_full {
+            self.left_out.insert(part);
+        }
+        self.detail.is_full
     }
 
     fn push_line(&mut self, label: (Tone, &str), tone: Tone, text: impl Display, wraps: bool) {
         self.blocks.push(Block::Line { label: Label::new(label), tone, text: text.to_string(), topic: None, wraps });
     }
 
-    /// Text that is not wrapped.
+    /// Text with no label.
     pub(super) fn line(&mut self, tone: Tone, text: impl Display) {
-        self.push_line((Tone::Plain, ""), tone, text, false);
+        self.push_line((Tone::Plain, ""), tone, text, true);
     }
 
-    /// The same after a label, for text that is to be copied.
+    /// Text that is not wrapped, since it is to be copied or is laid out already.
     pub(super) fn unbroken(&mut self, label: (Tone, &str), text: &str) {
         self.push_line(label, Tone::Plain, text, false);
     }
 
     pub(super) fn paragraph(&mut self, label: (Tone, &str), text: &str) {
         self.push_line(label, Tone::Plain, text, true);
-    }
-
-    pub(super) fn verdict(&mut self, tone: Tone, text: &str) {
-        self.push_line((Tone::Plain, ""), tone, text, true);
     }
 
     /// Says what the last block is about, unless it is a table.
@@ -184,8 +197,7 @@ impl Page {
         self.blocks.push(Block::Blank);
     }
 
-    pub(super) fn outputs(&mut self, label: (Tone, &str), outputs: &[Value]) {
-        let outputs = outputs.iter().map(Value::to_string).collect();
+    pub(super) fn outputs(&mut self, label: (Tone, &str), outputs: Vec<String>) {
         self.blocks.push(Block::Outputs { label: Label::new(label), outputs, topic: None });
     }
 
@@ -203,29 +215,9 @@ impl Page {
         }
     }
 
-    /// Ends the page with a blank line and its footer.
-    pub(super) fn close(mut self, basis: &Basis) -> Self {
-        self.blank();
-        self.footer(basis)
-    }
-
-    /// How sure the answer is, and what it rests on.
-    pub(super) fn footer(self, basis: &Basis) -> Self {
-        self.sureness(basis.method, &basis.over, &basis.notes, &basis.assumptions)
-    }
-
-    /// A footer from its parts.
-    pub(super) fn sureness(mut self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
+    /// Makes what follows the footer.
+    pub(super) fn start_footer(&mut self) {
         self.footer = Some(self.blocks.len());
-        let tone = if method == Method::Partial { Tone::Bad } else { Tone::Quiet };
-        self.paragraph((tone, &format!("{:<9}", method.heading() + ":")), over);
-        for note in notes {
-            self.paragraph((Tone::Quiet, "Note:    "), note);
-        }
-        for assumption in assumptions {
-            self.paragraph((Tone::Quiet, "Assumes: "), assumption);
-        }
-        self
     }
 }
 

@@ -5,14 +5,16 @@ use luck_lang::{Setting, message};
 
 use super::page::Column;
 use super::page::Tone::{Mark, Quiet, Strong};
-use super::run::show_outputs;
+use super::run::{folded, show_outputs};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
-use crate::report::wording::{counted, grouped};
+use super::{Answer, Detail, Page, Sheet, Status};
+use crate::report::wording::{counted, grouped, repeated};
 use crate::report::{Method, Plan, Plans, Step, Value};
 
-/// The most letters that are printed of what one step deals.
-const MAX_DEALT_LETTERS: usize = 40;
+/// The most outputs of one step that are printed by default, with a folded run as one.
+const MAX_STEP_OUTPUTS: usize = 60;
+/// The fewest events in a row, each after the same gap, that are folded into one row.
+const MIN_FOLDED_EVENTS: usize = 4;
 /// The most letters of the value that replays a route.
 const MAX_REPLAY_LETTERS: usize = 200;
 
@@ -20,7 +22,7 @@ fn clock(seconds: Option<f64>) -> String {
     cell(seconds.map(|seconds| format!("{seconds:.3}")))
 }
 
-fn dealt(outputs: &[Value]) -> String {
+fn joined(outputs: &[Value]) -> String {
     Vec::from_iter(outputs.iter().map(Value::to_string)).join(" ")
 }
 
@@ -33,7 +35,7 @@ fn verdict(plan: &Plan) -> String {
     let (Some(cost), bound) = (plan.cost, plan.lower_bound.map(grouped)) else {
         return match plan.lower_bound {
             None => "No route meets the goal.".to_owned(),
-            Some(0) => "No route was found, but there may be one.".to_owned(),
+            Some(0) => "No route was found, but the search was cut short, so there may be one.".to_owned(),
             Some(bound) => format!("No route was found. If there is one, it costs {} or more.", grouped(bound)),
         };
     };
@@ -43,7 +45,7 @@ fn verdict(plan: &Plan) -> String {
         (None, None) if plan.steps.is_empty() => "The goal is met from the start.".to_owned(),
         (None, None) => format!("The cheapest route costs {cost}. It is optimal."),
         (None, Some(bound)) => {
-            format!("The best route found costs {cost}. It may not be optimal: none costs under {bound}.")
+            format!("The best route found costs {cost}. It may not be optimal, but no route costs less than {bound}.")
         }
         (Some(value), None) => format!("The best route reaches {value}, and costs {cost}. It is optimal."),
         (Some(value), Some(_)) => {
@@ -52,18 +54,46 @@ fn verdict(plan: &Plan) -> String {
     }
 }
 
-fn script(page: &mut Page, steps: &[Step]) {
-    let row = |step: &Step| {
-        let action = if step.times > 1 { format!("{} * {}", step.action, step.times) } else { step.action.clone() };
-        let outputs =
-            Some(dealt(&step.outputs)).filter(|text| text.len() <= MAX_DEALT_LETTERS || step.outputs.len() == 1);
-        let outputs = outputs.unwrap_or_else(|| counted(step.outputs.len(), "output"));
-        let cost = cell(step.gap.is_none().then(|| grouped(step.times * step.cost)));
-        vec![grouped(step.frame), clock(step.seconds), cell(step.gap.map(grouped)), action, cost, outputs]
-    };
+/// The steps that share each row of a route's table.
+fn rows_of<'s>(page: &mut Page, steps: &'s [Step]) -> Vec<&'s [Step]> {
+    let is_repeat = |a: &Step, b: &Step| a.gap.is_some() && a.gap == b.gap && a.action == b.action;
+    let mut rows = Vec::new();
+    for run in steps.chunk_by(is_repeat) {
+        if run.len() >= MIN_FOLDED_EVENTS && !page.shows_extra("each repeat") {
+            rows.push(run);
+        } else {
+            rows.extend(run.chunks(1));
+        }
+    }
+    rows
+}
+
+fn outputs_of(page: &mut Page, steps: &[Step]) -> String {
+    let outputs = Vec::from_iter(steps.iter().flat_map(|step| step.outputs.iter().cloned()));
+    let items = folded(page, &outputs);
+    if items.len() <= MAX_STEP_OUTPUTS || page.shows_extra("every output of each step") {
+        return items.join(" ");
+    }
+    format!("{} … ({} in all)", items[..MAX_STEP_OUTPUTS].join(" "), grouped(outputs.len()))
+}
+
+fn script(page: &mut Page, plan: &Plan) {
+    let mut rows = Vec::new();
+    for steps in rows_of(page, &plan.steps) {
+        let first = &steps[0];
+        let times = steps.iter().map(|step| step.times).sum::<u64>();
+        rows.push(vec![
+            grouped(first.frame),
+            clock(first.seconds),
+            cell(first.gap.map(grouped)),
+            repeated(&first.action, times),
+            cell(first.gap.is_none().then(|| grouped(times * first.cost))),
+            outputs_of(page, steps),
+        ]);
+    }
     let [frame, seconds, gap, cost] = ["frame", "seconds", "gap", "cost"].map(Column::right);
-    let columns = [frame, seconds.toned(Quiet), gap, Column::left("step").toned(Mark), cost, Column::left("deals")];
-    page.table(&columns, &Vec::from_iter(steps.iter().map(row)));
+    let outputs = Column::left(&plan.basis.noun.many);
+    page.table(&[frame, seconds.toned(Quiet), gap, Column::left("step").toned(Mark), cost, outputs], &rows);
 }
 
 impl Answer for Plan {
@@ -74,28 +104,28 @@ impl Answer for Plan {
         }
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
-        page.verdict(Strong, &verdict(self));
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
+        page.line(Strong, &verdict(self));
         page.blank();
         if !self.steps.is_empty() {
-            script(&mut page, &self.steps);
+            script(&mut page, self);
             page.blank();
         }
         if self.outputs.first().is_some_and(|output| !matches!(output, Value::Record(_))) {
-            show_outputs(&mut page, "Deals:   ", &self.outputs);
+            show_outputs(&mut page, "Outputs: ", &self.outputs);
         }
         let numbers = self.state.iter().filter(|(name, value)| {
             !matches!(value, Value::List(_) | Value::Record(_)) && !self.seed.contains_key(*name)
         });
         let numbers = Vec::from_iter(numbers.map(|(name, value)| format!("{name}={value}")));
         if !numbers.is_empty() {
-            page.paragraph((Quiet, "Ends at: "), &numbers.join(" "));
+            page.paragraph((Quiet, "State:   "), &numbers.join(" "));
         }
         if let Some([_, value]) = &self.replay {
             let setting = if has_gaps(self) { Setting::Gaps } else { Setting::Events };
             let replay = if value.len() > MAX_REPLAY_LETTERS {
-                message!("It is long, so only {} gives it.", Setting::Json)
+                message!("The route is too long to print here. {} has it, as `replay`.", Setting::Json)
             } else {
                 setting.with(value).bare().into()
             };
@@ -107,7 +137,7 @@ impl Answer for Plan {
     fn sheet(&self) -> Sheet {
         let row = |step: &Step| {
             let [frame, times, cost] = [step.frame, step.times, step.cost].map(|number| number.to_string());
-            vec![frame, clock(step.seconds), cell(step.gap), step.action.clone(), times, cost, dealt(&step.outputs)]
+            vec![frame, clock(step.seconds), cell(step.gap), step.action.clone(), times, cost, joined(&step.outputs)]
         };
         Sheet::new(["frame", "seconds", "gap", "action", "times", "cost", "outputs"], self.steps.iter().map(row))
             .fact("total_cost", cell(self.cost))
@@ -143,11 +173,11 @@ impl Answer for Plans {
         }
     }
 
-    fn page(&self) -> Page {
+    fn page_with(&self, detail: &Detail) -> Page {
         let mut basis = self.plans[0].basis.clone();
         let (names, tallies) = tallies(&self.plans);
         basis.set.retain(|name, _| !self.swept.contains(name));
-        let mut page = Page::about(&basis);
+        let mut page = Page::about(&basis, detail);
         let row = |((label, plan), tally): ((&String, &Plan), Vec<String>)| {
             let sureness = match (plan.cost, plan.lower_bound) {
                 (Some(_), None) => "optimal",

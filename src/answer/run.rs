@@ -3,8 +3,12 @@
 use super::page::Column;
 use super::page::Tone::{Plain, Quiet};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
+use crate::report::wording::repeated;
 use crate::report::{Run, Value};
+
+/// The fewest repeats in a row that are folded. A shorter run is easier to read as it is.
+const MIN_FOLDED_RUN: usize = 8;
 
 /// The headings and the rows of the outputs: a column for the position, and one for each field.
 fn columns(outputs: &[Value]) -> (Vec<&str>, impl Iterator<Item = Vec<String>>) {
@@ -19,15 +23,32 @@ fn columns(outputs: &[Value]) -> (Vec<&str>, impl Iterator<Item = Vec<String>>) 
     ([vec!["position"], fields].concat(), outputs.iter().zip(1..).map(row))
 }
 
+/// Outputs in words. Unless the page is full, a long run of one output is folded, and commas then keep the runs apart.
+pub fn folded(page: &mut Page, outputs: &[Value]) -> Vec<String> {
+    let written = Vec::from_iter(outputs.iter().map(|output| page.detail.narrowed(output).to_string()));
+    let runs = Vec::from_iter(written.chunk_by(|a, b| a == b));
+    if runs.iter().all(|run| run.len() < MIN_FOLDED_RUN) || page.shows_extra("each repeat") {
+        return written;
+    }
+    let fold =
+        |run: &[String]| if run.len() < MIN_FOLDED_RUN { run.to_vec() } else { vec![repeated(&run[0], run.len())] };
+    let mut items = Vec::from_iter(runs.into_iter().flat_map(fold));
+    for item in items.iter_mut().rev().skip(1) {
+        item.push(',');
+    }
+    items
+}
+
 /// Outputs after a label: records as a table, and anything else as running text.
 pub fn show_outputs(page: &mut Page, label: &str, outputs: &[Value]) {
     if let Some(Value::Record(_)) = outputs.first() {
-        let (headings, rows) = columns(outputs);
+        let outputs = Vec::from_iter(outputs.iter().map(|output| page.detail.narrowed(output)));
+        let (headings, rows) = columns(&outputs);
         let columns = std::iter::once(Column::right(label.trim()).toned(Quiet))
             .chain(headings[1..].iter().map(|heading| Column::right(heading)));
         page.table(&columns.collect::<Vec<_>>(), &rows.collect::<Vec<_>>());
     } else {
-        page.outputs((Quiet, label), outputs);
+        page.outputs((Quiet, label), outputs.iter().map(Value::to_string).collect());
     }
 }
 
@@ -36,11 +57,15 @@ impl Answer for Run {
         Status::of(&self.basis, true)
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         match &self.outputs[..] {
-            [] => page.line(Plain, "Nothing was dealt."),
-            outputs => show_outputs(&mut page, "", outputs),
+            [] => page.line(Plain, format!("The game gave no {}.", self.basis.noun.many)),
+            records @ [Value::Record(_), ..] => show_outputs(&mut page, "", records),
+            outputs => {
+                let outputs = folded(&mut page, outputs);
+                page.outputs((Quiet, ""), outputs);
+            }
         }
         page.blank();
         if !self.seed.is_empty() {

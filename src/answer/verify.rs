@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::page::Column;
 use super::page::Tone::{Bad, Good, Mark, Quiet, Strong};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status, shares};
+use super::{Answer, Detail, Page, Sheet, Status, shares};
 use crate::report::wording::{counted, grouped};
 use crate::report::{Call, Counterexample, FailureKind, Instruction, Quantity, Value, Variant, Verify};
 
@@ -17,8 +17,8 @@ impl Answer for Verify {
         Status::of(&self.basis, self.equal == Some(true))
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         let cases = counted(self.cases, "case");
         let all = if self.cases == 1 { "the one case".to_owned() } else { format!("all {cases}") };
         let (tone, verdict) = match (self.equal, &self.matches_variant) {
@@ -33,13 +33,13 @@ impl Answer for Verify {
             (Some(false), None) => (Bad, "Not equal.".to_owned()),
             (None, _) => (Strong, format!("Unfinished, with no difference in {cases}.")),
         };
-        page.verdict(tone, &verdict);
+        page.line(tone, &verdict);
         page.blank();
         if let Some(example) = &self.counterexample {
             counterexample(&mut page, example);
         }
         if !self.frequencies.is_empty() {
-            shares::table(&mut page, "The code deals", &self.frequencies, &self.basis);
+            shares::table(&mut page, "The code gives", &self.frequencies, &self.basis);
         }
         page.close(&self.basis)
     }
@@ -92,10 +92,10 @@ fn call(Call { outputs, state, .. }: &Call) -> String {
     let outputs = Vec::from_iter(outputs.iter().map(Value::to_string)).join(" ");
     let state = Vec::from_iter(settings(state)).join(", ");
     match (outputs.is_empty(), state.is_empty()) {
-        (true, true) => "deals nothing".to_owned(),
+        (true, true) => "gives nothing".to_owned(),
         (true, false) => format!("leaves {state}"),
-        (false, true) => format!("deals {outputs}"),
-        (false, false) => format!("deals {outputs}, and leaves {state}"),
+        (false, true) => format!("gives {outputs}"),
+        (false, false) => format!("gives {outputs}, and leaves {state}"),
     }
 }
 

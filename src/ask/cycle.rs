@@ -192,7 +192,7 @@ fn notes(survey: &Survey, work: &Work) -> Vec<String> {
         _ if work.resources.monitor.check().is_err() => stopped.into(),
         Shortfall::Memory => work.out_of_memory("walk", &list(widest)).into(),
         Shortfall::Seeds => message!(
-            "There are too many seeds to follow them all, so this is of a sample, and there may be \
+            "There are too many seeds to follow them all, so these figures are from a sample, and there may be \
              other loops. {} narrows them.",
             Setting::Seed.with("A..B")
         ),
@@ -204,10 +204,13 @@ fn notes(survey: &Survey, work: &Work) -> Vec<String> {
         Shortfall::Steps(_) => message!("{} sets how far a game is followed.", Setting::MaxSteps.code()),
         Shortfall::Work if survey.is_algebra => "The distance is too far to work out, if there is one.".into(),
         Shortfall::MayFail => {
-            "A run-time error could not be ruled out. A game that meets one never comes round.".into()
+            "A run-time error could not be ruled out. A game that meets one never reaches a loop.".into()
         }
         Shortfall::Work => {
-            message!("Some games had not come round when the steps ran out. {} allows more.", Setting::MaxSteps.code())
+            message!(
+                "Some games had not reached a loop when the steps ran out. {} allows more.",
+                Setting::MaxSteps.code()
+            )
         }
     });
     Vec::from_iter(shortfall.map(|note| work.spell(note)))

@@ -1,8 +1,13 @@
 //! How a game is played, in words for a report's `over`.
 
-use luck_lang::{Gap, Int, Play, Seed, SeedChoice};
+use luck_lang::{Gap, Int, Model, Play, Scalar, Seed, SeedChoice, Type};
 
-use crate::report::{Notation, SeedValue};
+use crate::Game;
+use crate::report::wording::{list, repeated};
+use crate::report::{Notation, Noun, SeedValue};
+
+/// The most different steps of a series that are named.
+const MAX_NAMED_STEPS: usize = 8;
 
 /// In words, the values of a seed. `usual` is what it has if the user said nothing.
 pub(super) fn describe_seed(seed: &Seed, choice: Option<&SeedChoice>, usual: Option<&[Int]>) -> String {
@@ -16,7 +21,7 @@ pub(super) fn describe_seed(seed: &Seed, choice: Option<&SeedChoice>, usual: Opt
             let end = |end| notation.seed(name, &SeedValue::One(luck_analysis::Seeds::hex(end)));
             format!("every `{name}` in {}..{}", end(range.lo), end(range.hi))
         }
-        (None, Some(_)) => format!("`{name}` as at power-on"),
+        (None, Some(_)) => format!("`{name}` at its power-on value"),
         _ => format!("every `{name}`"),
     }
 }
@@ -29,20 +34,49 @@ pub(super) fn describe_gaps(play: &Play) -> Option<String> {
         Gap::Any => "an unknown time".to_owned(),
         gap => format!("{gap} ticks"),
     };
-    let given = if play.gaps.is_empty() { "" } else { "the given gaps, and after them " };
-    Some(format!("{given}{usual} before each event"))
+    Some(if play.gaps.is_empty() {
+        format!("{usual} before each event")
+    } else {
+        format!("the given gaps (then {usual} before each later event)")
+    })
 }
 
-/// In words, what is played.
+/// In words, what is played. A step that is repeated is named once, with its count.
 pub(super) fn describe_steps(play: &Play) -> String {
-    const MAX_NAMED: usize = 8;
-    let named = play.steps.iter().take(MAX_NAMED).map(|step| format!("`{}`", step.text));
-    list(named.chain((play.steps.len() > MAX_NAMED).then(|| "the rest".to_owned())))
+    let runs = Vec::from_iter(play.steps.chunk_by(|a, b| a.text == b.text));
+    let named = runs.iter().take(MAX_NAMED_STEPS).map(|run| format!("`{}`", repeated(&run[0].text, run.len())));
+    list(named.chain((runs.len() > MAX_NAMED_STEPS).then(|| "the rest".to_owned())))
 }
 
-/// `a`, `a and b`, or `a, b and c`.
-pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.into_iter().collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+/// The same as a phrase that follows some outputs. It is empty if their noun says as much.
+pub(super) fn describe_source(play: &Play, noun: &Noun) -> String {
+    match &play.steps[..] {
+        [] => String::new(),
+        [only] if only.text == noun.one => String::new(),
+        _ => format!(" from {}", describe_steps(play)),
+    }
+}
+
+impl Game {
+    /// What its outputs are called: after the event if each event gives exactly one, or else after their type.
+    pub(crate) fn noun(&self, model: &Model) -> Noun {
+        let type_name = match &model.output {
+            Type::Scalar(Scalar::Enum(of)) => Some(&of.name),
+            Type::Record(record) => record.name.as_ref(),
+            _ => None,
+        };
+        let of_event = self.only_event().and_then(|event| Noun::named(&event).filter(|_| model.emits_once_per(&event)));
+        of_event.or_else(|| Noun::named(type_name?)).unwrap_or_default()
+    }
+
+    /// The event that is played again and again, unless a series or a player's actions may come into it.
+    fn only_event(&self) -> Option<String> {
+        if self.play.events.is_some() || !self.document.actions().is_empty() {
+            return None;
+        }
+        match &self.play.event {
+            Some(event) => Some(event.text.split('(').next()?.trim().to_owned()),
+            None => Some(self.document.events().into_iter().next()?.name),
+        }
+    }
 }

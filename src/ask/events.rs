@@ -15,7 +15,7 @@ fn possible_outputs(model: &Model, play: &Play, work: &Work) -> Option<Vec<Vec<I
     audit::possible_outputs(Subject { model, play, view: View::Default, start: Start::First }, &work.resources).ok()
 }
 
-/// Refuses a tally with no total, unless it lists every output that the game can deal.
+/// Refuses a tally with no total, unless it lists every output that the game can give.
 pub(super) fn check_total(model: &Model, play: &Play, seen: &Seen, work: &Work) -> Result<(), Diagnostic> {
     let Seen::Counts(Counts { counts, missing_total: Some(error), .. }) = seen else { return Ok(()) };
     let is_listed = |value| counts.iter().any(|(cells, _)| cells[..] == [value]);
@@ -30,7 +30,7 @@ fn may_come(sight: &Sight, reach: &[Vec<Interval>]) -> bool {
     sight.choices().iter().any(|cells| cells.iter().zip(reach).all(meets))
 }
 
-/// For outputs that the game cannot deal: the place of the first that is of another event, and that event.
+/// For outputs that the game cannot give: the place of the first that is of another event, and that event.
 fn first_of_other_event<'s>(
     model: &Model,
     play: &Play,

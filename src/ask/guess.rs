@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use luck_analysis::guess::{self as guessing, Fit, Guessed, Kind, MIN_PREDICTED_BITS, Question};
 use luck_formats::{Log, Reading};
-use luck_lang::{Diagnostic, Setting, message};
+use luck_lang::{Diagnostic, Int, Setting, message};
 use serde::Deserialize;
 
 use crate::report::wording::{counted, grouped};
@@ -19,8 +19,8 @@ const ADDITIVE_RAND_OUTPUTS: usize = 200;
 /// The outputs that it takes to test MT19937: 624 fix its state, and the rest are predicted.
 const TWISTER_OUTPUTS: usize = 626;
 
-const OVER: &str = "Counters, congruential and XOR-linear generators with any constants, and the well-known generators \
-                    at every shift and mask.";
+const OVER: &str = "The search covered counters, LCGs and XOR-linear generators (LFSRs and xorshifts) with any constants, \
+                    and the well-known generators at every shift and mask.";
 
 /// How a log is read, and what is made of a fit.
 #[derive(Clone, Debug, Deserialize)]
@@ -60,7 +60,7 @@ pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, E
         method: if guessed.is_stopped { Method::Partial } else { Method::Exact },
         over: if guessed.is_stopped { "What had been tried when the search was stopped." } else { OVER }.to_owned(),
         assumptions: guessed.fits.first().map(Fit::assumptions).unwrap_or_default(),
-        notes: [log_notes, reading.notes.clone(), notes(&guessed, &log)].concat(),
+        notes: [log_notes, reading.notes.clone(), notes(&guessed, reading, &log)].concat(),
         verdict,
         outcome,
         n: reading.values.len(),
@@ -120,12 +120,12 @@ fn generator(fit: &Fit, reading: &Reading, predict: usize) -> Generator {
 fn verdict(guessed: &Guessed, reading: &Reading) -> (Outcome, String) {
     let short = |why: String| (Outcome::TooShort, format!("The log is too short to tell. {why}"));
     let values = counted(guessed.steps, "value");
-    let stalls = if guessed.steps < reading.values.iter().flatten().count() { " once repeats are out" } else { "" };
+    let stalls = if guessed.steps < reading.values.iter().flatten().count() { " (not counting repeats)" } else { "" };
     match (&guessed.fits[..], &guessed.promising) {
         ([only], _) => (Outcome::Fits, format!("{}.", only.title())),
         ([best, others @ ..], _) => {
             let others = counted(others.len(), "other generator");
-            (Outcome::Fits, format!("{}. The log does not rule out {others}, with other values to come.", best.title()))
+            (Outcome::Fits, format!("{}. The log also fits {others}, whose next values differ.", best.title()))
         }
         _ if guessed.is_stopped => (Outcome::Stopped, "The search was stopped before anything fitted.".to_owned()),
         _ if guessed.is_additive && guessed.steps < ADDITIVE_RAND_OUTPUTS => short(format!(
@@ -173,7 +173,10 @@ fn fit_notes(best: &Fit, period: Option<usize>, log: &Log) -> Vec<String> {
         ));
     }
     if best.stalls > 0 {
-        notes.push(format!("Repeats were taken for stalled frames: {}.", grouped(best.stalls)));
+        notes.push(format!(
+            "Repeated values were taken as frames on which the RNG did not advance: {}.",
+            grouped(best.stalls)
+        ));
     }
     if best.leaps > 0 {
         notes.push(format!(
@@ -182,7 +185,7 @@ fn fit_notes(best: &Fit, period: Option<usize>, log: &Log) -> Vec<String> {
             counted(best.leaps, "time")
         ));
     }
-    let looped = "The log comes round to a state that it had, so it says nothing of states outside that loop.";
+    let looped = "The log returns to an earlier state, so it says nothing of states outside that loop.";
     if best.has_looped {
         notes.push(looped.to_owned());
     }
@@ -198,7 +201,7 @@ fn fit_notes(best: &Fit, period: Option<usize>, log: &Log) -> Vec<String> {
     notes
 }
 
-fn notes(guessed: &Guessed, log: &Log) -> Vec<String> {
+fn notes(guessed: &Guessed, reading: &Reading, log: &Log) -> Vec<String> {
     let is_wide = log.readings[0]
         .values
         .iter()
@@ -214,16 +217,20 @@ fn notes(guessed: &Guessed, log: &Log) -> Vec<String> {
     notes.extend(guessed.broken.iter().map(|fit| {
         format!(
             "One generator holds from value {} and fails at {}, where the game may have been reset or the log may \
-             have a slip. {}.",
+             have a mistake. {}.",
             grouped(fit.first + 1),
             describe_value(log, fit.end),
             fit.title()
         )
     }));
     if guessed.fits.is_empty() && guessed.steps >= guessed.needed && guessed.untried > 0 {
-        let views = counted(guessed.untried, "view");
+        let skipped = counted(guessed.untried, "candidate");
+        let (were, they) = if guessed.untried == 1 { ("was", "it") } else { ("were", "they") };
+        let largest = reading.values.iter().flatten().map(|value| value.unsigned_abs()).max().unwrap_or_default();
+        let bits = counted(Int::BITS - largest.leading_zeros(), "bit");
         notes.push(format!(
-            "Values this narrow hide much, so {views} of well-known generators would take too long, and went untried. A longer log makes some of them quick."
+            "{skipped} {were} skipped: with only {bits} a value, {they} would take too long to test. A longer log may \
+             make that quick enough."
         ));
     }
     let may_be_twister =

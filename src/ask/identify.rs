@@ -202,7 +202,7 @@ fn describe_likelihood(evidence: Evidence, weighed: u64, view: View, options: &I
     };
     match evidence {
         Evidence::Order(_) => format!(
-            "The chance of {} in {games}, {}, with one in {} misrecorded.",
+            "The chance of {} in {games}, {}, allowing for a mistake in one output in {}.",
             if weighed < n { format!("the first {} outputs", grouped(weighed)) } else { counted(n, "output") },
             if options.anywhere { "from mid-game" } else { "from its start or from mid-game" },
             rough(1.0 / options.slip_rate)
@@ -257,7 +257,7 @@ fn verdict(Identify { method, ranking, tied, fits, p, .. }: &Identify) -> String
     }
     let best = &ranking[0];
     let name = |game: &Ranked| format!("{}`{}`", if game.cheat { "the cheat " } else { "" }, game.label());
-    let audited = p.as_ref().map(|p| format!(" (p: {})", probability(p))).unwrap_or_default();
+    let audited = p.as_ref().map(|p| format!(" (p-value {})", probability(p))).unwrap_or_default();
     let lead = ranking
         .get(1)
         .and_then(|next| Some(format!(", {} times as well as {}", factor(-next.log10_ratio?), name(next))));
@@ -277,11 +277,11 @@ fn verdict(Identify { method, ranking, tied, fits, p, .. }: &Identify) -> String
         Some(reproduction) => {
             let from = reproduction.seeds().map_or("from mid-game".to_owned(), |seeds| format!("from {seeds}"));
             let slips = if reproduction.errors > 0 {
-                format!(", but for {}", counted(reproduction.errors, "slip"))
+                format!(", apart from {}", counted(reproduction.errors, "mistake"))
             } else {
                 String::new()
             };
-            format!("It is {}: that game deals this very recording {from}{slips}.", name(best))
+            format!("It is {}: that game gives this exact recording {from}{slips}.", name(best))
         }
         None if best.cheat => {
             format!("The cheat `{}` explains it best{}.{doubt}", best.label(), lead.unwrap_or_default())

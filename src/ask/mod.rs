@@ -20,7 +20,7 @@ mod views;
 pub use audit::AuditOptions;
 use convert::{conflict, every_output, output, seeds, slip, state, variables};
 pub use cycle::CycleOptions;
-use describe::{describe_gaps, describe_seed, describe_steps, list};
+use describe::{describe_gaps, describe_seed, describe_source, describe_steps};
 pub(crate) use find::SearchFile;
 pub use find::{FindOptions, Follower, Shard, merge};
 pub use guess::{GuessOptions, guess};
@@ -30,3 +30,5 @@ pub use plan::PlanOptions;
 use read::{at_most, read_pattern, short_recording};
 pub use run::RunOptions;
 pub use verify::VerifyOptions;
+
+use crate::report::wording::list;

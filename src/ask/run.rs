@@ -34,7 +34,7 @@ pub struct RunOptions {
 }
 
 impl Game {
-    /// What the game deals, bit for bit.
+    /// What the game gives, bit for bit.
     pub fn run(&self, options: &RunOptions, work: &Work) -> Result<Run, Error> {
         let model = self.model()?;
         let mut play = model.play(&self.play)?;
@@ -53,14 +53,17 @@ impl Game {
         let sample_seed = options.sample_seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
         let run = run(&model, &play, outputs, events, sample_seed, &work.resources.monitor)?;
 
-        let kinds = [(run.drawn.seeds, "seeds"), (run.drawn.gaps, "gaps"), (run.drawn.noise, "hardware noise")];
+        let kinds = [(run.drawn.seeds, "its seeds"), (run.drawn.gaps, "its gaps"), (run.drawn.noise, "its rolls")];
         let drawn = list(kinds.into_iter().filter(|(was_drawn, _)| *was_drawn).map(|(_, kind)| kind.to_owned()));
         let is_cut_short = events.is_some() && run.ending == Ending::Enough;
         let (method, over) = if drawn.is_empty() {
             (Method::Exact, "One game, with nothing left to chance.".to_owned())
         } else {
             let origin = Setting::SampleSeed.with(sample_seed).bare();
-            (Method::Sampled, work.spell(message!("One game, with {drawn} drawn from {}.", origin)))
+            (
+                Method::Sampled,
+                work.spell(message!("One game, with {drawn} drawn at random. To repeat it, use {}.", origin)),
+            )
         };
         let mut basis = game.basis(
             &model,

@@ -16,7 +16,7 @@ pub(super) fn view(real: bool, ideal: bool) -> Result<View, Diagnostic> {
     }
 }
 
-/// In words, why fair dice cannot stand in for a generator.
+/// In words, why ideal dice cannot stand in for a generator.
 pub(super) fn describe_mismatch(mismatch: &Mismatch) -> String {
     let cause = match mismatch {
         Mismatch::SideEffect(variables) => {
@@ -28,9 +28,9 @@ pub(super) fn describe_mismatch(mismatch: &Mismatch) -> String {
             let whole = if matches!(seen[0], luck_lang::Value::Float(_)) { ", which stands for 0 to 1" } else { "" };
             format!(
                 "`{name}` does not fill its return type, `{returns}`{whole}. Its values ran from {least} to {most}, and \
-                 some that a die would roll came never or seldom"
+                 some values of that type came rarely or never"
             )
         }
     };
-    format!("Fair dice cannot stand in for this game's RNG: {cause}.")
+    format!("Ideal dice cannot stand in for this game's RNG: {cause}.")
 }

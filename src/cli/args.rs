@@ -5,12 +5,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
+use lucksmith::answer::Detail;
 use lucksmith::{Error, Spelling, Work};
 
 use super::audit::{AuditArgs, IdentifyArgs};
 use super::cycle::CycleArgs;
 use super::find::SearchArgs;
-use super::game::{GameArgs, ModelArgs};
+use super::game::{FieldsArgs, GameArgs, ModelArgs};
 use super::guess::GuessArgs;
 use super::odds::OddsArgs;
 use super::plan::PlanArgs;
@@ -18,10 +19,11 @@ use super::run::RunArgs;
 use super::verify::VerifyArgs;
 use crate::serve::ServeArgs;
 
-/// A workbench for video-game randomness.
+/// A workbench for video-game RNG.
 ///
-/// Describe a game's randomizer once, in a short model file, or pick one from the library. Then get
-/// its exact odds, its loops, or your seed from what you saw.
+/// Describe a game's RNG once, in a short model file, or pick a game from the library. Then work out
+/// exact odds and drop rates, find your seed from what you saw, plan an RNG manip for a speedrun or a
+/// TAS, or test whether a run was fair.
 #[derive(Debug, Parser)]
 #[command(
     version,
@@ -33,7 +35,7 @@ Examples:
   lucksmith odds tetris-nes
   lucksmith find tetris-tap TIJOSTZIJSLZIJSLTOZJSLTO
 
-Exit status: 0 answered; 1 the answer is no; 2 bad input; 3 stopped early, with what is known."
+Exit status: 0 answered; 1 the answer is no; 2 bad input; 3 stopped early with a partial answer."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -45,14 +47,17 @@ pub struct Cli {
     /// Print the answer as CSV
     #[arg(long, global = true, conflicts_with = "json", help_heading = "Output")]
     pub csv: bool,
+    /// Show every detail of the report, including what means little for this game or question
+    #[arg(long, global = true, help_heading = "Output")]
+    full: bool,
 
     /// Use this many threads [default: every core]
     #[arg(long, global = true, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZero<usize>>,
-    /// Play on this engine: native, lanes, interpreter, or one such as native-avx2. All give the same answer
+    /// Simulate with this engine: native, lanes, interpreter, or one such as native-avx2. All give the same answer
     #[arg(long, global = true, value_name = "NAME", default_value = "auto", help_heading = "Speed")]
     engine: String,
-    /// Let a chain or a walk take this much, such as 500M or 4G [default: 1G]
+    /// The most memory that an analysis may use, such as 500M or 4G [default: 1G]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size, help_heading = "Speed")]
     memory: Option<usize>,
     /// Say on standard error which methods were used, and why others were passed over
@@ -74,23 +79,26 @@ pub enum Command {
     #[command(after_help = "Example:\n  lucksmith show tetris-tap")]
     Show(ModelArgs),
 
-    /// Compile a model and replay its tests
+    /// Compile a model and run its tests
     #[command(after_help = "Example:\n  lucksmith check tetris-nes")]
     Check(ModelArgs),
 
-    /// Show what a seed deals
+    /// Show the outputs that a seed gives
     #[command(after_help = "\
 Examples:
   lucksmith run tetris-tap --seed 0x43B7 -n 40
-  lucksmith run tetris-nes --seed lfsr=0xAC27 --gaps 56,55,58")]
+  lucksmith run tetris-nes --seed lfsr=0xAC27 --gaps 56,55,58
+  lucksmith run pokemon-gen3 --seed 0x5A0 --fields nature,spe")]
     Run {
         #[command(flatten)]
         game: GameArgs,
         #[command(flatten)]
         run: RunArgs,
+        #[command(flatten)]
+        shown: FieldsArgs,
     },
 
-    /// Work out the odds of outputs, patterns, droughts and totals
+    /// Work out odds: drop rates, pity, streaks, droughts and totals
     #[command(after_help = "\
 Examples:
   lucksmith odds tetris-nes
@@ -104,9 +112,11 @@ Examples:
         game: GameArgs,
         #[command(flatten)]
         odds: OddsArgs,
+        #[command(flatten)]
+        shown: FieldsArgs,
     },
 
-    /// Find your seed from what you saw, and what comes next
+    /// Find your RNG seed from what you saw, and predict what comes next
     #[command(after_help = "\
 Examples:
   lucksmith find tetris-tap TIJOSTZIJSLZIJSLTOZJSLTO
@@ -120,9 +130,11 @@ Examples:
         game: GameArgs,
         #[command(flatten)]
         search: SearchArgs,
+        #[command(flatten)]
+        shown: FieldsArgs,
     },
 
-    /// Find the loops that a game falls into, and how soon
+    /// Find the RNG's period and loops, or count the advances between two states
     #[command(after_help = "\
 Examples:
   lucksmith cycle tetris-nes --of tick
@@ -135,7 +147,7 @@ Examples:
         cycle: CycleArgs,
     },
 
-    /// Find the cheapest way to force the luck that you want
+    /// Plan an RNG manip for a speedrun or a TAS: the cheapest route to the luck you want
     #[command(after_help = "\
 Examples:
   lucksmith plan tetris-nes --seed lfsr=0xAC27 --gap 50..170 --pattern ^..OOOOOO
@@ -147,9 +159,11 @@ Examples:
         game: GameArgs,
         #[command(flatten)]
         plan: PlanArgs,
+        #[command(flatten)]
+        shown: FieldsArgs,
     },
 
-    /// Write a game's RAM as BizHawk watches, or as a logger for FCEUX, BizHawk and mGBA
+    /// Write a BizHawk RAM watch file, or a Lua script that logs the RNG in FCEUX, BizHawk or mGBA
     #[command(after_help = "Example:\n  lucksmith export tetris-nes tetris.wch tetris.lua")]
     Export {
         #[command(flatten)]
@@ -159,7 +173,7 @@ Examples:
         targets: Vec<PathBuf>,
     },
 
-    /// Tell whether a run could be fair, and how unusual it would be
+    /// Test whether a run could be fair, and give a p-value for its luck
     #[command(after_help = "\
 Examples:
   lucksmith audit tetris-nes game.ngf --report ruling.html
@@ -173,14 +187,14 @@ Examples:
         audit: AuditArgs,
     },
 
-    /// Tell which game dealt a recording
+    /// Tell which game or randomizer a recording came from
     #[command(after_help = "\
 Examples:
   lucksmith identify TIJOSTZIJSLZIJSLTOZJSLTOJZLTSOIZ
   lucksmith identify pieces.csv my-game.luck")]
     Identify(IdentifyArgs),
 
-    /// Check a model against the game's machine code, and see what a patch really deals
+    /// Check a model against the game's machine code, and see what a patch does to the odds
     #[command(after_help = "\
 Examples:
   lucksmith verify tetris-nes --code tetris.nes
@@ -193,7 +207,7 @@ Examples:
         verify: VerifyArgs,
     },
 
-    /// Recover a generator from logged states or outputs, as a model
+    /// Work out an unknown RNG (an LCG, LFSR, xorshift and others) from logged values
     #[command(after_help = "\
 Examples:
   lucksmith guess 41 18467 6334 26500 19169 15724
@@ -201,7 +215,7 @@ Examples:
   lucksmith guess ram.csv --column high,low")]
     Guess(GuessArgs),
 
-    /// Join the shards of a search into its answer
+    /// Combine the shards of a split seed search into one answer
     #[command(after_help = "\
 Example:
   lucksmith find tetrio ZLIOJTSITJLOZSSJTOLIZ --shard 1/2 --checkpoint part-1.json
@@ -213,7 +227,7 @@ Example:
         files: Vec<PathBuf>,
     },
 
-    /// Print a script that makes a shell complete these commands and flags
+    /// Print a tab-completion script for a shell
     #[command(after_help = "\
 Examples:
   lucksmith completions bash > ~/.local/share/bash-completion/completions/lucksmith
@@ -259,6 +273,17 @@ fn size(text: &str) -> Result<usize, &'static str> {
 }
 
 impl Cli {
+    pub fn detail(&self) -> Detail {
+        let fields = match &self.command {
+            Command::Run { shown, .. }
+            | Command::Odds { shown, .. }
+            | Command::Find { shown, .. }
+            | Command::Plan { shown, .. } => shown.fields.iter().map(|field| field.trim().to_owned()).collect(),
+            _ => Vec::new(),
+        };
+        Detail { is_full: self.full, fields, spelling: Spelling::CommandLine }
+    }
+
     pub fn work(&self) -> Result<Work, Error> {
         let mut work = Work::default().spelling(Spelling::CommandLine);
         if let Some(threads) = self.threads {

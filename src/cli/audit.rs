@@ -13,7 +13,7 @@ use super::recording::RecordingArgs;
 #[command(mut_arg("column", |column| column.requires("recording").conflicts_with_all(["counts", "total"])))]
 #[command(mut_arg("only", |only| only.requires("recording").conflicts_with_all(["counts", "total"])))]
 pub struct AuditArgs {
-    /// The outputs that were seen or a tally of them, or a file that holds that, or - for standard input
+    /// What was seen, as a list of outputs or a tally of them. It may also be a file, or - for standard input
     #[arg(allow_negative_numbers = true, conflicts_with_all = ["counts", "total"])]
     recording: Vec<String>,
     #[command(flatten)]
@@ -24,34 +24,34 @@ pub struct AuditArgs {
     /// The total worth of -n outputs
     #[arg(long, value_name = "WORTH", allow_negative_numbers = true, value_parser = whole_number)]
     total: Option<i128>,
-    /// How many outputs there were. With counts, the rest were other outputs
+    /// How many outputs there were in all, including any that --counts leaves out
     #[arg(short = 'n', value_name = "OUTPUTS")]
     outputs: Option<u64>,
-    /// The outputs start mid-game
+    /// The recording starts mid-game
     #[arg(long)]
     anywhere: bool,
-    /// They were picked, after being seen, out of this many outputs. It implies --anywhere
+    /// Correct the p-value for picking this stretch out of this many outputs. It implies --anywhere
     #[arg(long, value_name = "OUTPUTS", help_heading = "Corrections")]
     picked_from: Option<u64>,
-    /// They stop where they do because of what had been dealt
+    /// Correct the p-value for ending the recording because of what had come (optional stopping)
     #[arg(long, help_heading = "Corrections")]
     stopped: bool,
-    /// The run is the most striking of this many
+    /// Correct the p-value for picking the most striking of this many runs
     #[arg(long, value_name = "RUNS", help_heading = "Corrections")]
     out_of: Option<u64>,
-    /// Tell how many outputs it takes to catch this variant, and the chance of catching it in -n
+    /// Tell how many outputs it takes to catch this cheat, and the chance of catching it within -n
     #[arg(long, value_name = "VARIANT", help_heading = "Method")]
     power: Option<String>,
-    /// Test only against the real generator as it is modelled [default: also with stray draws, and on ideal dice]
+    /// Test only against the real RNG as modelled [default: also with extra RNG calls, and on ideal dice]
     #[arg(long, help_heading = "Method")]
     real: bool,
     /// Test only against ideal dice, whatever the real generator does
     #[arg(long, conflicts_with = "real", help_heading = "Method")]
     ideal: bool,
-    /// Where samples come from, if any are needed
+    /// The seed for Lucksmith's own sampling, if it needs any
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     sample_seed: u64,
-    /// Also write a page with charts, the method and this command
+    /// Also write an HTML report with charts, the method and this command
     #[arg(long, value_name = "FILE.html", help_heading = "Output")]
     report: Option<PathBuf>,
 }
@@ -96,7 +96,7 @@ fn quoted(word: &str) -> String {
 
 #[derive(Debug, Args)]
 pub struct IdentifyArgs {
-    /// The outputs that were seen or a tally of them, or a file that holds that, or - for standard input.
+    /// What was seen, as a list of outputs or a tally of them. It may also be a file, or - for standard input.
     /// Model files may follow, to be ranked beside the library
     #[arg(allow_negative_numbers = true, required = true)]
     recording: Vec<String>,
@@ -105,22 +105,22 @@ pub struct IdentifyArgs {
     /// Rank this model too, in each of its variants unless :VARIANT follows
     #[arg(long)]
     model: Vec<String>,
-    /// How many outputs there were, for percentages
+    /// How many outputs there were, if the tally is in percentages
     #[arg(short = 'n', value_name = "OUTPUTS")]
     outputs: Option<u64>,
-    /// The chance that an output is wrong, missing or extra
+    /// The chance of a mistake at each output of the recording: a wrong, missing or extra one
     #[arg(long, value_name = "CHANCE", default_value_t = IdentifyOptions::default().slip_rate)]
     slip_rate: f64,
     /// The outputs are known to start mid-game [default: they may or may not]
     #[arg(long)]
     anywhere: bool,
-    /// Weigh only on the real generators [default: each game in the view that explains the recording best]
+    /// Use only each game's real RNG [default: that or ideal dice, whichever fits better]
     #[arg(long, help_heading = "Method")]
     real: bool,
-    /// Weigh only on ideal dice
+    /// Use only ideal dice
     #[arg(long, conflicts_with = "real", help_heading = "Method")]
     ideal: bool,
-    /// Where samples come from, if any are needed
+    /// The seed for Lucksmith's own sampling, if it needs any
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     sample_seed: u64,
 }

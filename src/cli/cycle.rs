@@ -5,7 +5,7 @@ use lucksmith::CycleOptions;
 
 #[derive(Debug, Args)]
 pub struct CycleArgs {
-    /// Step `tick`, or a function such as `rand`, in place of the game
+    /// Advance only `tick`, or one function such as `rand`, instead of the whole game
     #[arg(long, value_name = "NAME")]
     of: Option<String>,
     /// Follow a game for at most this many steps [default: a few seconds' worth]
@@ -14,10 +14,10 @@ pub struct CycleArgs {
     /// List up to this many loops. All are counted
     #[arg(long, value_name = "N", default_value_t = CycleOptions::default().limit)]
     limit: usize,
-    /// Give the state after this many steps
+    /// Show the state after this many steps (RNG advances or frames)
     #[arg(long, value_name = "STEPS", help_heading = "Positions")]
     at: Option<String>,
-    /// Count the steps to this state. Repeat the flag for each variable
+    /// Count the steps (RNG advances or frames) to this state. Repeat the flag for each variable
     #[arg(long, value_name = "[NAME=]VALUE", allow_hyphen_values = true, help_heading = "Positions")]
     to: Vec<String>,
     /// Count from this state, and not from the start of the game

@@ -8,10 +8,10 @@ use lucksmith::RouteOptions;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Emulators")]
 pub struct RouteArgs {
-    /// Write the route as an .fm2 or .bk2 movie, a .lua script or .csv. It may be repeated
+    /// Write the route as a TAS movie (.fm2 or .bk2), a .lua script or a .csv. Repeat the flag for more
     #[arg(long, value_name = "FILE")]
     export: Vec<PathBuf>,
-    /// Continue your own .fm2 or .bk2, in the new file
+    /// Start the exported movie with your own .fm2 or .bk2, and add the route to it
     #[arg(long, value_name = "FILE", requires = "export")]
     movie: Option<PathBuf>,
     /// The emulator's frame at which the route starts [default: the end of --movie, or the model's `begin`]

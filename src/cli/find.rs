@@ -20,37 +20,37 @@ pub struct SearchArgs {
     /// List up to this many seeds. All are counted
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().limit)]
     limit: usize,
-    /// Give up to this many coming outputs
+    /// Predict up to this many outputs
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
     predict: usize,
-    /// Allow up to this many outputs to be wrong, missing or extra
+    /// Allow up to this many mistakes in the recording: wrong, missing or extra outputs
     #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Real recordings")]
     errors: u32,
-    /// The recording starts mid-game. With --seed, give its position in that game
+    /// The recording starts mid-game. With --seed, show its position in that game
     #[arg(long, help_heading = "Real recordings")]
     anywhere: bool,
-    /// The position that you aimed at, to give the miss from. It implies --anywhere
+    /// The position that your manip aimed for, to show how early or late you were. It implies --anywhere
     #[arg(long, value_name = "POSITION", value_parser = clap::value_parser!(u64).range(1..=1 << 40), help_heading = "Real recordings")]
     near: Option<u64>,
     /// Read outputs from standard input, a line at a time. `undo` takes the last one back
     #[arg(long, conflicts_with_all = ["pattern", "out", "checkpoint", "shard", "csv"], help_heading = "Real recordings")]
     pub follow: bool,
-    /// With no match, do not try one error, a start mid-game and the other variants
+    /// If nothing matches, do not retry with one mistake, a mid-game start or the other variants
     #[arg(long, help_heading = "Real recordings")]
     no_hints: bool,
     /// Find the seeds that match a regular expression over outputs, such as "^I{3}"
     #[arg(long, allow_hyphen_values = true, help_heading = "Searching for luck")]
     pattern: Option<String>,
-    /// The first outputs that --pattern, --where and --best are about, or that --anywhere looks through
+    /// How many outputs --pattern, --where, --best or --anywhere looks at
     #[arg(short = 'n', value_name = "OUTPUTS", help_heading = "Searching for luck")]
     outputs: Option<u32>,
-    /// Keep the seeds whose state then meets a condition, such as "score > 20"
+    /// Keep the seeds whose final state meets a condition, such as "score > 20"
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true, help_heading = "Searching for luck")]
     condition: Option<String>,
     /// Rank the seeds by their total worth
     #[arg(long, help_heading = "Searching for luck")]
     best: bool,
-    /// Rank them by their longest run without this output instead
+    /// Rank the seeds by their longest drought of this output
     #[arg(long, value_name = "OUTPUT", allow_negative_numbers = true, help_heading = "Searching for luck")]
     drought: Option<String>,
     /// Put the lowest score first
@@ -59,13 +59,13 @@ pub struct SearchArgs {
     /// Write every match to a file, a line each
     #[arg(long, value_name = "FILE", help_heading = "Long searches")]
     out: Option<PathBuf>,
-    /// Save progress in this file, and go on from it if it is there
+    /// Save progress in this file, and resume from it if it exists
     #[arg(long, value_name = "FILE", help_heading = "Long searches")]
     checkpoint: Option<PathBuf>,
-    /// Do part K of N, counted from 1, for `merge` to join. It needs --checkpoint or --json
+    /// Search part K of N, counted from 1, for `merge` to join. It needs --checkpoint or --json
     #[arg(long, value_name = "K/N", help_heading = "Long searches")]
     shard: Option<String>,
-    /// Go on with a search that would take over a day
+    /// Run the search even if it would take over a day
     #[arg(long, help_heading = "Long searches")]
     force: bool,
 }

@@ -6,6 +6,8 @@
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 use luck_lang::Diagnostic;
+use lucksmith::answer::Detail;
+use lucksmith::{Error, Inputs, Question};
 
 /// A flag, by its name without the dashes, and why it would do nothing.
 fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)> {
@@ -14,9 +16,20 @@ fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)>
     };
     let first_given = |ids: &[&'static str]| ids.iter().copied().find(|id| is_given(id));
     if matches!(name, "serve" | "completions" | "man")
-        && let Some(flag) = first_given(&["json", "csv"])
+        && let Some(flag) = first_given(&["json", "csv", "full"])
     {
         return Some((flag, format!("`{name}` prints no report")));
+    }
+    if let Some(flag) = first_given(&["full", "fields"])
+        && let Some(format) = first_given(&["json", "csv"])
+    {
+        return Some((flag, format!("--{format} always has everything")));
+    }
+    if matches!(name, "games" | "show") && is_given("full") {
+        return Some(("full", format!("`{name}` leaves nothing out")));
+    }
+    if name == "odds" && is_given("fields") && first_given(&["pattern", "drought"]).is_some() {
+        return Some(("fields", "no records are shown with --pattern or --drought".to_owned()));
     }
     if matches!(name, "games" | "show" | "export" | "completions" | "man")
         && let Some(flag) = first_given(&["threads", "engine", "memory"])
@@ -34,8 +47,11 @@ fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)>
         return Some((flag, "the model is printed as it is written, and only --json has its params".to_owned()));
     }
     let is_ranked = first_given(&["condition", "best", "drought", "lowest"]).is_some();
-    if name == "find" && is_given("predict") && (is_ranked || is_given("pattern")) {
-        return Some(("predict", "nothing is predicted with --pattern, --where or a ranking".to_owned()));
+    if name == "find"
+        && (is_ranked || is_given("pattern"))
+        && let Some(flag) = first_given(&["predict", "fields"])
+    {
+        return Some((flag, "nothing is predicted with --pattern, --where or a ranking".to_owned()));
     }
     if name == "cycle" {
         if let Some(flag) = first_given(&["gap", "gaps", "event", "events"]).filter(|_| is_given("of")) {
@@ -46,6 +62,15 @@ fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)>
         }
     }
     None
+}
+
+/// Refuses fields that the answer would not show, before any work is done on it.
+pub fn check_fields(detail: &Detail, question: &Question, inputs: &Inputs) -> Result<(), Error> {
+    if !detail.fields.is_empty() && matches!(question, Question::Compare(_) | Question::Plans(_)) {
+        let error = Diagnostic::new("--fields would do nothing here: a table of several games shows no records");
+        return Err(error.help("leave it out").into());
+    }
+    inputs.games.iter().try_for_each(|game| detail.check(game))
 }
 
 pub fn check(name: &str, command: &ArgMatches) -> Result<(), Diagnostic> {

@@ -6,6 +6,7 @@ use lucksmith::answer::{Answer, Status, in_brief};
 use lucksmith::report::Find;
 use lucksmith::{Error, FindOptions, Game, Text, Work};
 
+use super::args::Cli;
 use super::{complain, show_error, unless_unwritten};
 
 /// The most bytes of a line.
@@ -16,7 +17,7 @@ pub fn follow(
     game: &Game,
     first: Option<Text>,
     options: &FindOptions,
-    is_json: bool,
+    cli: &Cli,
     work: &Work,
 ) -> Result<Status, Error> {
     let mut follower = game.follow(options)?;
@@ -24,7 +25,7 @@ pub fn follow(
     let mut status = Status::Answered;
     let mut was_bad = false;
     if let Some(first) = first
-        && let failure @ Err(_) = show(Some(follower.push(&first, work)?), is_json, &mut status)
+        && let failure @ Err(_) = show(Some(follower.push(&first, work)?), cli, &mut status)
     {
         return Ok(unless_unwritten(status, failure));
     }
@@ -47,7 +48,7 @@ pub fn follow(
             (_, word) if word.is_empty() || word.starts_with(['#', '/']) => continue,
             (Err(error), _) => Err(error),
         };
-        match answer.map(|report| show(report, is_json, &mut status)) {
+        match answer.map(|report| show(report, cli, &mut status)) {
             Ok(Ok(())) => (),
             Ok(failure) => return Ok(unless_unwritten(status, failure)),
             Err(error) => {
@@ -68,9 +69,9 @@ fn read_line() -> io::Result<Option<String>> {
     }
 }
 
-fn show(report: Option<Find>, is_json: bool, status: &mut Status) -> io::Result<()> {
+fn show(report: Option<Find>, cli: &Cli, status: &mut Status) -> io::Result<()> {
     *status = report.as_ref().map_or(Status::Answered, Answer::status);
-    let text = if is_json { serde_json::to_string(&report)? + "\n" } else { in_brief(report.as_ref()) };
+    let text = if cli.json { serde_json::to_string(&report)? + "\n" } else { in_brief(report.as_ref(), &cli.detail()) };
     let mut out = anstream::stdout();
     out.write_all(text.as_bytes()).and_then(|()| out.flush())
 }

@@ -8,13 +8,13 @@ use lucksmith::{Choices, Error, Game, Text};
 
 #[derive(Debug, Args)]
 pub struct ModelArgs {
-    /// A game of the library, or the path of a model file. :VARIANT may follow
+    /// A game from the library, or the path of a model file. Add :VARIANT to pick a variant
     #[arg(value_hint = clap::ValueHint::FilePath)]
     model: String,
     /// Change a param. NAME=@FILE reads the value from a file
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
-    /// Your own copy of the game: it fills the tables that the model places there, and gives movies their checksum
+    /// Your own ROM of the game, for the tables that the model reads from it and for the checksum of a movie
     #[arg(long, value_name = "FILE")]
     rom: Option<PathBuf>,
 }
@@ -23,21 +23,29 @@ pub struct ModelArgs {
 pub struct GameArgs {
     #[command(flatten)]
     model: ModelArgs,
-    /// Choose a seed: a value, a range A..B, or any. Name it if the model has several
+    /// The RNG seed: a value, a range A..B, or `any`. Give its name if the model has several
     #[arg(long, value_name = "[NAME=]VALUE", allow_hyphen_values = true)]
     seed: Vec<String>,
-    /// The ticks before every event: a number, a range A..B, or any
+    /// The ticks (usually frames) before every event: a number, a range A..B, or `any`
     #[arg(long, value_name = "TICKS", allow_negative_numbers = true)]
     gap: Option<String>,
-    /// The ticks before each event in turn, as in 56,55,58
+    /// The ticks (usually frames) before each event in turn, as in 56,55,58
     #[arg(long, value_name = "LIST")]
     gaps: Option<String>,
-    /// Play this event in place of the model's first
+    /// Play this event instead of the model's first
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
-    /// Play a series of events, as in "look(15), hatch"
+    /// Play a series of events, as in "look(15), hatch" or "barter * 262"
     #[arg(long, value_name = "LIST", conflicts_with = "event")]
     events: Option<String>,
+}
+
+/// For the commands that show records.
+#[derive(Debug, Args)]
+pub struct FieldsArgs {
+    /// If the outputs are records, show only these fields, as in nature,hp
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Output")]
+    pub fields: Vec<String>,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -12,15 +12,15 @@ use super::recording::RecordingArgs;
     "The column of a table that holds the values: its heading, number or letter. HIGH,LOW joins the parts of a state"
 )))]
 pub struct GuessArgs {
-    /// The states or outputs that were logged, or a file that holds them, or - for standard input
+    /// The RNG states or outputs that were logged, or a file that holds them, or - for standard input
     #[arg(allow_negative_numbers = true, required = true)]
     log: Vec<String>,
     #[command(flatten)]
     reading: RecordingArgs,
-    /// The base of values with no prefix: 2, 10 or 16 [default: each that they may be in]
+    /// The base of values with no prefix: 2, 10 or 16 [default: try each that fits]
     #[arg(long, value_name = "BASE")]
     base: Option<u32>,
-    /// How many coming values to give
+    /// How many values to predict
     #[arg(long, value_name = "N", default_value_t = GuessOptions::default().predict)]
     predict: usize,
     /// Save the best model

@@ -63,15 +63,19 @@ fn answer(cli: &Cli) -> Result<Status, Error> {
 }
 
 fn run(cli: &Cli, work: &Work) -> Result<Status, Error> {
-    let ask = |(question, inputs): (Question, Inputs)| watch(work, || question.answer(&inputs, work));
+    let detail = cli.detail();
+    let ask = |(question, inputs): (Question, Inputs)| {
+        flags::check_fields(&detail, &question, &inputs)?;
+        watch(work, || question.answer(&inputs, work))
+    };
     let about = |game: Game, question: Question| (question, Inputs::new(vec![game], None));
     Ok(match &cli.command {
         // These two do no work that could be watched or stopped.
         Command::Games => print(cli, &lucksmith::games()?),
         Command::Show(model) => print(cli, &model.open()?.show()?),
         Command::Check(model) => print(cli, &ask(about(model.open()?, Question::Check {}))?),
-        Command::Run { game, run } => print(cli, &ask(run.question(game.open()?)?)?),
-        Command::Odds { game, odds } => {
+        Command::Run { game, run, .. } => print(cli, &ask(run.question(game.open()?)?)?),
+        Command::Odds { game, odds, .. } => {
             let report = ask(odds.question(game)?)?;
             let status = print(cli, &report);
             odds.plot(status, &report)?;
@@ -81,15 +85,17 @@ fn run(cli: &Cli, work: &Work) -> Result<Status, Error> {
             complain("error: a shard leaves nothing to merge unless it has --checkpoint FILE, or --json");
             Status::BadInput
         }
-        Command::Find { game, search } if search.follow => {
-            follow::follow(&game.open()?, search.recording()?, &search.options()?, cli.json, work)?
+        Command::Find { game, search, .. } if search.follow => {
+            let game = game.open()?;
+            detail.check(&game)?;
+            follow::follow(&game, search.recording()?, &search.options()?, cli, work)?
         }
-        Command::Find { game, search } => {
+        Command::Find { game, search, .. } => {
             let inputs = Inputs::new(vec![game.open()?], search.recording()?);
             print(cli, &ask((Question::Find(search.options()?), inputs))?)
         }
         Command::Cycle { game, cycle } => print(cli, &ask(about(game.open()?, Question::Cycle(cycle.options())))?),
-        Command::Plan { game, plan } => {
+        Command::Plan { game, plan, .. } => {
             let game = if plan.route.is_written() { game.open_for_emulator()? } else { game.open()? };
             let (question, inputs) = plan.question(game)?;
             let writer = inputs.route_writer(&plan.route.options())?;
@@ -135,8 +141,19 @@ fn print(cli: &Cli, answer: &(impl Answer + Serialize)) -> Status {
     write(answer.status(), |mut out| match (cli.json, cli.csv) {
         (true, _) => serde_json::to_writer_pretty(&mut out, answer).map_err(Into::into).and_then(|()| writeln!(out)),
         (_, true) => answer.sheet().write(&mut out),
-        _ => anstream::stdout().write_all(answer.page().coloured().as_bytes()),
+        _ => {
+            let page = answer.page_with(&cli.detail());
+            let text = terminal_width().map_or_else(|| page.coloured(), |width| page.coloured_within(width));
+            anstream::stdout().write_all(text.as_bytes())
+        }
     })
+}
+
+/// The cells of a line: as `COLUMNS` says, or else as the terminal has them if the answer goes to one.
+fn terminal_width() -> Option<usize> {
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    asked.filter(|&width| width > 0).or_else(measured)
 }
 
 /// Writes to standard output.

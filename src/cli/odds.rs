@@ -15,16 +15,16 @@ use super::recording::RecordingArgs;
 #[command(mut_arg("column", |column| column.requires("after").help_heading("Questions")))]
 #[command(mut_arg("only", |only| only.requires("after").help_heading("Questions")))]
 pub struct OddsArgs {
-    /// More models, to set side by side. A param that is set to a range, as in board=1..9, also makes a table
+    /// More models to compare side by side. A param that is set to a range, as in board=1..9, also makes a table
     #[arg(value_name = "OTHERS")]
     others: Vec<String>,
-    /// Ask about the first so many outputs, and their total [default: the long run]
+    /// Give the odds within this many outputs from the start, and their total [default: the long run]
     #[arg(short = 'n', value_name = "OUTPUTS", help_heading = "Questions")]
     outputs: Option<u64>,
     /// The chance of a regular expression over outputs, such as "TT|JJ" or "^.{3}[^I]{20}"
     #[arg(long, allow_hyphen_values = true, help_heading = "Questions")]
     pattern: Option<String>,
-    /// Count the runs without this output, or without any of [SZ]
+    /// Count the droughts (dry streaks) of this output, or of a set such as [SZ]
     #[arg(
         long,
         value_name = "OUTPUT",
@@ -33,10 +33,10 @@ pub struct OddsArgs {
         help_heading = "Questions"
     )]
     drought: Option<String>,
-    /// The length from which a run is a drought
+    /// How many outputs in a row without it make a drought
     #[arg(long, value_name = "OUTPUTS", requires = "drought", help_heading = "Questions")]
     at_least: Option<u32>,
-    /// Ask what follows these outputs, or those in this file, or - for standard input
+    /// Give the odds after these outputs, such as your pulls towards pity. It may be a file, or - for standard input
     #[arg(long, value_name = "RECORDING", allow_negative_numbers = true, help_heading = "Questions")]
     after: Option<String>,
     #[command(flatten)]
@@ -44,19 +44,19 @@ pub struct OddsArgs {
     /// The recording starts mid-game
     #[arg(long, requires = "after", help_heading = "Questions")]
     anywhere: bool,
-    /// Use only the real generator, over every seed or along its loops [default: ideal dice where it agrees with them]
+    /// Use only the real RNG, over every seed or along its loops [default: ideal dice, if the RNG agrees with them]
     #[arg(long, help_heading = "Method")]
     real: bool,
     /// Use only ideal dice, whatever the real generator does
     #[arg(long, conflicts_with = "real", help_heading = "Method")]
     ideal: bool,
-    /// Stop rather than sample, and work harder for fractions
+    /// Never sample, and work harder to get exact fractions
     #[arg(long, help_heading = "Method")]
     exact: bool,
-    /// Where the samples come from, if the game is too large to solve
+    /// The seed for Lucksmith's own sampling, if the game is too large to solve
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     sample_seed: u64,
-    /// Also draw the answer in this file
+    /// Also draw the answer as a chart in this file
     #[arg(long, value_name = "FILE.svg", value_parser = svg, help_heading = "Output")]
     plot: Option<PathBuf>,
 }

@@ -9,28 +9,28 @@ use super::recording::DrawsArgs;
 
 #[derive(Debug, Args)]
 pub struct PlanArgs {
-    /// Make the outputs match this, as in "^..O{6}"
+    /// Make the outputs match this pattern, as in "^..O{6}"
     #[arg(long, value_name = "PATTERN", help_heading = "Goal", allow_hyphen_values = true)]
     pattern: Option<String>,
-    /// Match it within so many outputs. With no pattern, deal no more than these
+    /// Reach the goal within this many outputs
     #[arg(short = 'n', value_name = "OUTPUTS", help_heading = "Goal")]
     outputs: Option<usize>,
     /// End in a state where this holds, as in "score >= 100"
     #[arg(long, value_name = "EXPR", help_heading = "Goal", allow_hyphen_values = true)]
     until: Option<String>,
-    /// End where this integer is highest
+    /// Make this integer as high as possible
     #[arg(long, value_name = "EXPR", help_heading = "Goal", allow_hyphen_values = true)]
     maximize: Option<String>,
-    /// Spend no more than this
+    /// The most that the route may cost, in ticks or in the cost of its actions
     #[arg(long, value_name = "COST", help_heading = "Goal")]
     budget: Option<u64>,
-    /// Meet the goal even if each step is up to N ticks early or late
+    /// Meet the goal even if each step is up to N ticks (frames) early or late
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Goal")]
     window: usize,
     /// Never take this action
     #[arg(long, value_name = "ACTION", value_delimiter = ',', help_heading = "Goal")]
     without: Vec<String>,
-    /// Search for this long. Halfway, the search for a proof gives way to a beam [default: 20]
+    /// Search for this long. After half of it, a beam search takes over, whose route may not be optimal [default: 20]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Speed")]
     time: Option<Duration>,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use lucksmith::{Draws, Error, Game, Inputs, Text};
 
 #[derive(Debug, Args)]
 pub struct DrawsArgs {
-    /// Take what a generator returns from a log of real draws. Name it if the model has several
+    /// Take the RNG's values from a log of the real game. Name the generator if the model has several
     #[arg(long, value_name = "[NAME=]FILE")]
     draws: Option<String>,
     /// The column of that log: its heading, number or letter
@@ -40,7 +40,7 @@ impl DrawsArgs {
 /// How a recording is read.
 #[derive(Debug, Args)]
 pub struct RecordingArgs {
-    /// The column of a table that holds the outputs: its heading, number or letter. SHEET! may come first
+    /// The column of a table that holds the outputs: its heading, number or letter. In a workbook, write SHEET!COLUMN
     #[arg(long, value_name = "COLUMN")]
     column: Option<String>,
     /// Keep only some rows of a table, as in banner=301,400 or n=1..500. Repeat the flag for more columns

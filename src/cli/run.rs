@@ -7,10 +7,10 @@ use super::recording::DrawsArgs;
 
 #[derive(Debug, Args)]
 pub struct RunArgs {
-    /// How many outputs [default: to the end of --gaps or --events, or else 20]
+    /// How many outputs to show [default: to the end of --gaps or --events, or else 20]
     #[arg(short = 'n', value_name = "OUTPUTS")]
     outputs: Option<usize>,
-    /// Where open seeds, gaps and noise are drawn from [default: a new one, which is printed]
+    /// The seed from which Lucksmith draws any seeds, gaps and rolls that you left open [default: a new one, which is printed]
     #[arg(long, value_name = "N")]
     sample_seed: Option<u64>,
     /// Show the variables at the end

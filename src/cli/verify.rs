@@ -19,16 +19,16 @@ pub struct VerifyArgs {
     /// The bank of the cartridge that the routine is in
     #[arg(long, value_name = "N", value_parser = bank, help_heading = "Code")]
     bank: Option<u32>,
-    /// Start here, and not where the model says
+    /// Start at this address, instead of the model's `entry`
     #[arg(long, value_name = "ADDRESS", help_heading = "Code")]
     entry: Option<String>,
-    /// End on coming here, and not where the model says. Repeat the flag for more
+    /// Stop at this address, instead of the model's `exit`. Repeat the flag for more
     #[arg(long, value_name = "ADDRESS", help_heading = "Code")]
     exit: Vec<String>,
     /// Run every case, however long that takes, and never sample
     #[arg(long)]
     exact: bool,
-    /// Where samples come from
+    /// The seed for Lucksmith's own sampling, if it needs any
     #[arg(long, value_name = "N", default_value_t = 0)]
     sample_seed: u64,
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Basis, Conflict, Integer, Quantity, Seeds, Slip, Value};
 
-/// Whether a game could have dealt what was seen, and how unusual that would be.
+/// Whether a game could have given what was seen, and how unusual that would be.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -23,19 +23,19 @@ pub struct Audit {
     pub n: Option<u64>,
     /// How the fair game that the tests are against runs. Of the ways that were tried, the evidence looks best in this.
     pub against: Null,
-    /// If the game's real generator is not like fair dice: how, in words.
+    /// If the game's real generator is not like ideal dice: how, in words.
     pub generator: Option<String>,
     /// How often each came, as written.
     pub counts: IndexMap<String, u64>,
-    /// Whether the game can deal it, if either is proved.
+    /// Whether the game can give it, if either is proved.
     pub possible: Option<bool>,
     /// The logarithm of its chance, unless that is zero or not known.
     pub log10_likelihood: Option<f64>,
     /// The first output that is impossible.
     pub conflict: Option<Conflict>,
-    /// What the game could have dealt there, if that is a few outputs.
+    /// What the game could have given there, if that is a few outputs.
     pub instead: Option<Vec<Value>>,
-    /// A number of slips that would explain it.
+    /// A number of mistakes that would explain it.
     pub errors: Option<u32>,
     /// The same, if it is proved that no fewer would.
     pub min_errors: Option<u32>,
@@ -108,9 +108,9 @@ pub enum Finding {
     Unusual,
     /// It is under 0.001.
     VeryUnusual,
-    /// The game cannot deal it, even if a few slips are allowed for.
+    /// The game cannot give it, even if a few mistakes are allowed for.
     Impossible,
-    /// There was no evidence, the tests could not be made or were stopped, or no game is known to deal the recording.
+    /// There was no evidence, the tests could not be made or were stopped, or no game is known to give the recording.
     Undecided,
 }
 
@@ -124,7 +124,7 @@ pub enum Null {
     Dice,
     /// Just as its model says.
     Model,
-    /// With stray draws or ticks that the model leaves out, as many as fit the evidence best.
+    /// With extra RNG calls or ticks that the model leaves out, as many as fit the evidence best.
     Strays,
 }
 
@@ -158,11 +158,11 @@ pub struct Tail {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rival {
-    /// Whether it can deal what was written, if either is proved.
+    /// Whether it can give what was written, if either is proved.
     pub possible: Option<bool>,
     /// The logarithm of how much likelier that is in the variant, unless either chance is zero or not known.
     pub log10_ratio: Option<f64>,
-    /// The same, with the slips allowed for.
+    /// The same, with the mistakes allowed for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log10_ratio_with_slips: Option<f64>,
     /// Whether the ratio is an estimate. It then has no part in `p`.
@@ -199,20 +199,23 @@ pub struct Correction {
     pub reason: String,
     /// The chance after it.
     pub p: Quantity,
+    /// Whether it was asked for, or is always made. If not, `p` is as it was before it.
+    #[serde(skip)]
+    pub(crate) is_applied: bool,
 }
 
-/// Whether a seed of the real generator deals a recording.
+/// Whether a seed of the real generator matches a recording.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Reproduction {
     /// Whether one does, with the `errors` allowed for.
     pub found: bool,
-    /// The slips that it takes.
+    /// The mistakes that it takes.
     pub errors: u32,
     /// The first that does, unless the recording starts mid-game.
     pub seed: Option<Seeds>,
-    /// Roughly, the chance that one would deal an unrelated recording.
+    /// Roughly, the chance that one would give an unrelated recording.
     pub accident: Option<f64>,
     #[serde(skip)]
     pub(crate) notation: super::Notation,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Basis, Conflict, Integer, SeedValue, Seeds, Value};
 
-/// The seeds that deal a recording or meet some criteria, or the states that a recording from anywhere can end in.
+/// The seeds that match a recording or meet some criteria, or the states that a recording from anywhere can end in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -43,7 +43,7 @@ pub struct Find {
     pub known: IndexMap<String, Known>,
     /// The coming outputs on which all matches agree, or with errors all those that have the fewest.
     pub next: Vec<Value>,
-    /// If they part at once, the output that clearly more of them deal than any other.
+    /// If they part at once, the output that clearly more of them give than any other.
     pub likeliest: Option<Likeliest>,
     /// Roughly, the chance that an unrelated recording like this one would have a match too.
     pub accident: Option<f64>,
@@ -175,7 +175,7 @@ pub struct Slip {
     pub kind: SlipKind,
     /// That output, as it was written.
     pub written: Option<String>,
-    /// What the game dealt there.
+    /// What the game gave there.
     pub dealt: Option<Value>,
 }
 
@@ -185,15 +185,15 @@ pub struct Slip {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum SlipKind {
-    /// The game dealt another.
+    /// The game gave another.
     Wrong,
-    /// The game dealt one that is not in the recording.
+    /// The game gave one that is not in the recording.
     Missing,
-    /// The recording has one that the game did not deal.
+    /// The recording has one that the game did not give.
     Extra,
 }
 
-/// The output that most of the matches deal next.
+/// The output that most of the matches give next.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -204,7 +204,7 @@ pub struct Likeliest {
     pub share: f64,
 }
 
-/// Something else to try, for a recording that no seed deals.
+/// Something else to try, for a recording that no seed matches.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Method, Quantity, Reproduction};
 
-/// Which game dealt a recording.
+/// Which game gave a recording.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]

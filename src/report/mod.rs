@@ -7,6 +7,7 @@ mod export;
 mod find;
 mod guess;
 mod identify;
+mod noun;
 mod odds;
 mod plan;
 mod value;
@@ -22,6 +23,7 @@ pub use guess::{Generator, Guess, Outcome};
 pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;
 use luck_lang::Message;
+pub(crate) use noun::Noun;
 pub use odds::{
     Comparison, Droughts, Entropy, Gaps, GeneratorCheck, GeneratorFinding, Never, Odds, Pattern, Total, Worth,
 };
@@ -139,6 +141,9 @@ pub struct Basis {
     pub(crate) has_chosen_seeds: bool,
     #[serde(skip)]
     pub(crate) notation: Notation,
+    /// What the report calls the outputs.
+    #[serde(skip)]
+    pub(crate) noun: Noun,
     /// How the report names settings.
     #[serde(skip)]
     pub(crate) spelling: Spelling,
@@ -321,7 +326,7 @@ pub struct Test {
     pub name: String,
     /// The line that it starts on.
     pub line: usize,
-    /// Whether the model deals what it expects.
+    /// Whether the model gives what it expects.
     pub passed: bool,
     /// If not, where they part.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -339,7 +344,7 @@ pub struct Conflict {
     pub written: String,
     /// The line that it is on.
     pub line: usize,
-    /// In a test, what the model dealt instead, unless the game was over.
+    /// In a test, what the model gave instead, unless the game was over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dealt: Option<Value>,
 }
@@ -356,7 +361,7 @@ pub struct Run {
     pub seed: Seeds,
     /// Where its seeds, gaps and noise came from, if any were drawn.
     pub sample_seed: Option<u64>,
-    /// What it dealt.
+    /// What it gave.
     pub outputs: Vec<Value>,
     /// The seeds and the state at its end, if they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -17,11 +17,11 @@ pub struct Odds {
     pub n: Option<u64>,
     /// Whether these are the odds of the real generator, and not of dice in its place.
     pub real: bool,
-    /// How the real generator stands to fair dice, if that decided which odds these are.
+    /// How the real generator stands to ideal dice, if that decided which odds these are.
     pub check: Option<GeneratorCheck>,
     /// Each output's share. Those that never come are listed too, if the type has at most 4,096 values.
     pub frequencies: IndexMap<String, Quantity>,
-    /// For each output that comes: its share over an even deal of those, less 1.
+    /// For each output that comes: its share over an equal share of those, less 1.
     pub bias: IndexMap<String, f64>,
     /// If outputs are records: for each field of up to 256 values, the share of each value.
     pub fields: IndexMap<String, IndexMap<String, Quantity>>,
@@ -54,7 +54,7 @@ pub struct Odds {
     pub sample_seed: Option<u64>,
 }
 
-/// How the real generator stands to fair dice.
+/// How the real generator stands to ideal dice.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -67,7 +67,7 @@ pub struct GeneratorCheck {
     pub text: String,
 }
 
-/// What came of holding the real generator against fair dice.
+/// What came of holding the real generator against ideal dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -167,7 +167,7 @@ pub struct Pattern {
 pub struct Gaps {
     /// The mean.
     pub mean: Quantity,
-    /// What 99% of gaps do not pass, if that was cheap to get.
+    /// What 99% of waits stay at or below, if that was cheap to get.
     pub p99: Option<u64>,
     /// The longest that can come, or in a sample the longest that came.
     pub longest: Option<u64>,

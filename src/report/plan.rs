@@ -31,7 +31,7 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The command line's flag that makes `run` play it, and its value.
     pub replay: Option<[String; 2]>,
-    /// What it deals.
+    /// What it gives.
     pub outputs: Vec<Value>,
     /// The seeds and the state at its end.
     pub state: IndexMap<String, Value>,
@@ -56,7 +56,7 @@ pub struct Step {
     pub times: u64,
     /// What it costs each time.
     pub cost: u64,
-    /// What it deals, in all.
+    /// What it gives, in all.
     pub outputs: Vec<Value>,
 }
 

@@ -21,6 +21,28 @@ pub fn counted(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// `a`, `a and b`, or `a, b and c`.
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    joined(items, "and")
+}
+
+/// `a`, `a or b`, or `a, b or c`.
+pub fn either(items: impl IntoIterator<Item = String>) -> String {
+    joined(items, "or")
+}
+
+fn joined(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
+/// Something that comes some times in a row, as a series or a recording has it: `barter * 262`.
+pub fn repeated(item: &str, times: impl Display) -> String {
+    let times = times.to_string();
+    if times == "1" { item.to_owned() } else { format!("{item} * {times}") }
+}
+
 /// A share in per cent. Rounding never makes it nothing or everything.
 pub fn percent(share: f64, decimals: usize) -> String {
     let value = share * 100.0;

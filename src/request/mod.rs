@@ -72,6 +72,9 @@ pub struct Request {
     /// The labels of the page's fields, by the keys of their settings. Only the page's server reads them.
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
+    /// Whether the page wants the report's words in full. Only the page's server reads it.
+    #[serde(default)]
+    pub full: bool,
 }
 
 impl Request {
@@ -85,6 +88,7 @@ impl Request {
             code: None,
             command: String::new(),
             labels: BTreeMap::new(),
+            full: false,
         }
     }
 

@@ -23,13 +23,13 @@ pub enum Question {
     Show {},
     /// The tests of a model.
     Check {},
-    /// What a seed deals.
+    /// What a seed gives.
     Run(RunOptions),
     /// The odds of a game, or of what follows a recording.
     Odds(OddsOptions),
     /// The same for several games, or for each value of a param that is set to a range.
     Compare(OddsOptions),
-    /// The seeds that deal a recording, or with none those that meet the options.
+    /// The seeds that match a recording, or with none those that meet the options.
     Find(FindOptions),
     /// The loops of a game.
     Cycle(CycleOptions),
@@ -39,7 +39,7 @@ pub enum Question {
     Plans(PlanOptions),
     /// Whether what was seen could be fair.
     Audit(AuditOptions),
-    /// Which game dealt a recording. The games that are given are ranked beside the library.
+    /// Which game gave a recording. The games that are given are ranked beside the library.
     Identify(IdentifyOptions),
     /// Whether machine code does what a model does.
     Verify(VerifyOptions),

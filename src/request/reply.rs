@@ -7,7 +7,7 @@ use serde::Serialize;
 
 pub use super::followers::FollowerCache;
 use super::{Inputs, Question, RecordingData, Request};
-use crate::answer::{Answer, Block};
+use crate::answer::{Answer, Block, Detail};
 use crate::report::{Plan, Problem, Report};
 use crate::{Error, Game, Spelling, Work};
 
@@ -78,7 +78,8 @@ fn show(request: &Request, followers: &FollowerCache, work: &Work) -> Result<Sho
         }
         _ => {}
     }
-    let blocks = report.page().body().cloned().collect();
+    let detail = Detail { is_full: request.full, fields: Vec::new(), spelling: work.spelling.clone() };
+    let blocks = report.page_with(&detail).body().cloned().collect();
     Ok(ShownReport { report, blocks, written, files })
 }
 

@@ -86,8 +86,7 @@ impl Job {
             let line = json!({ "job": self.number, "progress": self.work.progress(), "estimate": estimate });
             return (line.to_string(), Some(self));
         };
-        let fault =
-            || json!({ "error": "Lucksmith has a fault, which this question met.", "problems": [] }).to_string();
+        let fault = || json!({ "error": "This question ran into a bug in Lucksmith.", "problems": [] }).to_string();
         (ended.ok().flatten().unwrap_or_else(fault), None)
     }
 }

@@ -172,5 +172,5 @@ fn impossible_records_are_listed() {
 #[test]
 fn a_search_says_which_gaps_it_assumed() {
     let game = game("output u4; seed x: u4; tick { x += 1; } gap 3; event e { emit x; }").gaps("1");
-    assert!(find(&game, "1 4").basis.over.contains("after them 3 ticks"));
+    assert!(find(&game, "1 4").basis.over.contains("then 3 ticks before each later event"));
 }

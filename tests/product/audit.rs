@@ -127,7 +127,7 @@ fn a_cheat_that_only_changes_worths_is_caught_by_a_total_alone() {
 #[test]
 fn a_missed_start_or_missing_rows_are_not_called_tampering() {
     let (game, seen) = (game("tetrio"), deal(&game("tetrio"), 70, 1));
-    assert!(audit(&game, &seen[3..], |_| ()).verdict.contains("can deal it later on"));
+    assert!(audit(&game, &seen[3..], |_| ()).verdict.contains("can give it later on"));
     let rows = (1..).zip(&seen).filter(|(number, _)| !(40..43).contains(number));
     let table = String::from_iter(rows.map(|(number, piece)| format!("{number},{piece}\n")));
     let found = audit(&game, &[], |options| options.recording = Some(Text::new("table", &table)));

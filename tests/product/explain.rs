@@ -38,7 +38,10 @@ fn folder() -> Folder {
 fn each_method_is_named_with_its_reason() {
     let folder = folder();
     for (line, words) in [
-        ("find lcg.luck 54,27", "Passed over: solving for the seeds, since the seeds are too few for it to pay."),
+        (
+            "find lcg.luck 54,27",
+            "Passed over: solving for the seeds, since there are too few seeds for it to save time.",
+        ),
         ("find lcg.luck 54,27", "Used: trying every seed."),
         ("find noisy.luck 0,0,1", "Passed over: trying every seed, since the seeds alone do not decide the game."),
         ("find noisy.luck 0,0,1", "Used: following every state"),
@@ -53,12 +56,12 @@ fn each_method_is_named_with_its_reason() {
         ("plan room.luck --pattern 0 --gap 0..9", "Used: trying every route, cheapest first."),
         (
             "plan room.luck --pattern 1 --gap 0..9 --memory 1M",
-            "Gave up: trying every route, cheapest first, since it would pass the memory",
+            "Gave up: trying every route, cheapest first, since it would exceed the memory",
         ),
         ("cycle chaos.luck --max-steps 2", "Passed over: following every seed to its loop, since it would take"),
         ("audit lcg.luck 54,27,3 --ideal", "[p-value] Used: the exact distribution of each statistic."),
         ("audit lcg.luck 54,27,3", "[seed search] Used: trying every seed."),
-        ("verify counter.luck --code code.lst", "Used: making every call that a game can come to."),
+        ("verify counter.luck --code code.lst", "Used: making every call that a game can reach."),
         ("guess 11,14,17,20,23,26,29,32,35,38,41,44", "lagged generators, since a simpler generator explains the log."),
     ] {
         let (_, explained) = folder.ask(&format!("{line} --explain"));

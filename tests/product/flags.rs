@@ -72,6 +72,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("--events", &["chest,pot", "next,other", "look"]),
     ("-n", &["4"]),
     ("--state", &[""]),
+    ("--fields", &["low"]),
     ("--draws", &["log.csv --column other"]),
     ("--column", &["other", "Theirs"]),
     ("--only", &["No=1..5"]),
@@ -122,8 +123,9 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("--base", &["16"]),
 ];
 
-/// These bound the work or the method, so an answer that keeps within them is what was asked for.
-const BOUNDS: [&str; 13] = [
+/// These bound the work, the method or what is left out, so an answer that keeps within them is what was asked for.
+const BOUNDS: [&str; 14] = [
+    "--full",
     "--predict",
     "--max-steps",
     "--threads",
@@ -213,6 +215,11 @@ fn a_flag_that_would_do_nothing_is_named() {
         ("identify Junk,Gold game.luck -n 5", "-n differs"),
         ("games --threads 2", "--threads would do nothing"),
         ("run game.luck --explain", "--explain would do nothing"),
+        ("odds game.luck --full --json", "--full would do nothing"),
+        ("games --full", "--full would do nothing"),
+        ("run game.luck --fields low", "--fields would do nothing"),
+        ("odds game.luck --fields low --pattern Gold", "no records are shown with --pattern"),
+        ("odds game.luck game.luck:rich --fields low", "a table of several games shows no records"),
         ("--json serve", "--json would do nothing"),
     ] {
         folder.assert_says(line, 2, words);

@@ -83,7 +83,7 @@ fn loops_of_free_actions_are_named() {
     let wide = game("state n: u32; action spin { n += 2; }");
     assert_refused(until(&wide, "n == 1", |own| own.time = Some(Duration::MAX)), "`spin` is in a loop of free actions");
     let plan = until(&game("state n: u4; action spin { n += 2; }"), "n == 1", |_| ()).unwrap();
-    assert!(plan.cost.is_none() && plan.basis.notes[0].contains("`spin` can be taken over and over"));
+    assert!(plan.cost.is_none() && plan.basis.notes[0].contains("`spin` can be repeated at no cost"));
 }
 
 #[test]
@@ -95,7 +95,11 @@ fn a_run_time_error_rules_a_move_out_and_is_told() {
 #[test]
 fn a_goal_that_fails_to_run_is_told() {
     let plan = until(&game("state n: u2; action up cost 1 { n += 1; }"), "6 / n == 2", |_| ()).unwrap();
-    assert!(plan.cost == Some(3) && plan.basis.notes[0].contains("goal failed to run"), "{:?}", plan.basis.notes);
+    assert!(
+        plan.cost == Some(3) && plan.basis.notes[0].contains("goal could not be evaluated"),
+        "{:?}",
+        plan.basis.notes
+    );
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_rust_caller_is_told_of_fields_and_methods() {
     assert_refused(game(COIN).odds(&options, &Work::default()), "give it, as in `outputs = 500`");
     assert_refused(game(COIN).set("odds", "long").show(), "--> Game::set(\"odds\", ..):1");
     let run = game(COIN).run(&RunOptions::default(), &Work::default()).unwrap();
-    assert!(run.basis.over.contains("drawn from sample_seed = "), "{}", run.basis.over);
+    assert!(run.basis.over.contains("use sample_seed = "), "{}", run.basis.over);
 }
 
 fn first_problem(question: Value, set: Value, labels: Value) -> Value {

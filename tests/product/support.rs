@@ -49,7 +49,7 @@ pub fn assert_refused(answer: Result<impl Debug, impl Display>, words: &str) {
 
 pub fn program() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lucksmith"));
-    command.env_remove("CLICOLOR_FORCE");
+    command.env_remove("CLICOLOR_FORCE").env_remove("COLUMNS");
     command
 }
 

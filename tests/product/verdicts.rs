@@ -64,8 +64,8 @@ fn a_search_that_falls_short_never_says_that_nothing_matches() {
     assert_eq!(crowded.shortfall, Some(Shortfall::TooManyMatches));
     let cut = game("tetris-tap").find(&Text::new("seen", "TIJ"), &FindOptions::default(), &stopped()).unwrap();
     assert_eq!(cut.shortfall, Some(Shortfall::Unfinished));
-    folder.assert_says("find mspacman-fruit Cherry Apple", 0, "This game has no seed to find. It can deal these 2");
-    folder.assert_says("find mspacman-fruit Cherry Junior", 1, "No game can deal these 2 outputs.");
+    folder.assert_says("find mspacman-fruit Cherry Apple", 0, "This game has no seed to find. It can give these 2");
+    folder.assert_says("find mspacman-fruit Cherry Junior", 1, "No game can give these 2 fruit.");
 }
 
 #[test]
@@ -92,5 +92,5 @@ fn no_seed_is_hedged_only_if_some_were_left_out() {
     let model = "enum Size { Few, Many } output Size; seed size: Size; event go { emit size; }";
     let folder = Folder::new().with("game.luck", model);
     folder.assert_says("find game.luck Few --seed Many", 1, "among the seeds that were given");
-    folder.assert_says("find game.luck Few,Many --seed any", 1, "No seed deals these 2 outputs.");
+    folder.assert_says("find game.luck Few,Many --seed any", 1, "No seed matches these 2 outputs.");
 }

@@ -1,5 +1,6 @@
 /** One question with its answer: progress, errors, and what the answer rests on. */
 
+import { isFull } from "./detail";
 import { button, type Child, debounced, fill, h, prose } from "./dom";
 import { sentences } from "./format";
 import { commandOf, type Question } from "./question";
@@ -58,7 +59,7 @@ export class Card<R extends Report> {
   /** Asks, unless that has been asked already. */
   refresh(): void {
     try {
-      const question = this.plan.question();
+      const question = { ...this.plan.question(), full: isFull() };
       if ("idle" in question) {
         this.clear();
         this.finish(question.idle && h("p", { class: "idle" }, question.idle));

@@ -1,12 +1,15 @@
 /** The charts. Each bar or cell has its number or its name beside it, so none tells by colour alone. */
 
 import * as Plot from "@observablehq/plot";
+import { isFull } from "./detail";
 import type { Drawing } from "./figure";
 import { abridged, chance, grouped, ordered, percent, shortened, spelt } from "./format";
 import type { Audit, Comparison, Odds, Quantity, Step } from "./reports";
 
 /** The most outputs that get a named row each, and the most bars of a distribution. */
 export const ROWS = 32;
+/** The factor within which every share lies from an equal one, in a game that looks meant to have equal odds. */
+const NEARLY_EQUAL_FACTOR = 2;
 const BARS = 90;
 /** The most chance that is left off either end of a distribution. */
 const TAIL = 1e-4;
@@ -28,11 +31,15 @@ export function shares(frequencies: Record<string, Quantity>, label: string): Dr
   const likeliest = coming.toSorted((a, b) => b.value - a.value).slice(0, ROWS);
   const rows = all.length <= ROWS ? all : coming.length <= ROWS ? coming : likeliest;
   const names = rows.map(({ name }) => name);
+  // Equal odds are no yardstick for a drop table or a gacha.
+  const isNearlyEqual = coming.every(({ value }) => Math.max(value / even, even / value) <= NEARLY_EQUAL_FACTOR);
+  const hasBias = isNearlyEqual || isFull();
+  const guides = hasBias ? [even] : [];
   const words = ({ share, value }: (typeof rows)[number]): string => {
     const bias = value / even - 1;
     const isClear = share.low === undefined || share.low > even || (share.high ?? 0) < even;
     const against = Math.abs(bias) < 1e-12 ? "even" : `${bias < 0 ? "−" : "+"}${percent(Math.abs(bias), 1)}`;
-    return value > 0 && isClear ? `${chance(share)}  (${against})` : chance(share);
+    return hasBias && value > 0 && isClear ? `${chance(share)}  (${against})` : chance(share);
   };
   return (width, ink) => ({
     height: 64 + Math.min(34, Math.max(20, 280 / rows.length)) * rows.length,
@@ -54,11 +61,11 @@ export function shares(frequencies: Record<string, Quantity>, label: string): Dr
         x: "value",
         y: "name",
         rx: 3,
-        fill: ({ share }) => ((share.high ?? share.value) < even - 1e-12 ? ink.other : ink.main),
+        fill: ({ share }) => (hasBias && (share.high ?? share.value) < even - 1e-12 ? ink.other : ink.main),
       }),
       Plot.ruleY(rows, { x1: ({ share }) => share.low, x2: ({ share }) => share.high, y: "name", strokeWidth: 2 }),
-      Plot.ruleX([even], { strokeDasharray: "4 3", strokeWidth: 1.5 }),
-      Plot.text([even], { x: (x) => x, text: () => "an even deal", frameAnchor: "top", dy: -16, fill: ink.quiet }),
+      Plot.ruleX(guides, { strokeDasharray: "4 3", strokeWidth: 1.5 }),
+      Plot.text(guides, { x: (x) => x, text: () => "equal odds", frameAnchor: "top", dy: -16, fill: ink.quiet }),
       Plot.text(rows, { y: "name", text: words, frameAnchor: "right", textAnchor: "start", dx: 10 }),
     ],
   });
@@ -262,7 +269,7 @@ export function counts({ tails }: Audit): Drawing | undefined {
   });
 }
 
-/** A lane for each kind of step and for each output that is dealt, with time along them. */
+/** A lane for each kind of step and for each output that comes, with time along them. */
 export function timeline(steps: Step[]): Drawing {
   const bars = steps.map(({ action, frame, gap, cost, times, outputs }) => {
     const from = Number(frame) - Number(gap ?? 0);

@@ -15,7 +15,7 @@ import type { Workspace } from "./workspace";
 
 /** The compiler's own limit, in UTF-16. */
 const LARGEST = 2 << 20;
-const STARTER = `/// Say here how the game deals. Every answer follows your edits.
+const STARTER = `/// Say here how the game's RNG works. Every answer follows your edits.
 game "My game";
 
 enum Loot { Junk, Gold worth 5, Crown worth 50 }

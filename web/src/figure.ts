@@ -14,7 +14,7 @@ export interface Ink {
   quiet: string;
   main: string;
   other: string;
-  /** For what is as likely as an even deal would make it. */
+  /** For what is as likely as equal odds would make it. */
   even: string;
   series: string[];
 }

@@ -1,6 +1,7 @@
 /** Puts the page together: the game, its settings and its text on one side, and the tabs on the other. */
 
 import { explain } from "./card";
+import { detailButton } from "./detail";
 import { button, fill, h, prose } from "./dom";
 import { Editor } from "./editor";
 import { onDrop } from "./files";
@@ -156,7 +157,7 @@ const brand = h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, 
 fill(
   document.body,
   button("Skip to the answers", () => main.focus(), { class: "skip" }),
-  h("header", { class: "top" }, brand, picker, edit, themeButton()),
+  h("header", { class: "top" }, brand, picker, edit, detailButton(showView), themeButton()),
   h("div", { class: "layout" }, h("aside", {}, editor.element, fold), main),
 );
 showEditor(load("editor", { isOpen: false }).isOpen);

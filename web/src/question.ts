@@ -25,7 +25,7 @@ export const GAME_LABELS = { set: "Params", seed: "Seeds", gap: "Ticks before ea
 
 export type Question = {
   [C in Command]: { command: C; games: Game[]; recording?: Recording; options?: Options<C>; labels?: Labels<C> };
-}[Command];
+}[Command] & { full?: boolean };
 
 /** The longest recording that is written into a command. */
 const INLINE = 400;
@@ -62,7 +62,10 @@ export function settings({ set = [], seed = [], gap, event }: Game): string[] {
 }
 
 /** The command, and the files that have to be saved before it runs. */
-export function commandOf({ command, games, recording, options = {} }: Question): { text: string; files: string[] } {
+export function commandOf({ command, games, recording, options = {}, full }: Question): {
+  text: string;
+  files: string[];
+} {
   const files = games.map((game) => game.name).filter((name) => name.endsWith(".luck"));
   const typed = recording?.text?.trim() ?? "";
   const isInline = recording?.name === undefined && typed.length <= INLINE && !/^-|[\n/\\]/.test(typed);
@@ -71,7 +74,7 @@ export function commandOf({ command, games, recording, options = {} }: Question)
     files.push("recording.txt");
   }
   const tests = (recording?.only ?? []).flatMap((only) => flags({ only }));
-  const rest = [...seen, ...tests, ...flags({ column: recording?.column, ...options })];
+  const rest = [...seen, ...tests, ...flags({ column: recording?.column, ...options, full })];
   let lines = games.map((game) => [label(game), ...settings(game), ...rest]);
   if (command === "identify") {
     lines = [[...rest, ...games.flatMap((game) => ["--model", label(game)])]];

@@ -62,10 +62,10 @@ async function* lines(response: Response): AsyncGenerator<string> {
 }
 
 export async function ask<R>(question: Question, { signal, onProgress }: Watcher = {}): Promise<Answer<R>> {
-  const { command, games, recording, options = {} } = question;
+  const { command, games, recording, options = {}, full } = question;
   const name = command === "odds" && games.length > 1 ? "compare" : command;
   const labels = { ...GAME_LABELS, ...question.labels };
-  const request = { games, recording, question: { [name]: options }, command: commandOf(question).text, labels };
+  const request = { games, recording, question: { [name]: options }, command: commandOf(question).text, labels, full };
   try {
     for await (const text of lines(await send("ask", request, signal))) {
       const line = parse<Line<R>>(text);

@@ -51,7 +51,7 @@ test("the finder counts no seeds in a game that has none", () =>
     await pick(page, "mspacman-fruit");
     await shows(finder, "This game has no seed to find. Give some outputs");
     await page.getByLabel("Type what you saw").fill("Cherry Apple");
-    await shows(finder, "This game has no seed to find. It can deal these 2 outputs.");
+    await shows(finder, "This game has no seed to find. It can give these 2 fruit.");
     assert.equal(await finder.getByRole("figure").count(), 0);
     await page.getByLabel("I started mid-game").check();
     await shows(finder, "This game has no seed and no state to find.");
@@ -60,7 +60,7 @@ test("the finder counts no seeds in a game that has none", () =>
 test("a ranking that is stopped recommends nothing", () =>
   slow.visit("audit", async (page) => {
     await drop(page, "run.txt", dealt("tetris-tap", 100).join(" "));
-    const ranking = card(page, "Which game dealt it?");
+    const ranking = card(page, "Which game is it from?");
     await ranking.getByRole("button", { name: "Stop" }).click();
     await shows(ranking, "No verdict: the work was stopped before the games could be ranked.");
     await shows(ranking, "Partial");
@@ -72,7 +72,7 @@ test("a run that fits a cheat is not called fair, and the next run is not held a
     const audit = card(page, "Was it fair?");
     await page.getByLabel("The recording").fill(FOUR_FRUITS);
     await page.getByRole("button", { name: "Audit it as the cheat Ms. Pac-Man: the bonus fruit [mask-06]" }).click();
-    await shows(audit.locator(".finding.fits-cheat"), "Consistent with the cheat mspacman-fruit:mask-06 (p = 1).");
+    await shows(audit.locator(".finding.fits-cheat"), "Consistent with the cheat mspacman-fruit:mask-06 (p-value 1).");
     await shows(audit, "Only this run is held against the cheat");
     assert.doesNotMatch(await audit.locator(".result").textContent(), /fair game/);
     const { bytes } = await saved(page, audit.getByRole("button", { name: "Save the full report" }));
@@ -94,7 +94,7 @@ test("a cheat that is left in the settings is pointed out, and old storage opens
     }, FAIR_FRUITS);
     await page.reload();
     await shows(page, "The cheat mask-06 is selected.");
-    await shows(card(page, "Was it fair?"), "the cheat mspacman-fruit:mask-06 with board = 9 cannot deal this");
+    await shows(card(page, "Was it fair?"), "the cheat mspacman-fruit:mask-06 with board = 9 cannot give this");
     await page.getByRole("button", { name: "Turn it off" }).click();
     await shows(page.locator(".finding.consistent"), "Consistent with a fair game of mspacman-fruit with board = 9.");
     await page.getByRole("link", { name: "Odds" }).click();
@@ -135,7 +135,7 @@ test("each game of a sheet is audited, and one can be picked", () =>
 test("an edited game is set beside the library's, and its charts say that it is edited", () =>
   visit("odds", async (page) => {
     await editModel(page, "mspacman-fruit", (text) => `${text.replace("= 0x1F;", "= 0x06;")}\nassume "A guess.";`);
-    await shows(card(page, "What it deals"), "odds mspacman-fruit-edited.luck");
+    await shows(card(page, "Odds of each output"), "odds mspacman-fruit-edited.luck");
     await page.getByLabel(/^board/).fill("9");
     await page.getByLabel("Another game").selectOption({ label: "Ms. Pac-Man: the bonus fruit (unedited)" });
     await page.getByRole("button", { name: "Add" }).click();
@@ -148,8 +148,8 @@ test("an edited game is set beside the library's, and its charts say that it is 
     assert.match(cherry.join(" "), /^Cherry 25\.0*% 15\.625%$/);
 
     const edited = "the bonus fruit [board = 9] (from mspacman-fruit-edited.luck, not from the library)";
-    await shows(card(page, "What it deals"), "--set board=9");
-    for (const name of ["What it deals", "Side by side"]) {
+    await shows(card(page, "Odds of each output"), "--set board=9");
+    for (const name of ["Odds of each output", "Side by side"]) {
       const words = await savedWords(page, name);
       assert.ok(words.includes(edited), words);
       assert.match(words, /Lucksmith, exact: .*Assumes: .*A guess\./);
@@ -161,7 +161,7 @@ test("a timeline has every output, and its saved chart every assumption", () =>
     await pick(page, "fire-modern");
     await page.getByLabel("Variant").selectOption("hard");
     await page.getByLabel("End with").fill("score >= 30");
-    const plan = card(page, "Plan a manipulation");
+    const plan = card(page, "Plan an RNG manip");
     await shows(plan, 'fire-modern:hard --until "score >= 30"');
     const { outputs, assumptions } = report("plan", "fire-modern:hard", "--until", "score >= 30");
     assert.ok(outputs.includes("Moon"));
@@ -171,7 +171,7 @@ test("a timeline has every output, and its saved chart every assumption", () =>
       await shows(chart, `${output} ×${count(output)}`);
     }
     assert.equal(await chart.locator("circle", { hasText: "Moon" }).count(), count("Moon"));
-    const words = await savedWords(page, "Plan a manipulation");
+    const words = await savedWords(page, "Plan an RNG manip");
     for (const assumption of assumptions) {
       assert.ok(words.includes(assumption.replaceAll("`", "")), words);
     }
@@ -181,7 +181,7 @@ test("an error names the field that is at fault, and marks a param", () =>
   visit("odds", async (page) => {
     await pick(page, "mspacman-fruit");
     await page.getByLabel("Within the first … outputs").fill("0");
-    await shows(card(page, "What it deals"), "“Within the first … outputs” is 0, and here it has to be in");
+    await shows(card(page, "Odds of each output"), "“Within the first … outputs” is 0, and here it has to be in");
     const board = page.getByLabel(/^board/);
     await board.fill("banana");
     await shows(page, "`board` under “Params”");
@@ -210,4 +210,15 @@ test("a census that is stopped shows the loops that it has found", () =>
     await shows(loops, /^Found 1 loop by following [\d,]+ of the 268,435,456 seeds\./);
     assert.equal(await loops.locator("tbody td").first().textContent(), "7");
     await shows(loops, "Partial");
+  }));
+
+test("the full detail is there for the asking", () =>
+  visit("odds", async (page) => {
+    await pick(page, "mspacman-fruit");
+    const odds = card(page, "Odds of each output");
+    await shows(odds, "lucksmith odds mspacman-fruit");
+    assert.equal(await odds.getByText("Entropy").count(), 0);
+    await page.getByRole("button", { name: "Full detail" }).click();
+    await shows(odds, "lucksmith odds mspacman-fruit --full");
+    await shows(odds, "Entropy");
   }));

@@ -17,14 +17,14 @@ test("every game of the library has its odds", () =>
   visit("odds", async (page) => {
     for (const { name } of report("games").games) {
       await pick(page, name);
-      await shows(card(page, "What it deals"), new RegExp(`^lucksmith odds ${name}$`));
+      await shows(card(page, "Odds of each output"), new RegExp(`^lucksmith odds ${name}$`));
     }
   }));
 
 test("the answers follow the variant and the params, and their command repeats them", () =>
   visit("odds", async (page) => {
     await pick(page, "mspacman-fruit");
-    await shows(card(page, "What it deals"), /^12\.50?%/);
+    await shows(card(page, "Odds of each output"), /^12\.50?%/);
     await page.getByLabel("Variant").selectOption("mask-3f");
     await page.getByLabel(/^board/).fill("9");
     const pattern = card(page, "The chance of a pattern");
@@ -50,7 +50,7 @@ test("droughts, totals and games side by side have charts, which save", () =>
     }
   }));
 
-test("a seed is found by tapping, and a slip is undone", () =>
+test("a seed is found by tapping, and a mistake is undone", () =>
   visit("find", async (page) => {
     await pick(page, "tetris-tap");
     const finder = card(page, "Find your seed");
@@ -78,7 +78,7 @@ test("a dropped file is identified and audited, and its suspect is marked in wor
     await shows(audit, "audit tetrio run.csv.gz");
     assert.match(await audit.locator(".finding").textContent(), /Impossible as written/);
     assert.match(await audit.locator(".suspect").first().textContent(), /output 3[01]/);
-    await shows(card(page, "Which game dealt it?"), "identify run.csv.gz");
+    await shows(card(page, "Which game is it from?"), "identify run.csv.gz");
     const { bytes } = await saved(page, audit.getByRole("button", { name: "Save the full report" }));
     assert.match(String(bytes), /<pre>lucksmith audit tetrio run.csv.gz/);
   }));
@@ -111,7 +111,7 @@ test("a chart keeps a thin tail, and a rival variant shares the settings", () =>
     await shows(card(page, "Side by side"), /^lucksmith odds mspacman-fruit mspacman-fruit:\S+ --set board=3$/);
     const deal = "let x = r(); emit if x < 62000 { 0 } else { 1 + x % 2000 };";
     await drop(page, "tail.luck", `output 0..2000; random fn r() -> u16; event f { ${deal} }`);
-    await shows(card(page, "What it deals"), /^Output, in steps of 23/);
+    await shows(card(page, "Odds of each output"), /^Output, in steps of 23/);
   }));
 
 test("loops have their lead-ins", () =>
@@ -126,8 +126,8 @@ test("a plan has a timeline, and saves as a table", () =>
   visit("plan", async (page) => {
     await page.getByLabel(/^lfsr/).fill("0xAC27");
     await page.getByLabel("Ticks that you can wait").fill("50..170");
-    await page.getByLabel("Deal this pattern").fill("^..OOO");
-    const plan = card(page, "Plan a manipulation");
+    await page.getByLabel("Get this pattern").fill("^..OOO");
+    const plan = card(page, "Plan an RNG manip");
     await shows(plan, "It is optimal.");
     await plan.getByRole("img", { name: "The route" }).waitFor();
     const { name, bytes } = await saved(page, plan.getByRole("button", { name: "Table" }));
@@ -145,7 +145,7 @@ test("an edit shows its errors in place, changes the answers, outlives a reload 
     const text = 'game "Die"; output u8; random fn roll() -> u8; event go { emit roll() % 3; }';
     await editor(page).fill(text);
     await page.reload();
-    await shows(card(page, "What it deals"), /^33\.59?/);
+    await shows(card(page, "Odds of each output"), /^33\.59?/);
     const { name, bytes } = await saved(page, page.getByRole("button", { name: "Save", exact: true }));
     assert.deepEqual([name, String(bytes)], ["my-game.luck", text]);
   }));
@@ -158,7 +158,7 @@ test("names from models and recordings stay text", () =>
       `${tag}.luck`,
       `/// ${tag}\ngame "${tag}"; output bool; random fn n() -> bool; event go { emit n(); }`,
     );
-    await shows(card(page, "What it deals"), "Exact");
+    await shows(card(page, "Odds of each output"), "Exact");
     const { bytes } = await saved(page, page.getByRole("button", { name: "as SVG" }).first());
     assert.ok(String(bytes).includes("&lt;img") && !String(bytes).includes("<img"));
     await drop(page, `${tag}.txt`, `true ${tag} false`);
@@ -175,7 +175,7 @@ test("long work shows its progress, and stops with what is known", () =>
     await page.getByLabel("Type what you saw").fill("1 2 3 4 5 6 7 8 9 10");
     const finder = card(page, "Find your seed");
     await stopOnceUnderWay(finder);
-    await shows(finder, "Not settled: the search ended before it found a seed that deals these 10 outputs.");
+    await shows(finder, "Not settled: the search ended before it found a seed that matches these 10 outputs.");
     await shows(finder, /^The search got through [\d.e<-]+% of the seeds/);
     await shows(finder, "Partial");
   }));
@@ -184,7 +184,7 @@ test("every view fits a narrow window, in the dark", () =>
   visit(
     "odds",
     async (page) => {
-      await shows(card(page, "What it deals"), "Exact");
+      await shows(card(page, "Odds of each output"), "Exact");
       for (const name of ["Odds", "Seed finder", "Audit", "Loops", "Plan"]) {
         await page.getByRole("link", { name }).press("Enter");
         await page.waitForFunction((name) => document.title.startsWith(name), name);
@@ -200,8 +200,8 @@ test("a weak generator is said to be one first, and dice can still be chosen", (
     await drop(page, "weak-die.luck", readFileSync(join(root, "docs/examples/weak-die.luck")));
     const pattern = card(page, "The chance of a pattern");
     await pattern.getByLabel("Pattern").fill("6 6");
-    await shows(pattern.locator(".news"), /not like fair dice/);
-    await card(page, "What it deals").getByLabel("Generator").selectOption("Only ideal dice");
+    await shows(pattern.locator(".news"), /not like ideal dice/);
+    await card(page, "Odds of each output").getByLabel("Generator").selectOption("Only ideal dice");
     await shows(pattern, /--ideal/);
     await shows(pattern.locator(".headline"), /^91\.2\d%/);
   }));

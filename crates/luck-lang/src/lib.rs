@@ -12,6 +12,7 @@
 mod check;
 mod console;
 mod diagnostic;
+mod emission;
 mod generator;
 mod hir;
 pub mod ir;

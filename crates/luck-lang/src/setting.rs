@@ -45,12 +45,16 @@ pub enum Setting {
     Exit,
     /// The files that a route is written to.
     Export,
+    /// The fields of a record that are shown.
+    Fields,
     /// A very long search goes on.
     Force,
     /// The state that steps are counted from.
     From,
     /// The frame at which a route starts.
     FromFrame,
+    /// Whether a report is shown in full.
+    Full,
     /// The ticks before every event.
     Gap,
     /// The ticks before each of the first events.

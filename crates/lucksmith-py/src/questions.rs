@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use lucksmith::answer::{Answer, Status};
+use lucksmith::answer::{Answer, Detail, Status};
 use lucksmith::report::Report;
-use lucksmith::{Inputs, MachineCode, Question, RouteOptions};
+use lucksmith::{Inputs, MachineCode, Question, RouteOptions, Spelling};
 use pyo3::prelude::*;
 use pythonize::Depythonizer;
 
@@ -29,7 +29,14 @@ pub fn ask(question: &Bound<PyAny>, models: Vec<Model>, given: Keywords) -> Repl
     route.movie = given.get("movie")?;
     route.from_frame = given.get("from_frame")?;
 
-    answer(&given, |work| {
+    let detail = Detail {
+        is_full: given.get::<Option<_>>("full")?.unwrap_or_default(),
+        fields: given.get::<Option<_>>("fields")?.unwrap_or_default(),
+        spelling: Spelling::Python,
+    };
+
+    answer(&given, &detail, |work| {
+        inputs.games.iter().try_for_each(|game| detail.check(game))?;
         inputs.code = code.map(MachineCode::open).transpose()?;
         let route_writer = inputs.route_writer(&route)?;
         let mut report = question.answer(&inputs, work)?;

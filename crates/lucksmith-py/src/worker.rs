@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use lucksmith::answer::Answer;
+use lucksmith::answer::{Answer, Detail};
 use lucksmith::report::Report;
 use lucksmith::{Error, Work};
 use pyo3::exceptions::PyRuntimeError;
@@ -22,7 +22,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub type Reply = Result<(String, String, String), Refusal>;
 
 /// Python runs its signal handlers only on its own thread, so that one watches while another works.
-pub fn answer(given: &Keywords, task: impl FnOnce(&Work) -> Result<Report, Error> + Send) -> Reply {
+pub fn answer(given: &Keywords, detail: &Detail, task: impl FnOnce(&Work) -> Result<Report, Error> + Send) -> Reply {
     let py = given.py();
     let work = &given.work()?;
     let (at_work, done) = mpsc::channel::<()>();
@@ -32,7 +32,7 @@ pub fn answer(given: &Keywords, task: impl FnOnce(&Work) -> Result<Report, Error
     let task = move || {
         let _at_work = at_work;
         let report = task(work)?;
-        let page = report.page();
+        let page = report.page_with(detail);
         Ok::<_, Error>((serde_json::to_string(&report), page.text(), page.html()))
     };
     std::thread::scope(|scope| {
@@ -47,7 +47,7 @@ pub fn answer(given: &Keywords, task: impl FnOnce(&Work) -> Result<Report, Error
         let ended = py.detach(|| worker.join());
         signal?;
         log_methods(py, work)?;
-        let fault = || PyRuntimeError::new_err("Lucksmith has a fault, which this question met");
+        let fault = || PyRuntimeError::new_err("this question ran into a bug in Lucksmith");
         let (json, text, html) = ended.map_err(|_| fault())??;
         Ok((json.map_err(|_| fault())?, text, html))
     })

@@ -13,16 +13,16 @@ from ._model import Conflict, GameReport, Report, Slip
 
 @dataclass(frozen=True)
 class Reproduction:
-    """Whether a seed of the real generator deals a recording."""
+    """Whether a seed of the real generator matches a recording."""
 
     found: bool
     """Whether one does, with the `errors` allowed for."""
     errors: int
-    """The slips that it takes."""
+    """The mistakes that it takes."""
     seed: dict[str, Bits] | None
     """The first that does, unless the recording starts mid-game."""
     accident: float | None
-    """Roughly, the chance that one would deal an unrelated recording."""
+    """Roughly, the chance that one would give an unrelated recording."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class Rival:
     """A variant, held against the model."""
 
     possible: bool | None
-    """Whether it can deal what was written, if either is proved."""
+    """Whether it can give what was written, if either is proved."""
     log10_ratio: float | None
     """The logarithm of how much likelier that is in the variant, unless either chance is zero or not known."""
     log10_ratio_with_slips: float | None
-    """The same, with the slips allowed for."""
+    """The same, with the mistakes allowed for."""
     sampled: bool
     """Whether the ratio is an estimate. It then has no part in `p`."""
 
@@ -113,7 +113,7 @@ class AuditedRun:
 
 @dataclass(frozen=True, repr=False)
 class Audit(_tables.AuditTables, GameReport):
-    """Whether a game could have dealt what was seen, and how unusual that would be."""
+    """Whether a game could have given what was seen, and how unusual that would be."""
 
     verdict: str
     """The answer, in plain words."""
@@ -127,19 +127,19 @@ class Audit(_tables.AuditTables, GameReport):
     """How the fair game that the tests are against runs. Of the ways that were tried, the evidence looks best in
     this."""
     generator: str | None
-    """If the game's real generator is not like fair dice: how, in words."""
+    """If the game's real generator is not like ideal dice: how, in words."""
     counts: dict[Output, int]
     """How often each came, as written."""
     possible: bool | None
-    """Whether the game can deal it, if either is proved."""
+    """Whether the game can give it, if either is proved."""
     log10_likelihood: float | None
     """The logarithm of its chance, unless that is zero or not known."""
     conflict: Conflict | None
     """The first output that is impossible."""
     instead: list[Value] | None
-    """What the game could have dealt there, if that is a few outputs."""
+    """What the game could have given there, if that is a few outputs."""
     errors: int | None
-    """A number of slips that would explain it."""
+    """A number of mistakes that would explain it."""
     min_errors: int | None
     """The same, if it is proved that no fewer would."""
     slips: list[Slip]
@@ -201,7 +201,7 @@ class Ranked:
 
 @dataclass(frozen=True, repr=False)
 class Identify(_tables.IdentifyTables, Report):
-    """Which game dealt a recording."""
+    """Which game gave a recording."""
 
     verdict: str
     """The answer, in plain words."""

@@ -50,7 +50,7 @@ class Conflict:
     line: int
     """The line that it is on."""
     dealt: Value
-    """In a test, what the model dealt instead, unless the game was over."""
+    """In a test, what the model gave instead, unless the game was over."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Slip:
     written: str | None
     """That output, as it was written."""
     dealt: Value
-    """What the game dealt there."""
+    """What the game gave there."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class Test:
     line: int
     """The line that it starts on."""
     passed: bool
-    """Whether the model deals what it expects."""
+    """Whether the model gives what it expects."""
     conflict: Conflict | None
     """If not, where they part."""
 
@@ -180,6 +180,6 @@ class Run(_tables.RunTables, GameReport):
     sample_seed: int | None
     """Where its seeds, gaps and noise came from, if any were drawn."""
     outputs: list[Value]
-    """What it dealt."""
+    """What it gave."""
     state: dict[str, Value]
     """The seeds and the state at its end, if they were asked for."""

@@ -13,7 +13,7 @@ from ._model import Conflict, GameReport, Report
 
 @dataclass(frozen=True)
 class GeneratorCheck:
-    """How the real generator stands to fair dice."""
+    """How the real generator stands to ideal dice."""
 
     finding: Literal["agrees", "differs", "no-dice", "unchecked", "seeds-match", "few-seeds", "no-seed"]
     """What was found."""
@@ -93,7 +93,7 @@ class Gaps:
     mean: Number
     """The mean."""
     p99: int | None
-    """What 99% of gaps do not pass, if that was cheap to get."""
+    """What 99% of waits stay at or below, if that was cheap to get."""
     longest: int | None
     """The longest that can come, or in a sample the longest that came."""
     unbounded: bool
@@ -135,11 +135,11 @@ class Odds(_tables.OddsTables, GameReport):
     real: bool
     """Whether these are the odds of the real generator, and not of dice in its place."""
     check: GeneratorCheck | None
-    """How the real generator stands to fair dice, if that decided which odds these are."""
+    """How the real generator stands to ideal dice, if that decided which odds these are."""
     frequencies: dict[Output, Number]
     """Each output's share. Those that never come are listed too, if the type has at most 4,096 values."""
     bias: dict[Output, float]
-    """For each output that comes: its share over an even deal of those, less 1."""
+    """For each output that comes: its share over an equal share of those, less 1."""
     fields: dict[str, dict[Output, Number]]
     """If outputs are records: for each field of up to 256 values, the share of each value."""
     pairs: dict[Output, dict[Output, Number]]

@@ -43,7 +43,7 @@ class Known:
 
 @dataclass(frozen=True)
 class Likeliest:
-    """The output that most of the matches deal next."""
+    """The output that most of the matches give next."""
 
     output: Value
     """The output."""
@@ -53,7 +53,7 @@ class Likeliest:
 
 @dataclass(frozen=True)
 class Hint:
-    """Something else to try, for a recording that no seed deals."""
+    """Something else to try, for a recording that no seed matches."""
 
     change: str
     """A flag of the command line, or another variant."""
@@ -75,7 +75,7 @@ class Failed:
 
 @dataclass(frozen=True, repr=False)
 class Find(_tables.FindTables, GameReport):
-    """The seeds that deal a recording or meet some criteria, or the states that a recording from anywhere can end
+    """The seeds that match a recording or meet some criteria, or the states that a recording from anywhere can end
     in."""
 
     solver: Literal["sweep", "lattice", "binary", "trace", "states", "walk"]
@@ -110,7 +110,7 @@ class Find(_tables.FindTables, GameReport):
     next: list[Value]
     """The coming outputs on which all matches agree, or with errors all those that have the fewest."""
     likeliest: Likeliest | None
-    """If they part at once, the output that clearly more of them deal than any other."""
+    """If they part at once, the output that clearly more of them give than any other."""
     accident: float | None
     """Roughly, the chance that an unrelated recording like this one would have a match too."""
     chance_matches: float | None
@@ -266,7 +266,7 @@ class Step:
     cost: int
     """What it costs each time."""
     outputs: list[Value]
-    """What it deals, in all."""
+    """What it gives, in all."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -292,7 +292,7 @@ class Plan(_tables.PlanTables, GameReport):
     replay: list[str] | None
     """The command line's flag that makes `run` play it, and its value."""
     outputs: list[Value]
-    """What it deals."""
+    """What it gives."""
     state: dict[str, Value]
     """The seeds and the state at its end."""
     states: int

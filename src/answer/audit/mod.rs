@@ -7,11 +7,13 @@ use luck_lang::{Setting, message};
 use super::page::Column;
 use super::page::Tone::{Quiet, Strong};
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
-use crate::report::wording::{counted, decimal, factor, grouped, percent, probability};
-use crate::report::{Audit, AuditedRun, Basis, Finding, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail};
+use super::{Answer, Detail, Page, Sheet, Status};
+use crate::report::wording::{counted, decimal, either, factor, grouped, percent, probability};
+use crate::report::{
+    Audit, AuditedRun, Basis, Correction, Finding, Noun, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail,
+};
 
-/// The most slips that are spelt out.
+/// The most mistakes that are spelt out.
 const MAX_SLIPS: usize = 8;
 /// The most rows of counts.
 const MAX_ROWS: usize = 40;
@@ -25,8 +27,8 @@ impl Answer for Audit {
         Status::of(&self.basis, self.possible != Some(false))
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         self.findings(&mut page);
         page.close(&self.basis)
     }
@@ -70,7 +72,7 @@ fn table(page: &mut Page, headings: &[&str], words: usize, rows: impl IntoIterat
 
 fn lines(page: &mut Page, lines: impl IntoIterator<Item = (&'static str, String)>) {
     for (label, text) in lines {
-        page.paragraph((Quiet, &format!("{:<9}", format!("{label}:"))), &text);
+        page.paragraph((Quiet, &format!("{:<9}", format!("{label}: "))), &text);
     }
     page.blank();
 }
@@ -110,36 +112,77 @@ impl Audit {
     fn findings(&self, page: &mut Page) {
         let families =
             self.families.iter().map(|family| vec![family.name.clone(), grouped(family.tests), probability(&family.p)]);
-        let corrections =
-            self.corrections.iter().map(|correction| vec![correction.reason.clone(), probability(&correction.p)]);
         let variant = |(name, rival): (&String, &Rival)| vec![name.clone(), rival.words(self.possible)];
-        let blind = self.blind_spots.iter().map(|text| ("Unseen", text.clone()));
-        let power = self.power.iter().filter(|_| self.p.is_some()).map(|power| ("Power", power.words(self.n)));
-        page.verdict(Strong, &self.verdict);
+        let blind = self.blind_spots.iter().map(|text| ("Limits", text.clone()));
+        let power = self
+            .power
+            .iter()
+            .filter(|_| self.p.is_some())
+            .map(|power| ("Power", power.words(self.n, &self.basis.noun)));
+        page.line(Strong, &self.verdict);
         page.blank();
         lines(page, self.generator.iter().map(|text| ("RNG", text.clone())).chain(self.possibility()));
-        table(page, &["game", "finding", "outputs", "p"], 2, self.runs.iter().take(MAX_ROWS).map(AuditedRun::row));
+        table(
+            page,
+            &["game", "finding", &self.basis.noun.many, "p-value"],
+            2,
+            self.runs.iter().take(MAX_ROWS).map(AuditedRun::row),
+        );
         table(page, &["test", "seen", "expected", "z", "P(at most)", "P(at least)"], 1, self.tests());
-        table(page, &["variant", "against the model"], 2, self.variants.iter().map(variant));
-        table(page, &["family", "tests", "p"], 1, families);
-        table(page, &["allowing for", "p"], 1, corrections);
-        lines(page, blind.chain(power));
+        table(page, &["variant", "likelihood ratio against the model"], 2, self.variants.iter().map(variant));
+        if !self.families.is_empty() && page.shows_extra("the p-value of each family of tests") {
+            table(page, &["family", "tests", "p-value"], 1, families);
+        }
+        let applied = Vec::from_iter(self.corrections.iter().filter(|correction| correction.is_applied));
+        let only_correction = if let [only] = applied[..] {
+            Some(("p-value", format!("{}, after a Bonferroni correction for {}", probability(&only.p), only.reason)))
+        } else {
+            let rows = applied.iter().map(|correction| vec![correction.reason.clone(), probability(&correction.p)]);
+            table(page, &["corrected for", "p-value"], 1, rows);
+            None
+        };
+        lines(page, only_correction.into_iter().chain(self.caution()).chain(blind).chain(power));
+    }
+
+    /// The corrections that were not asked for. They can only clear a run, so they bear on one that looks unusual.
+    fn caution(&self) -> Option<(&'static str, String)> {
+        if !matches!(self.finding, Finding::Unusual | Finding::VeryUnusual) {
+            return None;
+        }
+        let advice = |correction: &Correction| {
+            self.basis.spell(match correction.name.as_str() {
+                "runs" => message!("If this run is the most striking of several, add {}.", Setting::OutOf),
+                _ => message!(
+                    "If this stretch was picked because it looked odd, add {}. If it was ended for that reason, add {}.",
+                    Setting::PickedFrom,
+                    Setting::Stopped
+                ),
+            })
+        };
+        let advice = Vec::from_iter(self.corrections.iter().filter(|correction| !correction.is_applied).map(advice));
+        (!advice.is_empty()).then(|| ("Caution", advice.join(" ")))
     }
 
     fn possibility(&self) -> Vec<(&'static str, String)> {
         let conflict = self.conflict.as_ref().map(|conflict| {
             let line = if conflict.line > 1 { format!(" on line {}", conflict.line) } else { String::new() };
             let why = match self.instead.as_deref() {
-                Some([]) => " Every game that deals those before it is over by then.".to_owned(),
+                Some([]) => " Every game that gives those before it is over by then.".to_owned(),
                 Some(outputs) => {
-                    let outputs: Vec<_> = outputs.iter().map(ToString::to_string).collect();
-                    format!(" There the game can only deal {}.", outputs.join(" or "))
+                    format!(
+                        " At that point the game can only give {}.",
+                        either(outputs.iter().map(ToString::to_string))
+                    )
                 }
                 None => String::new(),
             };
             (
-                "First",
-                format!("Output {}, the {}{line}, cannot come.{why}", grouped(conflict.position), conflict.written),
+                "Where",
+                format!(
+                    "{}, the {}{line}, is impossible.{why}",
+                    self.basis.noun.numbered(conflict.position),
+                    conflict.written
+                ),
             )
         });
         let slips = self.errors.map(|errors| {
@@ -153,7 +196,7 @@ impl Audit {
                     if shown < errors as usize { "; and so on" } else { "" }
                 ),
             };
-            ("Slips", format!("{}{fewest} would explain it.{way}", counted(errors, "slip")))
+            ("Mistakes", format!("{}{fewest} would explain it.{way}", counted(errors, "mistake")))
         });
         conflict
             .into_iter()
@@ -177,7 +220,7 @@ impl Audit {
             some(&self.tails, if self.tails.len() > MAX_ROWS { MAX_ROWS / 4 } else { MAX_ROWS }, str::to_owned);
         rows.extend(some(&self.pairs, 3, |pair| pair.replacen(' ', " then ", 1)));
         rows.extend(self.repeats.iter().map(|tail| tail.row("repeats".to_owned())));
-        rows.extend(some(&self.droughts, 2, |output| format!("longest without {output}")));
+        rows.extend(some(&self.droughts, 2, |output| format!("longest drought of {output}")));
         rows.extend(self.total.iter().map(|tail| tail.row("total".to_owned())));
         rows
     }
@@ -209,31 +252,35 @@ impl Rival {
     fn words(&self, is_possible: Option<bool>) -> String {
         let about = if self.sampled { "roughly " } else { "" };
         match (self.possible, self.allowing_slips()) {
-            (Some(true), _) if is_possible == Some(false) => "can deal it as written".to_owned(),
+            (Some(true), _) if is_possible == Some(false) => "can give it as written".to_owned(),
             (_, Some(log10)) if log10.abs() < 0.02 => format!("{about}as likely"),
             (_, Some(log10)) => {
                 format!("{about}{} times {} likely", factor(log10.abs()), if log10 > 0.0 { "more" } else { "less" })
             }
-            (Some(false), None) => "cannot deal it".to_owned(),
+            (Some(false), None) => "cannot give it".to_owned(),
             _ => "not known".to_owned(),
         }
     }
 }
 
 impl Power {
-    pub(crate) fn words(&self, n: Option<u64>) -> String {
+    pub(crate) fn words(&self, n: Option<u64>, noun: &Noun) -> String {
         let Self { variant, chance, outputs, tried } = self;
         let enough = match (outputs, tried) {
             (Some(outputs), _) => {
-                format!("It takes about {} to catch `{variant}` 9 times in 10.", counted(outputs, "output"))
+                format!("It takes about {} to catch `{variant}` 9 times in 10.", noun.counted(outputs))
             }
             (_, tried) => {
-                format!("Even {} do not catch `{variant}` 9 times in 10.", counted(tried.unwrap_or(0), "output"))
+                format!("Even {} do not catch `{variant}` 9 times in 10.", noun.counted(tried.unwrap_or(0)))
             }
         };
         let within = chance.as_ref().zip(n).map(|(chance, n)| {
             let [low, high] = [chance.low, chance.high].map(|end| percent(end.unwrap_or(chance.value), 1));
-            format!(" In {} it is caught {} of the time ({low} to {high}).", grouped(n), percent(chance.value, 1))
+            format!(
+                " With {}, it is caught {} of the time ({low} to {high}).",
+                noun.counted(n),
+                percent(chance.value, 1)
+            )
         });
         enough + &within.unwrap_or_default()
     }
@@ -245,20 +292,22 @@ impl Reproduction {
         self.seed.as_ref().map(|seeds| self.notation.seeds(seeds))
     }
 
-    /// Whether a seed deals it, and hardly by accident.
+    /// Whether a seed matches it, and hardly by accident.
     pub(crate) fn is_telling(&self) -> bool {
         self.found && self.accident.is_some_and(|accident| accident < luck_analysis::identify::TELLING_ACCIDENT)
     }
 
     fn words(&self, basis: &Basis) -> String {
         let from = self.seeds().map_or("mid-game".to_owned(), |seeds| format!("from {seeds}"));
-        let slips = if self.errors > 0 { format!(", with {}", counted(self.errors, "slip")) } else { String::new() };
+        let slips = if self.errors > 0 { format!(", with {}", counted(self.errors, "mistake")) } else { String::new() };
         match self.found {
-            true if self.is_telling() => format!("The real generator deals it {from}{slips}."),
-            true => format!("The real generator deals it {from}{slips}, as it well might deal any recording so short."),
-            false if basis.has_chosen_seeds => "None of the given seeds deals it as written.".to_owned(),
+            true if self.is_telling() => format!("The real RNG gives this recording {from}{slips}."),
+            true => {
+                format!("The real RNG gives this recording {from}{slips}, but one this short could match by chance.")
+            }
+            false if basis.has_chosen_seeds => "None of the given seeds matches it as written.".to_owned(),
             false => basis.spell(message!(
-                "No seed of the real generator deals it as written. {} looks further.",
+                "No seed of the real RNG matches it as written. {} allows for mistakes.",
                 Setting::Errors.of("find")
             )),
         }

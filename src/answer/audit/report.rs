@@ -4,26 +4,35 @@ use std::path::Path;
 
 use crate::Error;
 use crate::answer::html::{blocks, escaped};
-use crate::answer::page::Page;
+use crate::answer::{Detail, Page};
 use crate::report::Audit;
 
 const STYLE: &str = include_str!("report.css");
-const METHOD: [&str; 5] = [
-    "Unless only one view was asked for, a run counts as unusual only if it is so however the game may really run: on its real \
-     generator as modelled, with stray draws that the model leaves out, and on fair dice. The tests shown are those that favour it most.",
-    "Each tail is the chance that a fair game of this length comes to so little or so much. It comes from the model's own \
-     Markov chain or from games played on it, so outputs that depend on each other are never taken as independent.",
-    "Within a family, the smallest exact tail is multiplied by the number of tests. A sampled family is ranked among fair games. \
-     The families then share the chance of a false alarm, and the variants, if their ratios are exact, have half of it.",
-    "The chance that a fair game would look this bad is at most the last p. That is not the chance that this game was fair. A small p \
-     may also come from a wrong model, a wrong recording, or choices made after seeing the run.",
-    "A large p does not show that the game was fair. A small change to the odds, or a game that was restarted until it was lucky, may pass.",
+/// How an audit against a fair game works, a paragraph each.
+const METHOD: [&str; 6] = [
+    "A fair game is tested in up to three forms: on its real RNG as modelled, with extra RNG calls that the model leaves out, \
+     and on ideal dice. Unless only one form was asked for, a run counts as unusual only if it is unusual in all of them. The \
+     tests shown are from the form that favours the run most.",
+    "P(at most) and P(at least) are the chances that a fair game of this length gives a figure this low, or this high. They come \
+     from the model's own Markov chain or from simulated games, so outputs that depend on each other are never treated as \
+     independent.",
+    "The tests are grouped into families, such as counts and droughts. In an exact family, the smallest p-value gets a Bonferroni \
+     correction for the number of tests. A sampled family is ranked among simulated fair games. A further Bonferroni correction \
+     covers the number of families, and gives half its weight to the variants if their likelihood ratios are exact.",
+    "A likelihood ratio of x in favour of a cheat counts as a p-value of 1/x, with a Bonferroni correction for the number of cheats \
+     tried.",
+    "The final p-value is an upper bound on the chance that a fair game would look this unusual. It is not the chance that this game \
+     was fair. A small p-value may also come from a wrong model, a wrong recording, or choices made after seeing the run.",
+    "A large p-value does not show that the game was fair. A small change to the odds, or a game that was restarted until it was \
+     lucky, may pass.",
 ];
+/// The same for an audit against a cheat.
 const CHEAT_METHOD: [&str; 2] = [
-    "The run was held against a cheat. Each tail is the chance that a game of this length with that cheat comes to so little or so \
-     much, and the last p is at most the chance that such a game would stand out as much in any test.",
-    "A large p does not show that the cheat was used, and a small one does not show that the run was fair. To judge the run, audit it \
-     without the cheat.",
+    "The run was tested against a cheat. P(at most) and P(at least) are the chances that a game of this length with that cheat gives \
+     a figure this low, or this high. The final p-value is an upper bound on the chance that such a game would stand out as much in \
+     any test.",
+    "A large p-value does not show that the cheat was used, and a small one does not show that the run was fair. To judge the run, \
+     audit it without the cheat.",
 ];
 
 impl Audit {
@@ -36,7 +45,9 @@ impl Audit {
         lines.extend(basis.set.iter().map(|(name, value)| ("Set", format!("`{name}` = {value}"))));
         lines.extend(basis.notes.iter().map(|note| ("Note", note.clone())));
         lines.extend(basis.assumptions.iter().map(|assumption| ("Assumes", assumption.clone())));
-        let [mut findings, mut method] = <[Page; 2]>::default();
+        let detail = Detail { is_full: true, ..Detail::default() };
+        let mut findings = Page::new(&detail);
+        let mut method = Page::new(&detail);
         self.findings(&mut findings);
         super::lines(&mut method, lines);
         let charts = crate::plot::audit::charts(self).into_iter().map(|svg| format!("<figure>{svg}</figure>\n"));
@@ -71,7 +82,7 @@ impl Audit {
         Ok(crate::file::save(path, self.html(command).as_bytes()).map(drop)?)
     }
 
-    /// The outputs, with those at a slip marked.
+    /// The outputs, with those at a mistake marked.
     fn recording(&self) -> String {
         let output = |(text, position): (&String, usize)| match self.slips.iter().find(|slip| slip.position == position)
         {

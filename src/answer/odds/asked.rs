@@ -6,14 +6,15 @@ use crate::answer::Page;
 use crate::answer::figure::{figure, full_chance, one_in, spread};
 use crate::answer::page::Tone::{Bad, Quiet};
 use crate::answer::page::{Column, Topic, bar};
-use crate::report::wording::{counted, decimal, grouped, percent};
-use crate::report::{Bins, Droughts, Integer, Pattern, Total};
+use crate::report::wording::{decimal, grouped, percent};
+use crate::report::{Bins, Droughts, Integer, Noun, Pattern, Total};
 
 /// The most rows of a histogram.
 const ROWS: u32 = 20;
 
-pub fn pattern(page: &mut Page, Pattern { text, within, chance, matches, ever, wait, .. }: &Pattern, n: Option<u64>) {
-    let within = within.map_or("in a whole game".to_owned(), |n| format!("within {}", counted(n, "output")));
+pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) {
+    let Pattern { text, within, chance, matches, ever, wait, .. } = pattern;
+    let within = within.map_or("in a whole game".to_owned(), |n| format!("within {}", noun.counted(n)));
     page.paragraph((Quiet, "Pattern: "), text);
     page.set_topic(Topic::Pattern);
     if chance.is_zero() {
@@ -22,8 +23,11 @@ pub fn pattern(page: &mut Page, Pattern { text, within, chance, matches, ever, w
         let is_worked_out = chance.low.unwrap_or(chance.value) > 0.0 && chance.value < 0.5;
         let odds = if is_worked_out { format!(", or 1 in {}", one_in(chance)) } else { String::new() };
         page.paragraph((Quiet, "Chance:  "), &format!("{} {within}{odds}", full_chance(chance)));
-        let per = if n.is_some() { "on average" } else { "an output in the long run" };
-        page.paragraph((Quiet, "Matches: "), &format!("{} {per}, overlapping ones included", figure(matches, decimal)));
+        let per = if n.is_some() { "on average".to_owned() } else { format!("per {} in the long run", noun.one) };
+        page.paragraph(
+            (Quiet, "Matches: "),
+            &format!("{} {per}, counting those that overlap", figure(matches, decimal)),
+        );
     }
     match (ever, wait) {
         (Some(ever), Some(wait)) => {
@@ -35,9 +39,9 @@ pub fn pattern(page: &mut Page, Pattern { text, within, chance, matches, ever, w
             page.paragraph(
                 (Quiet, "Wait:    "),
                 &format!(
-                    "{} output{} on average for the first match{games}",
+                    "{} {} on average until the first match{games}",
                     figure(wait, decimal),
-                    if decimal(wait.value) == "1" { "" } else { "s" }
+                    noun.after(&decimal(wait.value))
                 ),
             );
         }
@@ -49,14 +53,15 @@ pub fn pattern(page: &mut Page, Pattern { text, within, chance, matches, ever, w
     page.blank();
 }
 
-pub fn droughts(page: &mut Page, Droughts { output, at_least, mean, sd, quantiles, distribution, .. }: &Droughts) {
-    page.paragraph((Quiet, "Drought: "), &format!("{at_least} or more outputs in a row without {output}"));
+pub fn droughts(page: &mut Page, droughts: &Droughts, noun: &Noun) {
+    let Droughts { output, at_least, mean, sd, quantiles, distribution, .. } = droughts;
+    page.paragraph((Quiet, "Drought: "), &format!("{at_least} or more {} in a row without {output}", noun.many));
     page.paragraph(
         (Quiet, "Number:  "),
         &if mean.is_zero() { "none; a drought is impossible".to_owned() } else { spread(mean, sd) },
     );
     let chances = (0..).zip(distribution).map(|(count, chance)| (count, chance.value));
-    histogram(page, "Droughts", chances.collect(), quantiles);
+    histogram(page, "Droughts", "number of droughts", chances.collect(), quantiles);
 }
 
 pub fn total(page: &mut Page, Total { mean, sd, quantiles, distribution, .. }: &Total) {
@@ -64,10 +69,17 @@ pub fn total(page: &mut Page, Total { mean, sd, quantiles, distribution, .. }: &
     page.paragraph((Quiet, "Total:   "), &spread(mean, sd));
     page.set_topic(Topic::Total);
     let chances = distribution.iter().filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value)));
-    histogram(page, "Total", chances.collect(), quantiles);
+    histogram(page, "Total", "total", chances.collect(), quantiles);
 }
 
-fn histogram(page: &mut Page, heading: &str, chances: Vec<(i128, f64)>, quantiles: &IndexMap<String, Integer>) {
+/// `figure` is what the heading stands for, within a sentence.
+fn histogram(
+    page: &mut Page,
+    heading: &str,
+    figure: &str,
+    chances: Vec<(i128, f64)>,
+    quantiles: &IndexMap<String, Integer>,
+) {
     page.blank();
     let Some(bins) = Bins::new(std::slice::from_ref(&chances), ROWS).filter(|_| chances.len() > 1) else { return };
     let heights = bins.chances(&chances);
@@ -89,10 +101,13 @@ fn histogram(page: &mut Page, heading: &str, chances: Vec<(i128, f64)>, quantile
     page.table(&columns, &heights.iter().enumerate().map(row).collect::<Vec<_>>());
     page.blank();
     let names: Vec<_> = quantiles.keys().map(|name| format!("{}%", &name[1..])).collect();
-    let columns: Vec<_> = [Column::left("Quantile").toned(Quiet)]
+    let columns: Vec<_> = [Column::left("Percentile").toned(Quiet)]
         .into_iter()
         .chain(names.iter().map(|name| Column::right(name)))
         .collect();
     page.table(&columns, &[[heading.to_owned()].into_iter().chain(quantiles.values().map(grouped)).collect()]);
+    if quantiles.contains_key("p95") {
+        page.line(Quiet, format!("The 95% column is the {figure} that 95% of games stay at or below."));
+    }
     page.blank();
 }

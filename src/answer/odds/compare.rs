@@ -7,7 +7,7 @@ use crate::answer::figure::{asked_headlines, brief, chance, headlines};
 use crate::answer::page::Tone::{Plain, Quiet};
 use crate::answer::page::{Column, Topic};
 use crate::answer::sheet::cell;
-use crate::answer::{Answer, Page, Sheet, Status};
+use crate::answer::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, percent};
 use crate::report::{Comparison, Method, Odds, Quantity};
 
@@ -89,10 +89,10 @@ impl Answer for Comparison {
         }
     }
 
-    fn page(&self) -> Page {
+    fn page_with(&self, detail: &Detail) -> Page {
         let games = Vec::from_iter(&self.games);
         let titles: IndexSet<_> = games.iter().map(|odds| odds.basis.title.as_str()).collect();
-        let mut page = Page::titled(titles);
+        let mut page = Page::titled(titles, detail);
         let is_across = self.swept.is_empty() && games.len() <= MAX_GAME_COLUMNS;
         let (mut figures, left_out) = figures(&games, if is_across { MAX_OUTPUT_ROWS } else { MAX_OUTPUT_COLUMNS });
         if games.iter().any(|odds| odds.conflict.is_some()) {
@@ -121,7 +121,7 @@ impl Answer for Comparison {
             );
         }
         if left_out > 0 {
-            let outputs = counted(left_out, "output");
+            let outputs = counted(left_out, "outcome");
             page.line(Plain, self.games[0].basis.spell(message!("{} has the shares of the {outputs}.", Setting::Csv)));
         }
         page.blank();

@@ -7,7 +7,7 @@ mod survey;
 use super::page::Tone::{Bad, Quiet, Strong};
 use super::page::Topic;
 use super::sheet::cell;
-use super::{Answer, Page, Sheet, Status};
+use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::{Odds, Quantity};
 
 impl Answer for Odds {
@@ -15,34 +15,38 @@ impl Answer for Odds {
         Status::of(&self.basis, self.conflict.is_none())
     }
 
-    fn page(&self) -> Page {
-        let mut page = Page::about(&self.basis);
+    fn page_with(&self, detail: &Detail) -> Page {
+        let mut page = Page::about(&self.basis, detail);
         let news = self.check.as_ref().filter(|check| check.is_news());
         if let Some(check) = news {
-            page.verdict(Strong, &check.text);
+            page.line(Strong, &check.text);
             page.set_topic(Topic::GeneratorCheck);
             page.blank();
         }
         if let Some(conflict) = &self.conflict {
             let text = format!(
-                "no game shows output {} of the recording, `{}`, after those before it.",
-                conflict.position, conflict.written
+                "{} of the recording, `{}`, cannot follow those before it in any game.",
+                self.basis.noun.numbered(conflict.position),
+                conflict.written
             );
             page.paragraph((Bad, "Impossible: "), &text);
         }
         if let Some(pattern) = &self.pattern {
-            asked::pattern(&mut page, pattern, self.n);
+            asked::pattern(&mut page, pattern, self.n, &self.basis.noun);
         }
         if let Some(droughts) = &self.droughts {
-            asked::droughts(&mut page, droughts);
+            asked::droughts(&mut page, droughts, &self.basis.noun);
         }
-        if self.pattern.is_none() && self.droughts.is_none() {
+        let is_survey = self.pattern.is_none() && self.droughts.is_none();
+        if is_survey && !detail.fields.is_empty() {
+            survey::picked_fields(&mut page, self);
+        } else if is_survey {
             survey::shares(&mut page, self);
             match self.total.as_ref().filter(|total| total.sd.value != 0.0 || total.mean.value != 0.0) {
                 Some(total) if self.n > Some(1) => asked::total(&mut page, total),
                 _ => survey::pairs(&mut page, self),
             }
-            survey::gaps(&mut page, self);
+            survey::waits(&mut page, self);
             survey::never(&mut page, self);
         }
         if let Some(other) = self.beside.as_ref().filter(|_| news.is_some()) {

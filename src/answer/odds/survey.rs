@@ -1,4 +1,4 @@
-//! The parts of `odds` that come unasked: shares, pairs, gaps and what never comes.
+//! The parts of `odds` that come unasked: shares, pairs, waits and what never comes.
 
 use indexmap::{IndexMap, IndexSet};
 use luck_lang::{Setting, message};
@@ -6,16 +6,20 @@ use luck_lang::{Setting, message};
 use crate::answer::Page;
 use crate::answer::figure::{brief, full_chance, spread};
 use crate::answer::page::Column;
-use crate::answer::page::Tone::Quiet;
+use crate::answer::page::Tone::{Plain, Quiet};
 use crate::answer::shares::{self, ROWS};
 use crate::answer::sheet::cell;
-use crate::report::wording::{counted, decimal, grouped, percent};
-use crate::report::{Entropy, Gaps, Never, Odds, Quantity, Value};
+use crate::report::wording::{counted, decimal, either, grouped, percent};
+use crate::report::{Entropy, Gaps, Method, Never, Noun, Odds, Quantity, Value};
 
-/// The most outputs whose pairs and gaps are printed.
+/// The most outputs whose pairs and waits are printed.
 const MAX_PAIRED_OUTPUTS: usize = 12;
-/// The most rules about what never comes that are printed.
-const MAX_RULES: usize = 10;
+/// The most rules about what never comes that are printed by default.
+const MAX_RULES: usize = 3;
+/// The same on a full page.
+const MAX_FULL_RULES: usize = 100;
+/// The distance within which two chances differ only by rounding.
+const ROUNDING: f64 = 1e-12;
 /// The most sequences that are printed of each such rule.
 const MAX_SEQUENCES: usize = 8;
 
@@ -27,19 +31,38 @@ pub fn shares(page: &mut Page, odds: &Odds) {
     if odds.bias.is_empty() || odds.bias.len() > ROWS {
         fields(page, &odds.fields);
     }
-    if let Some(repeat) = &odds.repeat {
-        let even = (odds.bias.len() > 1).then_some(odds.bias.len());
+    let noun = &odds.basis.noun.one;
+    if let Some(repeat) = &odds.repeat
+        && (shares::are_nearly_equal(&odds.frequencies) || page.shows_extra("the chance of a repeat"))
+    {
+        let kinds = odds.bias.len();
         let against =
-            even.map(|even| format!("; an even deal of {} gives {}", grouped(even), percent(1.0 / even as f64, 3)));
+            (kinds > 1).then(|| format!("; a fair {kinds}-sided die gives {}", percent(1.0 / kinds as f64, 3)));
         page.paragraph((Quiet, "Repeats: "), &format!("{}{}", full_chance(repeat), cell(against)));
     }
     if let Some(worth) = odds.worth.as_ref().filter(|worth| worth.mean.value != 0.0 || worth.sd.value != 0.0) {
         page.paragraph((Quiet, "Worth:   "), &spread(&worth.mean, &worth.sd));
     }
-    if let Some(Entropy { alone, after_one, after_all, .. }) = odds.entropy {
-        let known = [(after_one, "the one before"), (after_all, "the whole game")];
-        let known = known.into_iter().filter_map(|(bits, seen)| Some(format!("; {:.3} knowing {seen}", bits?)));
-        page.paragraph((Quiet, "Entropy: "), &format!("{alone:.3} bits an output{}", known.collect::<String>()));
+    if let Some(Entropy { alone, after_one, after_all, .. }) = odds.entropy
+        && page.shows_extra("the entropy")
+    {
+        let known = [(after_one, "the one before"), (after_all, "all those before")];
+        let known = known.into_iter().filter_map(|(bits, seen)| Some(format!("; {:.3} given {seen}", bits?)));
+        page.paragraph((Quiet, "Entropy: "), &format!("{alone:.3} bits per {noun}{}", known.collect::<String>()));
+    }
+}
+
+/// The share of each value of each field that the reader picked.
+pub fn picked_fields(page: &mut Page, odds: &Odds) {
+    for field in page.detail.fields.clone() {
+        match odds.fields.get(&field) {
+            Some(frequencies) => shares::table(page, &field, frequencies, &odds.basis),
+            None => page.line(
+                Plain,
+                format!("No odds are listed for `{field}`. An array has none, and nor has a field of over 256 values."),
+            ),
+        }
+        page.blank();
     }
 }
 
@@ -65,6 +88,12 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
     if !(2..=MAX_PAIRED_OUTPUTS).contains(&followers.len()) {
         return;
     }
+    let noun = &odds.basis.noun.one;
+    let is_as_first = |row: &Vec<f64>| row.iter().zip(&followers[0]).all(|(a, b)| (a - b).abs() < ROUNDING);
+    let has_one_row = odds.basis.method == Method::Exact && followers.values().all(is_as_first);
+    if has_one_row && !page.shows_extra("the table of pairs") {
+        return page.paragraph((Quiet, "Pairs:   "), &format!("The odds are the same whatever the last {noun} was."));
+    }
     let most = followers.values().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
     let row = |(&first, chances): (&&str, &Vec<f64>)| {
         let shade = |(&chance, &second): (&f64, &&str)| match odds.pairs[first][second].is_zero() {
@@ -83,7 +112,7 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
     if is_numbered {
         headings = (1..=headings.len()).map(|number| format!("#{number}")).collect();
     }
-    let columns = [Column::left("Next, in %")].into_iter().chain(headings.iter().map(|heading| Column::right(heading)));
+    let columns = [Column::left("After")].into_iter().chain(headings.iter().map(|heading| Column::right(heading)));
     page.blank();
     let mut rows: Vec<Vec<_>> = followers.iter().map(row).collect();
     if is_numbered {
@@ -92,23 +121,25 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
         }
     }
     page.table(&columns.collect::<Vec<_>>(), &rows);
+    page.line(Quiet, format!("Each row has the odds of the next {noun}, in per cent."));
 }
 
-pub fn gaps(page: &mut Page, odds: &Odds) {
+pub fn waits(page: &mut Page, odds: &Odds) {
     let row = |(output, Gaps { mean, p99, longest, .. }): (&String, &Gaps)| {
         vec![
             output.clone(),
             brief(mean, decimal),
             cell(p99.map(grouped)),
-            longest.map_or("unbounded".to_owned(), grouped),
+            longest.map_or("no limit".to_owned(), grouped),
         ]
     };
     let longest = if odds.sample_seed.is_some() { "Longest seen" } else { "Longest" };
     if (2..=MAX_PAIRED_OUTPUTS).contains(&odds.gaps.len()) {
         page.blank();
         let columns =
-            [&[Column::left("Gap to next")], &["Mean", "99% within", longest].map(Column::right)[..]].concat();
+            [&[Column::left("Wait for next")], &["Mean", "99% within", longest].map(Column::right)[..]].concat();
         page.table(&columns, &odds.gaps.iter().map(row).collect::<Vec<_>>());
+        page.line(Quiet, format!("Waits are counted in {}. Twice in a row is a wait of 1.", odds.basis.noun.many));
     }
 }
 
@@ -116,21 +147,20 @@ pub fn never(page: &mut Page, odds: &Odds) {
     page.blank();
     let mut rules: Vec<_> = odds.never.iter().collect();
     rules.sort_by_key(|rule| (rule.sequences[0].len(), rule.again.is_empty()));
-    // Longer sequences are many, and tell less.
-    let shown = rules
-        .iter()
-        .take(MAX_RULES)
-        .take_while(|rule| rules.len() <= MAX_RULES || rule.sequences[0].len() <= 2.max(rules[0].sequences[0].len()));
-    let shown = shown.map(|rule| page.paragraph((Quiet, "Never:   "), &describe(rule))).count();
+    let is_brief = rules.len() > MAX_RULES && !page.shows_extra("more of what never comes");
+    let shown = rules.len().min(if is_brief { MAX_RULES } else { MAX_FULL_RULES });
+    for rule in &rules[..shown] {
+        page.paragraph((Quiet, "Never:   "), &describe(rule, &odds.basis.noun));
+    }
     if shown < rules.len() {
-        let rest = counted(rules.len() - shown, "rule");
-        let longest = odds.never_up_to;
-        let text = odds.basis.spell(message!("{rest} more, of up to {longest} outputs. {} lists them.", Setting::Json));
-        page.paragraph((Quiet, "Never:   "), &text);
+        let rest = counted(rules.len() - shown, "more such rule");
+        let longest = odds.basis.noun.counted(odds.never_up_to);
+        let text = message!("{rest}, for sequences of up to {longest}. {} lists them all.", Setting::Json);
+        page.paragraph((Quiet, "Never:   "), &odds.basis.spell(text));
     }
 }
 
-fn describe(Never { sequences, once, again, period, .. }: &Never) -> String {
+fn describe(Never { sequences, once, again, period, .. }: &Never, noun: &Noun) -> String {
     let is_letters = sequences.iter().flatten().all(|output| matches!(output, Value::Name(name) if name.len() == 1));
     let name = |sequence: &Vec<Value>| {
         sequence.iter().map(Value::to_string).collect::<Vec<_>>().join(if is_letters { "" } else { " " })
@@ -145,12 +175,13 @@ fn describe(Never { sequences, once, again, period, .. }: &Never) -> String {
         (first, last) => format!("{first} to {last}"),
     };
     let stretches = |starts: &[usize]| either(starts.chunk_by(|a, b| a + 1 == *b).map(stretch));
-    let place = if starts.len() + length == 2 { "as output" } else { "within outputs" };
+    let Noun { one, many } = noun;
+    let place = if starts.len() + length == 2 { format!("as {one}") } else { format!("within {many}") };
     match (&again[..], period) {
         ([], _) => format!("{what} {place} {}", stretches(once)),
         ([1], 1) => what,
-        ([first], 1) if once.is_empty() => format!("{what} from output {first} on"),
-        ([first], 1) => format!("{what} {place} {}, or from output {first} on", stretches(once)),
+        ([first], 1) if once.is_empty() => format!("{what} from {one} {first} on"),
+        ([first], 1) => format!("{what} {place} {}, or from {one} {first} on", stretches(once)),
         _ => {
             // A stretch that runs from one period into the next is told whole, and its first part counts as opening.
             let wraps = again.last().is_some_and(|last| last + 1 == again[0] + period);
@@ -162,14 +193,7 @@ fn describe(Never { sequences, once, again, period, .. }: &Never) -> String {
             let later: Vec<_> = again.iter().map(|start| start + period).collect();
             let is_one_stretch = later.windows(2).all(|pair| pair[0] + 1 == pair[1]);
             let later = if is_one_stretch { format!(", {}", stretches(&later)) } else { ",".to_owned() };
-            format!("{what} {place} {}{}{later} and so on every {period} outputs", opening, stretches(&again))
+            format!("{what} {place} {}{}{later} and so on every {period} {many}", opening, stretches(&again))
         }
     }
-}
-
-/// `a`, `a or b`, or `a, b or c`.
-fn either(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
 }

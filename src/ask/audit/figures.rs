@@ -164,20 +164,29 @@ fn corrections(
     let tests = findings.tested.families.iter().map(|family| family.tests).sum::<usize>();
     let [once, any] = selection.correct(&tested, n);
     let stretch = match selection.picked_from {
-        Some(all) => format!("any stretch of {} outputs", grouped(all)),
-        None if selection.is_stopped => format!("a stop after any of {}", counted(n, "output")),
-        None => spelling.phrase(&message!("no choice of stretch ({}, {})", Setting::PickedFrom, Setting::Stopped)),
+        Some(all) => format!("picking this stretch out of {} outputs", grouped(all)),
+        None if selection.is_stopped => format!("stopping after any of {}", counted(n, "output")),
+        None => {
+            spelling.phrase(&message!("picking a stretch: not applied ({}, {})", Setting::PickedFrom, Setting::Stopped))
+        }
     };
     let runs = match selection.out_of {
-        Some(runs) => format!("the best of {}", counted(runs, "run")),
-        None => spelling.phrase(&message!("no choice of run ({})", Setting::OutOf)),
+        Some(runs) => format!("picking the most striking of {}", counted(runs, "run")),
+        None => spelling.phrase(&message!("picking a run: not applied ({})", Setting::OutOf)),
     };
     let steps = [
-        ("tests", format!("the {} made", counted(tests, "test")), tested),
-        ("stretch", stretch, once),
-        ("runs", runs, any),
+        ("tests", format!("the {} made", counted(tests, "test")), tested, true),
+        ("stretch", stretch, once, selection.picked_from.is_some() || selection.is_stopped),
+        ("runs", runs, any, selection.out_of.is_some()),
     ];
-    steps.map(|(name, reason, p)| Correction { name: name.to_owned(), reason, p: Quantity::new(&p) }).into()
+    steps
+        .map(|(name, reason, p, is_applied)| Correction {
+            name: name.to_owned(),
+            reason,
+            p: Quantity::new(&p),
+            is_applied,
+        })
+        .into()
 }
 
 /// A class of outputs, which narrows one cell, as a recording would have it.

@@ -44,13 +44,13 @@ pub struct AuditOptions {
     pub outputs: Option<u64>,
     /// They start at an unknown point of a game.
     pub anywhere: bool,
-    /// Test only against the real generator, just as it is modelled. By default, stray draws are allowed for too.
+    /// Test only against the real generator, just as it is modelled. By default, extra RNG calls are allowed for too.
     pub real: bool,
     /// Test only against ideal dice, whatever the real generator does.
     pub ideal: bool,
     /// They were picked, after being seen, out of this many outputs. That implies `anywhere`.
     pub picked_from: Option<u64>,
-    /// They stop where they do because of what had been dealt.
+    /// They stop where they do because of what had come.
     pub stopped: bool,
     /// They are the most striking of this many runs.
     pub out_of: Option<u64>,
@@ -150,7 +150,7 @@ struct Rivals {
 }
 
 impl Game {
-    /// Whether the game could have dealt what was seen, and how unusual that would be. Of several games, the report is
+    /// Whether the game could have given what was seen, and how unusual that would be. Of several games, the report is
     /// about the most unusual, and allows for their number.
     pub fn audit(&self, options: &AuditOptions, work: &Work) -> Result<Audit, Error> {
         match &options.read(&self.prepare()?.0)?[..] {

@@ -6,8 +6,8 @@ use luck_lang::{Setting, StrayKind, message};
 
 use crate::Work;
 use crate::ask::views::describe_mismatch;
-use crate::ask::{describe_gaps, describe_seed, describe_steps, list};
-use crate::report::wording::{counted, factor, percent, probability, rough, upper_bound};
+use crate::ask::{describe_gaps, describe_seed, describe_source, list};
+use crate::report::wording::{counted, factor, percent, probability, rough};
 use crate::report::{Audit, Finding, Method, Quantity, Rival};
 
 /// The p-value below which a game counts as very unusual.
@@ -50,7 +50,9 @@ pub(super) fn conclude(
     report.basis.over = over(report, question, findings);
     report.sample_seed = is_sampled.then_some(question.sample_seed);
     report.verdict = match &report.power {
-        Some(power) if !has_evidence => format!("{} That is against {}.", power.words(report.n), subject(report)),
+        Some(power) if !has_evidence => {
+            format!("{} That is against {}.", power.words(report.n, &report.basis.noun), subject(report))
+        }
         _ if is_stopped => format!("No verdict on {}: the work was stopped.", subject(report)),
         _ => verdict(report, question, findings),
     };
@@ -62,15 +64,15 @@ pub(super) fn conclude(
     if report.finding == Finding::Consistent {
         report.blind_spots = blind_spots(report);
     }
-    let sampled = format!("The tails are from a sample of {}.", counted(games, &game_noun(report)));
+    let sampled = format!("The p-values are estimated from a sample of {}.", counted(games, &game_noun(report)));
     let too_long = if findings.generators == Generators::Replaceable && question.subject.view == View::Default {
         work.spell(message!(
-            "Fair games of this length are too much to play on the real generator, or too few last so long. \
-             {} tests against fair dice alone.",
+            "Fair games of this length take too long to play on the real RNG, or too few of them last this long. \
+             {} tests against ideal dice alone.",
             Setting::Ideal.code()
         ))
     } else {
-        "Fair games of this length are too much to solve or to sample, or too few last so long.".to_owned()
+        "Fair games of this length take too long to solve or to sample, or too few of them last this long.".to_owned()
     };
     let notes = [
         (is_stopped, "The work was stopped."),
@@ -78,15 +80,18 @@ pub(super) fn conclude(
         (games > 0, &sampled),
         (
             findings.needs_strays && report.possible != Some(false),
-            "The model as written cannot deal this. With stray draws that it leaves out, the game can.",
+            "The model as written cannot give this recording, but it can if the game makes extra RNG calls.",
         ),
-        (is_estimated, "The likelihoods are estimates, and have no part in p."),
+        (is_estimated, "The likelihood ratios are estimates, so they do not count towards the p-value."),
         (games == 0 && report.power.is_some() && has_evidence && !is_estimated, "Only the power is sampled."),
         (
             has_evidence && report.possible.is_none() && !is_unshown,
-            "It is not proved that the game can deal this, nor that it cannot.",
+            "Whether the game can give exactly this recording was not proved either way.",
         ),
-        (report.errors > report.min_errors, "Fewer slips may do: the recording is too long to prove that none would."),
+        (
+            report.errors > report.min_errors,
+            "Fewer mistakes might also explain it: the recording is too long to rule that out.",
+        ),
     ];
     report.basis.notes.extend(notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()));
 }
@@ -103,7 +108,7 @@ fn finding(report: &Audit, is_unshown: bool) -> Finding {
     }
 }
 
-/// Whether games were steered along a recording, and none could deal it.
+/// Whether games were steered along a recording, and none could give it.
 fn is_unshown(question: Question, findings: &Findings) -> bool {
     let outputs = question.evidence.outputs().unwrap_or(0) as usize;
     let matching = findings.dealt.as_ref().and_then(|dealt| dealt.matching());
@@ -120,11 +125,11 @@ fn describe_generator(question: Question, findings: &Findings) -> Option<String>
             Some(format!("{} So this is no verdict on the game.", describe_mismatch(mismatch)))
         }
         (Generators::Irreplaceable(mismatch), View::Default) => Some(format!(
-            "{} So the tests are on the real generator, with and without stray draws.",
+            "{} So the tests are on the real generator, with and without extra RNG calls.",
             describe_mismatch(mismatch)
         )),
         (Generators::Replaceable, View::Default) if is_weak => Some(
-            "This game's RNG is not like fair dice: its honest runs would often fail tests that assume dice. The \
+            "This game's RNG is not like ideal dice: its honest runs would often fail tests that assume dice. The \
              verdict allows for that."
                 .to_owned(),
         ),
@@ -146,21 +151,21 @@ fn game_noun(report: &Audit) -> String {
 fn over(report: &Audit, Question { subject, evidence, .. }: Question, findings: &Findings) -> String {
     let model = subject.model;
     let play = subject.play;
-    let outputs = evidence.outputs().map_or("outputs".to_owned(), |n| counted(n, "output"));
+    let noun = &report.basis.noun;
+    let outputs = evidence.outputs().map_or(noun.many.clone(), |n| noun.counted(n));
     let stretch = match subject.start {
         Start::First => format!("The first {outputs}"),
         _ => format!("Any {outputs} in a row"),
     };
-    let steps = describe_steps(play);
-    let steps = if steps.is_empty() { steps } else { format!(" of {steps}") };
+    let steps = describe_source(play, noun);
     let has_generator = findings.generators != Generators::Absent;
     let is_every_null = findings.power.as_ref().is_some_and(|power| power.is_against_every_null);
     let dice = match findings.tested.null {
-        _ if is_every_null && findings.tested.families.is_empty() => Some("any number of stray draws"),
-        Null::Strays(StrayKind::Call) => Some("the real generator, as many stray draws as fit best"),
-        Null::Strays(StrayKind::Tick) => Some("as many more ticks as fit best"),
-        Null::Dice => Some("ideal dice in place of the generator"),
-        Null::Modelled => has_generator.then_some("the real generator"),
+        _ if is_every_null && findings.tested.families.is_empty() => Some("any number of extra RNG calls"),
+        Null::Strays(StrayKind::Call) => Some("the real RNG, as many extra RNG calls as fit best"),
+        Null::Strays(StrayKind::Tick) => Some("as many extra ticks as fit best"),
+        Null::Dice => Some("ideal dice in place of the RNG"),
+        Null::Modelled => has_generator.then_some("the real RNG"),
     };
     let seeds = model.seeds.iter().zip(&play.seeds).zip(&findings.seed_matters).filter(|(_, matters)| **matters);
     let seeds = seeds.map(|((seed, choice), _)| describe_seed(seed, choice.as_ref(), None));
@@ -178,7 +183,7 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     if report.possible == Some(false) {
         sentences.push(impossibility(report, question, findings));
         if findings.is_too_long {
-            sentences.push("Every game is over before it has dealt so many outputs.".to_owned());
+            sentences.push("Every game is over before it has given that many outputs.".to_owned());
         }
         let fitting = names(&|rival| rival.possible == Some(true));
         if !fitting.is_empty() {
@@ -187,7 +192,7 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     }
     if report.finding == Finding::Undecided && report.p.is_some() {
         sentences.push(format!(
-            "No verdict on {subject}: none of the games that were sampled could deal this recording, though that does \
+            "No verdict on {subject}: none of the games that were sampled could give this recording, though that does \
              not prove it impossible. Its counts do not stand out."
         ));
     }
@@ -205,7 +210,11 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
         .iter()
         .any(|family| family.family == Family::Length && family.p.value / family.share < SIGNIFICANCE_LEVEL)
     {
-        sentences.push(format!("Few {}s last for {}.", game_noun(report), counted(report.n.unwrap_or(0), "output")));
+        sentences.push(format!(
+            "Few {}s last for {}.",
+            game_noun(report),
+            report.basis.noun.counted(report.n.unwrap_or(0))
+        ));
     }
     let ratios = report
         .variants
@@ -224,7 +233,7 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
     if report.possible != Some(false) && report.reproduction.as_ref().is_some_and(|reproduction| !reproduction.found) {
         let seed = if report.basis.has_chosen_seeds { "none of the given seeds" } else { "no seed" };
         sentences.push(format!(
-            "But {seed} reproduces it exactly, which stray draws, a slip or a missed start would also explain."
+            "But {seed} reproduces it exactly, though extra RNG calls, a mistake in the recording or a missed start would also explain that."
         ));
     }
     sentences.join(" ")
@@ -234,25 +243,29 @@ fn impossibility(report: &Audit, question: Question, findings: &Findings) -> Str
     let subject = subject(report);
     let advice = report.basis.spell(message!("If it starts mid-game, add {}.", Setting::Anywhere));
     if findings.fits_later && !report.allows_slips {
-        return format!("A game of {subject} cannot open with this, but can deal it later on. {advice}");
+        return format!("A game of {subject} cannot open with this, but can give it later on. {advice}");
     }
-    let n = counted(report.n.unwrap_or(0), "output");
+    let n = report.basis.noun.counted(report.n.unwrap_or(0));
     let is_early = report.conflict.as_ref().is_some_and(|conflict| conflict.position <= EARLY_OUTPUTS);
     let may_be_late = findings.fits_later || is_early && question.subject.start == Start::First;
-    let sentence = match report.errors.map(|errors| (errors, counted(errors, "slip"))) {
+    let sentence = match report.errors.map(|errors| (errors, counted(errors, "mistake"))) {
         Some((_, slips)) if report.allows_slips => {
             format!(
-                "Impossible as written in {subject}, but {slips} in {n} would explain that, which is likely an error in copying."
+                "Impossible as written in {subject}, but {slips} in {n} would explain it, so the recording was probably miscopied."
             )
         }
         Some((..=2, slips)) => {
             format!(
-                "Impossible as written in {subject}. It takes only {slips} to explain, and {n} are too few to tell that from tampering."
+                "Impossible as written in {subject}. It takes only {slips} in the recording to explain it, but {n} are too few to tell mistakes from tampering."
             )
         }
-        Some((_, slips)) => format!("Impossible: {subject} cannot deal this, and it takes {slips} in {n} to explain."),
+        Some((_, slips)) => {
+            format!("Impossible: {subject} cannot give this recording. It would take {slips} in {n} to explain it.")
+        }
         None => {
-            format!("Impossible as written: {subject} cannot deal this. Check the record before you conclude more.")
+            format!(
+                "Impossible as written: {subject} cannot give this recording. Check the recording before you conclude more."
+            )
         }
     };
     if may_be_late { format!("{sentence} {advice}") } else { sentence }
@@ -262,7 +275,7 @@ fn impossibility(report: &Audit, question: Question, findings: &Findings) -> Str
 fn judgement(report: &Audit, p: &Quantity) -> Option<[String; 2]> {
     let noun = game_noun(report);
     let one_in = rough(1.0 / p.high.unwrap_or(p.value).max(p.value));
-    let rarity = format!("At most about 1 {noun} in {one_in} looks this bad");
+    let rarity = format!("At most about 1 {noun} in {one_in} looks this unusual");
     let named = if report.cheat.is_some() { subject(report) } else { format!("a {noun} of {}", subject(report)) };
     let judged = |game: &str| match report.finding {
         Finding::Consistent => Some(format!("consistent with {game}. Nothing stands out")),
@@ -271,8 +284,7 @@ fn judgement(report: &Audit, p: &Quantity) -> Option<[String; 2]> {
         Finding::VeryUnusual => Some(format!("very unusual for {game}. {rarity}")),
         Finding::Impossible | Finding::Undecided => None,
     };
-    let value = probability(p);
-    let value = format!("(p {}{value}).", if upper_bound(p).is_some() { "" } else { "= " });
+    let value = format!("(p-value {}).", probability(p));
     let alone = judged(&named)?;
     // At the end of a sentence, the game has been named already.
     let after = judged(&format!("a {noun}"))?;
@@ -285,7 +297,10 @@ fn blind_spots(report: &Audit) -> Vec<String> {
     };
     let open = list(report.variants.iter().filter(|(_, rival)| is_open(rival)).map(|(name, _)| format!("`{name}`")));
     let open = (!open.is_empty()).then(|| {
-        report.basis.spell(message!("This does not rule out {open}. {} tells how many outputs would.", Setting::Power))
+        report.basis.spell(message!(
+            "This does not rule out {open}. {} tells how long a recording would have to be.",
+            Setting::Power
+        ))
     });
     let widest =
         report.tails.values().filter_map(|tail| Some(tail.sd.as_ref()?.value)).reduce(f64::max).filter(|&sd| sd > 1e-6);

@@ -14,7 +14,7 @@ use crate::{Error, Game, Text, Work};
 const MAX_LISTED_CELLS: usize = 200_000;
 /// The most numbers in all the outputs that are predicted.
 const MAX_PREDICTED_CELLS: usize = 100_000;
-/// The most slips that may be allowed for in a recording.
+/// The most mistakes that may be allowed for in a recording.
 pub(super) const MAX_ERRORS: usize = 15;
 
 /// What is asked beside a recording, as it was written.
@@ -107,7 +107,7 @@ impl CheckedQuery {
                 criteria.errors > 0
                     && criteria.errors as usize >= recording.as_ref().map_or(0, |recording| recording.sights.len()),
                 message!("{} needs a recording with more outputs than that", Setting::Errors),
-                message!("with as many errors as outputs, every seed would match"),
+                message!("with as many mistakes as outputs, every seed would match"),
             ),
             (
                 criteria.pattern.is_some() && outputs.is_none(),

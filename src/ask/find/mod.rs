@@ -122,7 +122,7 @@ impl FindOptions {
 }
 
 impl Game {
-    /// The seeds that deal a recording, and what comes next.
+    /// The seeds that match a recording, and what comes next.
     pub fn find(&self, recording: &Text, options: &FindOptions, work: &Work) -> Result<Find, Error> {
         let options = &options.resolved()?;
         options.check_beside_recording()?;
@@ -151,7 +151,7 @@ impl Game {
 }
 
 impl CheckedQuery {
-    /// What else fits a plain recording that no seed deals. Nothing is tried unless that is cheap for so many `bits`.
+    /// What else fits a plain recording that no seed matches. Nothing is tried unless that is cheap for so many `bits`.
     fn hints(&self, report: &Find, bits: f64, work: &Work) -> Vec<Hint> {
         let is_mystery = report.count.0.is_zero() && report.basis.method == Method::Exact;
         let Some(recording) = self.text.as_ref().filter(|_| is_mystery && self.criteria == Criteria::default()) else {

@@ -149,7 +149,7 @@ impl CheckedQuery {
             let seeds = error.note.clone().map(|seeds| message!(", {}", seeds)).unwrap_or_default();
             work.spelling.phrase(&message!("{place}{}{}.", error.message.clone(), seeds))
         };
-        let narrow = "More outputs, fewer errors, or narrower seeds or gaps may leave fewer.";
+        let narrow = "To narrow it down, record more outputs, allow fewer mistakes, or narrow the seeds or gaps.";
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
             Shortfall::Unfinished => None,
             Shortfall::Crowded(Some(about)) => {
@@ -164,13 +164,13 @@ impl CheckedQuery {
             Shortfall::TooManyStates(variables) => {
                 let more = work.spell(message!("{} is {}.", Setting::Memory.code(), work.memory_in_words()));
                 Some(format!(
-                    "The states that the game could be in are too many to follow{}. {more}",
-                    if variables.is_empty() { String::new() } else { format!(", in {}", names(variables)) }
+                    "The game could be in too many states to follow{}. {more}",
+                    if variables.is_empty() { String::new() } else { format!(", counting the values of {}", names(variables)) }
                 ))
             }
         });
         let unknown =
-            "Nothing is predicted, because what follows depends on a gap or noise that is not known, or the game ends.";
+            "Nothing is predicted: either the game ends, or what follows depends on an unknown gap or random roll.";
         let notes = [
             shortfall,
             found.timeout.as_ref().map(|timeout| format!("Some seeds could not be decided. {}", place(timeout))),
@@ -199,7 +199,7 @@ impl CheckedQuery {
 
     fn searched_over(&self, method: &find::Method) -> String {
         let stretch = if self.outputs > 0 && self.recording.is_none() {
-            format!("The first {} outputs of a game", self.outputs)
+            format!("The first {} of a game", self.game.noun(&self.model).counted(self.outputs))
         } else {
             "A game from its start".to_owned()
         };
@@ -230,13 +230,15 @@ fn shortfall(shortfall: &Shortfall) -> report::Shortfall {
 fn how(method: &find::Method, model: &Model) -> &'static str {
     match method {
         find::Method::Solved(Algebra::Lattice) => {
-            " The generator is affine, so the seeds were solved for by lattice reduction, and then replayed."
+            " The RNG is affine, like an LCG, so the seeds were solved for by lattice reduction and then replayed."
         }
         find::Method::Solved(Algebra::Binary) => {
-            " The generator is linear over GF(2), so the seeds were solved for by elimination, and then replayed."
+            " The RNG is linear over GF(2), like an LFSR or xorshift, so the seeds were solved for by Gaussian elimination and then replayed."
         }
-        find::Method::Traced if model.seeds.is_empty() => " It matches if it does for some gaps and noise.",
-        find::Method::Traced => " A seed matches if it does for some of the gaps and noise that are not known.",
+        find::Method::Traced if model.seeds.is_empty() => {
+            " The game matches if some choice of the unknown gaps and rolls gives the recording."
+        }
+        find::Method::Traced => " A seed counts if it matches for at least one choice of the unknown gaps and rolls.",
         _ => "",
     }
 }

@@ -1,4 +1,4 @@
-//! How the real generator stands to fair dice, in words that a player would quote.
+//! How the real generator stands to ideal dice, in words that a player would quote.
 
 use luck_analysis::Amount;
 use luck_analysis::odds::{Answer, Difference, Figure, Reason};
@@ -24,7 +24,7 @@ pub(super) fn generator_check(model: &Model, answer: &Answer) -> Option<Generato
             (SeedsMatch, format!("These odds come from the seeds that match the recording.{difference}"))
         }
         _ if let Some(difference) = difference => {
-            (Differs, format!("This game's RNG is not like fair dice: {difference}. These are its real odds."))
+            (Differs, format!("This game's RNG is not like ideal dice: {difference}. These are its real odds."))
         }
         Reason::Agrees(closeness) => {
             let how = if *closeness < 1e-9 { "exactly".to_owned() } else { format!("to within {}%", rough(closeness * 100.0)) };
@@ -33,8 +33,8 @@ pub(super) fn generator_check(model: &Model, answer: &Answer) -> Option<Generato
         Reason::TooRare => (
             Unchecked,
             format!(
-                "A sample of the real generator has too few cases of this, so the figure is that of fair dice, unchecked. \
-                 The two agree on the commoner figures, {}.",
+                "This is too rare to check in a sample of the real RNG, so the figure is for ideal dice, unchecked. \
+                 The two agree on more common outcomes, {}.",
                 describe_check(answer)
             ),
         ),
@@ -42,19 +42,19 @@ pub(super) fn generator_check(model: &Model, answer: &Answer) -> Option<Generato
         Reason::Differs | Reason::NoExactDice => return None,
         Reason::NoSeed => (
             NoSeed,
-            "No seed matches the recording, so these are the odds on fair dice. The game may make draws that the model \
-             leaves out, or the recording may have an error."
+            "No seed matches the recording, so these are the odds on ideal dice. The game may make extra RNG calls that the \
+             model leaves out, or the recording may have a mistake."
                 .into(),
         ),
         Reason::FewSeeds => (
             FewSeeds,
-            "A few seeds match the recording, but they may do so by accident, so these are the odds on fair dice. A \
+            "A few seeds match the recording, but they may do so by accident, so these are the odds on ideal dice. A \
              longer recording would settle it."
                 .into(),
         ),
         Reason::SeedsUnknown => (
             Unchecked,
-            "The seeds that match the recording could not be found, so these are the odds on fair dice.".into(),
+            "The seeds that match the recording could not be found, so these are the odds on ideal dice.".into(),
         ),
     };
     let within = if let Reason::Agrees(closeness) = answer.reason { Some(closeness) } else { None };
@@ -108,7 +108,7 @@ fn describe_difference(model: &Model, Difference { figure, real, ideal }: &Diffe
     let ratio = real.value / ideal.value;
     let factor =
         if ratio >= 2.0 && ratio.is_finite() { format!(", or {} times as much", rough(ratio)) } else { String::new() };
-    format!("{subject} is {} where fair dice give {}{factor}", show(real), show(ideal))
+    format!("{subject} is {} where ideal dice give {}{factor}", show(real), show(ideal))
 }
 
 fn describe_cell(model: &Model, cell: usize, value: luck_lang::Int) -> String {

@@ -54,11 +54,13 @@ pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Com
 fn in_brief(finding: GeneratorFinding) -> &'static str {
     match finding {
         GeneratorFinding::Agrees => "The real generator was checked, and agrees with these odds.",
-        GeneratorFinding::Differs => "The game's RNG is not like fair dice, so these are its real odds.",
-        GeneratorFinding::NoDice => "Fair dice cannot stand in for the game's RNG.",
-        GeneratorFinding::Unchecked => "These are the odds on fair dice, unchecked against the real generator.",
+        GeneratorFinding::Differs => "The game's RNG is not like ideal dice, so these are its real odds.",
+        GeneratorFinding::NoDice => "Ideal dice cannot stand in for the game's RNG.",
+        GeneratorFinding::Unchecked => "These are the odds on ideal dice, unchecked against the real generator.",
         GeneratorFinding::SeedsMatch => "These odds come from the seeds that match the recording.",
-        GeneratorFinding::FewSeeds => "Too few seeds match the recording to go by, so these are the odds on fair dice.",
-        GeneratorFinding::NoSeed => "No seed matches the recording, so these are the odds on fair dice.",
+        GeneratorFinding::FewSeeds => {
+            "Too few seeds match the recording to go by, so these are the odds on ideal dice."
+        }
+        GeneratorFinding::NoSeed => "No seed matches the recording, so these are the odds on ideal dice.",
     }
 }

@@ -2,70 +2,97 @@
 
 use luck_analysis::Declined;
 use luck_analysis::odds::{Findings, Method, Odds, Outcome, Question, Resolve, Sample};
-use luck_lang::{Dice, Gap, SeedChoice, Setting, message};
+use luck_lang::{Dice, Entry, Gap, Model, SeedChoice, Setting, Tap, message};
 
 use crate::Work;
-use crate::ask::{describe_gaps, describe_seed, describe_steps, list};
-use crate::report::wording;
+use crate::ask::{describe_gaps, describe_seed, describe_source, describe_steps, list};
+use crate::report::{Noun, wording};
 
-fn counted(count: u64, noun: &str) -> String {
-    if count == 1 { noun.to_owned() } else { format!("{count} {noun}s") }
-}
+/// The most sources of noise that are named.
+const MAX_NAMED_NOISE: usize = 3;
 
 fn names(variables: &[String]) -> String {
     list(variables.iter().take(12).map(|name| format!("`{name}`")))
 }
 
-pub(super) fn over(
-    Question { model, play, dice, outputs, after, is_anywhere, .. }: Question,
-    Odds { outcome, sources, .. }: &Odds,
-    has_generator: bool,
-) -> String {
+/// `piece` for one, and `24 pieces` for more.
+fn some(count: u64, noun: &Noun) -> String {
+    if count == 1 { noun.one.clone() } else { noun.counted(count) }
+}
+
+/// The outputs that some odds are for, or the sample that they come from.
+fn scope(Question { play, outputs, after, .. }: Question, outcome: &Outcome, noun: &Noun) -> String {
+    let source = describe_source(play, noun);
+    let which = if after.is_empty() { "first" } else { "next" };
+    if let Outcome::Found(_, Method::Sampled(_, Sample { games, outputs, warm_up, is_staggered, .. })) = outcome {
+        let games = wording::grouped(games);
+        let outputs = some(*outputs, noun);
+        return if *is_staggered {
+            format!("Odds measured on {games} stretches of {outputs}{source}")
+        } else if *warm_up > 0 {
+            format!(
+                "Odds measured on {outputs}{source} in each of {games} games, after a warm-up of at least {warm_up}"
+            )
+        } else {
+            format!("Odds measured on the {which} {outputs}{source} in each of {games} games")
+        };
+    }
+    match outputs {
+        Some(outputs) => format!("Odds for the {which} {}{source}", some(outputs, noun)),
+        None if play.steps.is_empty() => "Long-run odds".to_owned(),
+        None => format!("Long-run odds for {}", describe_steps(play)),
+    }
+}
+
+/// The `random fn`s that have no body, each by the register that it reads if a routine names one.
+fn describe_noise(model: &Model) -> String {
+    let document = model.document();
+    let with_bodies = document.generators_with_bodies();
+    let mut noise = document.generators();
+    noise.retain(|generator| with_bodies.iter().all(|other| other.name != generator.name));
+    let describe = |generator: &Entry| {
+        let mut bound = model.routines.iter().flat_map(|routine| &routine.noise);
+        match bound.find(|bound| bound.name == generator.name).map(|bound| &bound.tap) {
+            Some(Tap::Refresh) => "the R register".to_owned(),
+            Some(Tap::Divider) => "the DIV register".to_owned(),
+            _ => format!("`{}`", generator.name),
+        }
+    };
+    if (1..=MAX_NAMED_NOISE).contains(&noise.len()) {
+        list(noise.iter().map(describe))
+    } else {
+        "each `random fn` that has no body".to_owned()
+    }
+}
+
+pub(super) fn over(question: Question, odds: &Odds, has_generator: bool, noun: &Noun) -> String {
+    let Question { model, play, dice, after, is_anywhere, .. } = question;
+    let sources = &odds.sources;
     let seeds = model.seeds.iter().zip(&play.seeds).zip(&sources.seed_matters).filter(|(_, matters)| **matters);
     let seeds = seeds.map(|((seed, choice), _)| describe_seed(seed, choice.as_ref(), seed.power_on.as_deref()));
     let gaps = describe_gaps(play).filter(|_| play.gap != Gap::Any || sources.waits);
-    let sources = [
-        (has_generator && dice != Dice::Ideal, "the real generator"),
-        (has_generator && dice == Dice::Ideal, "ideal dice in place of the generator"),
-        (sources.has_dice && (!has_generator || dice != Dice::Ideal), "ideal dice for the generator that is not known"),
-        (sources.has_noise, "even hardware noise"),
+    let generators = [
+        (has_generator && dice != Dice::Ideal, "the real RNG"),
+        (has_generator && dice == Dice::Ideal, "ideal dice in place of the RNG"),
+        (sources.has_dice && (!has_generator || dice != Dice::Ideal), "ideal dice in place of the unknown RNG"),
     ];
-    let sources = sources.into_iter().filter(|(is_used, _)| *is_used).map(|(_, kind)| kind.to_owned());
-    let stretch = match (outcome, outputs) {
-        (Outcome::Found(_, Method::Sampled(_, Sample { games, outputs, is_staggered: true, .. })), _) => {
-            format!("{} stretches of {}", wording::grouped(games), counted(*outputs, "output"))
-        }
-        (Outcome::Found(_, Method::Sampled(_, Sample { games, outputs, warm_up, .. })), _) => {
-            let next = if after.is_empty() { "" } else { " more" };
-            let games = wording::grouped(games);
-            match outputs {
-                1 => format!("One{next} output of {games} games"),
-                _ if *warm_up > 0 => {
-                    format!("{outputs} outputs of each of {games} games, after a warm-up of {warm_up} or more")
-                }
-                _ if after.is_empty() => format!("Outputs 1 to {outputs} of {games} games"),
-                _ => format!("{outputs}{next} outputs of {games} games"),
-            }
-        }
-        (_, Some(outputs)) => {
-            format!("The {} {}", if after.is_empty() { "first" } else { "next" }, counted(outputs, "output"))
-        }
-        (_, None) => "The long run".to_owned(),
-    };
-    let steps = describe_steps(play);
-    let game = if steps.is_empty() { stretch } else { format!("{stretch} of {steps}") };
-    let game = match after.len() {
-        0 => game,
-        seen => format!(
-            "{game}, after the {} recorded {}",
-            counted(seen as u64, "output"),
-            if is_anywhere { "somewhere in the long run" } else { "from the start" }
-        ),
-    };
-    match list(sources.chain(seeds).chain(gaps)) {
-        conditions if conditions.is_empty() => format!("{game}, in which nothing is left to chance."),
-        conditions => format!("{game}, with {conditions}."),
+    let generators = generators.into_iter().filter(|(is_used, _)| *is_used).map(|(_, kind)| kind.to_owned());
+    let conditions = list(generators.chain(seeds).chain(gaps));
+
+    let mut clauses = vec![scope(question, &odds.outcome, noun)];
+    if !after.is_empty() {
+        let place = if is_anywhere { "mid-game" } else { "from the start" };
+        clauses.push(format!("after the {} recorded {place}", some(after.len() as u64, noun)));
     }
+    if !conditions.is_empty() {
+        clauses.push(format!("with {conditions}"));
+    }
+    if sources.has_noise {
+        clauses.push(format!("taking {} as uniformly random", describe_noise(model)));
+    } else if conditions.is_empty() {
+        clauses.push("in which nothing is left to chance".to_owned());
+    }
+    clauses.join(", ") + "."
 }
 
 pub(super) fn notes(question: Question, Odds { outcome, .. }: &Odds, work: &Work) -> Vec<String> {
@@ -87,7 +114,9 @@ pub(super) fn notes(question: Question, Odds { outcome, .. }: &Odds, work: &Work
         Outcome::Refused(obstacle) if question.resolve == Resolve::Exact => {
             vec![work.spell(message!("{}, and {} rules out sampling.", cause(obstacle), Setting::Exact.code()))]
         }
-        Outcome::Refused(obstacle) => vec![format!("{}, and games this long are too much to sample.", cause(obstacle))],
+        Outcome::Refused(obstacle) => {
+            vec![format!("{}, and games this long would take too long to sample.", cause(obstacle))]
+        }
         Outcome::Stopped => vec!["The work was stopped before any odds were known.".to_owned()],
     }
 }
@@ -101,12 +130,12 @@ pub(super) fn ignores_a_chosen_seed(odds: &Odds) -> bool {
 /// Why a game has no chain.
 fn cause(reason: &Declined) -> String {
     match reason {
-        Declined::TooManyOutputs => "There are too many outputs in question to work through".to_owned(),
-        Declined::Tick => "The tick's loop cannot be walked".to_owned(),
+        Declined::TooManyOutputs => "The question covers too many outputs to solve exactly".to_owned(),
+        Declined::Tick => "The loop of `tick` cannot be followed".to_owned(),
         Declined::TooManyStates(variables) | Declined::Memory(variables) if !variables.is_empty() => {
-            format!("The game has too many states to solve, in {}", names(variables))
+            format!("The game has too many states to solve exactly, counting the values of {}", names(variables))
         }
-        _ => "The game has too many cases to solve".to_owned(),
+        _ => "The game has too many cases to solve exactly".to_owned(),
     }
 }
 
@@ -120,7 +149,7 @@ fn how(question: Question, method: &Method, work: &Work) -> Option<String> {
             return Some(format!("Every seed ends in one loop of {events} events, and these are its odds."));
         }
         Method::Loops(loops, _) => {
-            return Some(format!("The seeds end in {loops} loops, each of which counts as much as its seeds."));
+            return Some(format!("The seeds end in {loops} loops, each weighted by its number of seeds."));
         }
         Method::Sampled(obstacle, sample) => (obstacle, sample),
     };
@@ -128,8 +157,8 @@ fn how(question: Question, method: &Method, work: &Work) -> Option<String> {
         let cause =
             if variables.is_empty() { String::new() } else { format!(": {} still had a trend", names(variables)) };
         work.spell(message!(
-            " It had not settled in the outputs that could be played{cause}. So its long run is not known, and may be \
-             far from these figures. {} asks about the first so many outputs.",
+            " The game had not settled by the end of the sample{cause}. So its long-run odds are not known, and may be \
+             far from these figures. Use {} to ask about a fixed number of outputs instead.",
             Setting::Outputs
         ))
     });
@@ -151,22 +180,20 @@ fn caveats(
     let needs_short_gap =
         chances.any(|chance| chance.value == 0.0 && chance.exact.is_none() && chance.interval.is_none());
     let short_gap = work.spell(message!(
-        "A chance of 0 that is not called impossible takes a gap so short that the tick has not reached its loop. \
+        "A chance that is shown as 0 but not as impossible can still happen, after a gap so short that `tick` has \
+         not reached its loop. \
          {} gives the odds for such gaps.",
         Setting::Gap.with("A..B")
     ));
-    let no_wait = work.spell(message!(
-        "The wait for a match is about whole games, and was not worked out. Leave out {} to ask for it.",
-        Setting::Outputs
-    ));
+    let no_wait = work.spell(message!("For the mean wait until the first match, leave out {}.", Setting::Outputs));
     let caveats = [
         (
             shares.as_ref().is_some_and(|shares| shares.frequencies.is_empty()),
             "There are too many different outputs to list their shares.",
         ),
         (shares.is_none() && pattern.is_none() && droughts.is_none(), "The game is over by then."),
-        (stops && is_long_run, "This game ends, so the long run is of one game after another."),
-        (stops && !is_long_run, "The game can end sooner. Shares are of the outputs that it deals."),
+        (stops && is_long_run, "This game ends, so the long-run odds are for one game played after another."),
+        (stops && !is_long_run, "The game can end sooner. The shares count only the outputs that it gives."),
         (sums().any(|sum| sum.chances.is_empty()), "The sum has too many values to work out the chance of each."),
         (
             total.is_none() && !is_long_run && shares.as_ref().is_some_and(|shares| shares.worth.is_some()),
@@ -174,7 +201,7 @@ fn caveats(
         ),
         (
             shares.as_ref().is_some_and(|shares| !shares.cells.is_empty() && shares.otherwise.interval.is_some()),
-            "Among the many values of a field, some stand out by chance.",
+            "These figures are sampled, so some values of a field will look rare or common by chance alone.",
         ),
         (needs_short_gap, &short_gap),
         (is_rough, "Over so many outputs, the far tails of the distribution are too small to work out."),

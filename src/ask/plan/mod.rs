@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::sweep::{Common, Sweep};
 use super::{at_most, output, read_pattern};
+use crate::report::wording::repeated;
 use crate::report::{Method, Plan, Plans, Step};
 use crate::spelling::names::flag;
 use crate::{Draws, Error, Game, Work};
@@ -26,7 +27,7 @@ const MAX_WINDOW_TICKS: usize = 1000;
 pub struct PlanOptions {
     /// A pattern that the outputs have to match.
     pub pattern: Option<String>,
-    /// The outputs within which it has to match. With no pattern, the most that the route may deal.
+    /// The outputs within which it has to match. With no pattern, the most that the route may give.
     #[serde(rename = "n")]
     pub outputs: Option<usize>,
     /// A condition that the state has to meet at the end, such as `score >= 100`.
@@ -140,7 +141,7 @@ impl Game {
         match play.menu.as_ref().filter(|menu| !menu.is_of_actions) {
             Some(Menu { idle: None, .. }) => Err(error
                 .note("it has no `action`, and no `tick` that could pass between its events")
-                .help(message!("{} looks for seeds that deal what you want", Setting::Pattern.of("find")))
+                .help(message!("{} looks for seeds that give what you want", Setting::Pattern.of("find")))
                 .into()),
             Some(_) if !is_given && play.gap.is_known() => Err(error
                 .note(format!("it has no `action` to take, and its gap is always {}", play.gap))
@@ -185,10 +186,9 @@ fn steps(model: &Model, play: &Play, route: &Route) -> Vec<Step> {
 }
 
 fn replay(steps: &[Step]) -> Option<[String; 2]> {
-    let written = |step: &Step| match (step.gap, step.times) {
-        (Some(gap), _) => gap.to_string(),
-        (None, 1) => step.action.clone(),
-        (None, times) => format!("{} * {times}", step.action),
+    let written = |step: &Step| match step.gap {
+        Some(gap) => gap.to_string(),
+        None => repeated(&step.action, step.times),
     };
     let (setting, comma) = if steps.first()?.gap.is_some() { (Setting::Gaps, ",") } else { (Setting::Events, ", ") };
     Some([flag(setting).to_owned(), Vec::from_iter(steps.iter().map(written)).join(comma)])

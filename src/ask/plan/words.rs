@@ -37,49 +37,52 @@ pub(super) fn over(question: &Question, options: &PlanOptions, found: &Found) ->
     clauses.extend(options.outputs.map(|outputs| format!("within {}", counted(outputs, "output"))));
     clauses.extend(options.budget.map(|budget| format!("at a cost of up to {}", grouped(budget))));
     let wait = menu.filter(|menu| menu.is_of_actions).and_then(|menu| Some(&menu.moves[menu.idle?].text));
-    let but = wait.map(|wait| format!(" but `{wait}`")).unwrap_or_default();
+    let but = wait.map(|wait| format!(" except `{wait}`")).unwrap_or_default();
     let window = counted(options.window, "tick");
     if options.window > 0 {
-        clauses.push(format!("with each step{but} up to {window} early or late"));
+        clauses.push(format!("allowing each step{but} to be up to {window} early or late"));
     }
-    format!("{} of {}.", if found.limit.is_some() { "Some routes" } else { "Every route" }, clauses.join(", "))
+    let searched = if found.limit.is_some() { "only some of the routes that use" } else { "every route that uses" };
+    format!("The search covered {searched} {}.", clauses.join(", "))
 }
 
 pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<String> {
-    let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| match limit {
-        Limit::Time => {
-            let seconds = question.time.as_secs_f64() * PROOF_SHARE;
-            let percent = 100.0 * PROOF_SHARE;
-            work.spell(message!(
-                "The search for a proof had {seconds} s, which is {percent}% of {}.",
-                Setting::Time.code()
-            ))
+    let mut notes = Vec::from_iter(found.limit.map(|(limit, _)| {
+        match limit {
+            Limit::Time => {
+                let seconds = question.time.as_secs_f64() * PROOF_SHARE;
+                let percent = 100.0 * PROOF_SHARE;
+                work.spell(message!(
+                    "The exhaustive search ran out of time after {seconds} s, which is {percent}% of {}.",
+                    Setting::Time.code()
+                ))
+            }
+            Limit::Memory => {
+                let widest =
+                    found.variables.iter().take(3).map(|(name, bits)| format!("`{name}` ({})", counted(bits, "bit")));
+                work.out_of_memory("exhaustive search", &list(widest))
+            }
+            Limit::Stopped => "The search was stopped.".to_owned(),
+            Limit::Draws => {
+                "Some routes ran past the end of the log of draws. A longer log might show one of them to be better."
+                    .to_owned()
+            }
+            Limit::Free => "The search ended in a loop of moves that cost nothing.".to_owned(),
+            Limit::Cost => format!("Routes that cost over {} were not followed.", grouped(MAX_COST)),
         }
-        Limit::Memory => {
-            let widest =
-                found.variables.iter().take(3).map(|(name, bits)| format!("`{name}` ({})", counted(bits, "bit")));
-            work.out_of_memory("search for a proof", &list(widest))
-        }
-        Limit::Stopped => "The search was stopped.".to_owned(),
-        Limit::Draws => "The draws ran out on some routes, which a longer log might show to be better.".to_owned(),
-        Limit::Free => "The search ended in a loop of moves that cost nothing.".to_owned(),
-        Limit::Cost => format!("Routes that cost over {} were not followed.", grouped(MAX_COST)),
     }));
     notes.extend(match (found.limit, found.beam) {
         (Some(_), Some(width)) => {
-            Some(format!("A beam then kept the {} most promising states of each cost.", grouped(width)))
+            Some(format!("A beam search then followed only the {} most promising states of each cost.", grouped(width)))
         }
         (Some((Limit::Time | Limit::Memory, _)), None) => {
-            Some("Even the narrowest beam ran out of time or memory.".to_owned())
+            Some("Even the narrowest beam search ran out of time or memory.".to_owned())
         }
         _ => None,
     });
     let actions = question.play.menu.as_ref().filter(|menu| menu.is_of_actions);
     notes.extend(found.free.zip(actions).map(|(free, Menu { moves, .. })| {
-        format!(
-            "`{}` can be taken over and over for nothing. Give it a `cost` if that is not meant.",
-            moves[free].name()
-        )
+        format!("`{}` can be repeated at no cost. If that is not intended, give it a `cost`.", moves[free].name())
     }));
     for (failure, count) in found.failures.iter().take(MAX_NOTED_FAILURES) {
         let line = question.model.document().source().at(failure.span).line();
@@ -94,7 +97,7 @@ pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<Stri
     }
     if found.lacks_values {
         notes.push(
-            "The goal failed to run in some states, as it would on a division by zero. No route may end in those."
+            "The goal could not be evaluated in some states (a division by zero, for example), so no route ends in those."
                 .to_owned(),
         );
     }

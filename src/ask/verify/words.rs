@@ -97,12 +97,12 @@ impl Coverage<'_> {
                 "`gap any` has no loop that can be walked. {} puts a number in its place.",
                 Setting::Gap.with("A..B")
             )),
-            _ => work.spell(message!("The cases are too many to run in the time.{}", advice)),
+            _ => work.spell(message!("There are too many cases to run them all quickly.{}", advice)),
         });
         let stopped = work.resources.monitor.check().is_err().then(|| "The work was stopped.".to_owned());
         let refused = (comparison.refused_settings > 0).then(|| {
             format!(
-                "The model does not compile with {} of the bound params, which went untried.",
+                "The model does not compile with {} of the bound params, so those were not tried.",
                 counted(comparison.refused_settings, "setting")
             )
         });
@@ -117,7 +117,7 @@ impl Coverage<'_> {
             Some(NoOdds::Strays) => {
                 Some("The code has no odds, since it can leave a state that the model cannot go on from.")
             }
-            Some(NoOdds::TooHard) => stopped.is_none().then_some("The code's odds are too large a job to list."),
+            Some(NoOdds::TooHard) => stopped.is_none().then_some("The code's odds would take too long to work out."),
         };
         let changed = (!comparison.left_changed.is_empty()).then(|| {
             let addresses = runs(comparison.left_changed.iter().copied());

@@ -87,7 +87,9 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
       const own = recording();
       return own
         ? { command: "audit", games: [audited()], recording: own, options, labels: { ...labels, out_of: outOf.label } }
-        : { idle: `This tells whether ${workspace.show?.title} could have dealt it, and how unusual that would be.` };
+        : {
+            idle: `This tells whether ${workspace.show?.title} could have given this recording, and how unusual that would be.`,
+          };
     },
     show: ({ report, blocks: [verdict, ...rest], written, files }) => {
       const chart = charts.counts(report);
@@ -104,7 +106,7 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
         h("p", { class: "subject" }, subject(report)),
         h("div", { class: `finding ${report.finding}` }, sign, blocks(verdict ? [verdict] : [])),
         written.length > 0 && [h("div", { class: "tape", tabindex: 0 }, suspects), more],
-        withTablesFolded(rest, "Every test, and the corrections"),
+        withTablesFolded(rest, "The tests"),
         chart && figure(`Counts, with what ${report.cheat ? "the cheat" : "a fair game"} expects`, report, chart),
         files.map((file) =>
           h(
@@ -162,7 +164,7 @@ export function auditView(workspace: Workspace): View & { take(file: File): void
     );
   };
   const identify: Card<Identify> = new Card<Identify>({
-    title: "Which game dealt it?",
+    title: "Which game is it from?",
     question: () => {
       const own = recording();
       const game = workspace.plain();

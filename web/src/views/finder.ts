@@ -14,7 +14,7 @@ import { outputNames, seedReminder, type View } from "./view";
 /** The most outputs that get a button each. */
 const BUTTONS = 40;
 
-/** The outputs in some text: sets and records whole, and letters one by one if that is what the game deals. */
+/** The outputs in some text: sets and records whole, and letters one by one if that is what the game gives. */
 function split(text: string, names: string[]): string[] {
   const isLetters = names.length > 0 && names.every((name) => /^\p{L}$/u.test(name));
   const words = text.match(isLetters ? /\[[^\]]*\]?|[^\s,;]/gu : /\[[^\]]*\]?|\{[^}]*\}?|[^\s,;]+/g) ?? [];
@@ -38,7 +38,7 @@ export function finderView(workspace: Workspace): View {
   const hint = h("small", {}, prose("Use `?` for one that you missed, and `[AB]` for one of two."));
   const typed = Field.text(workspace, "find:seen", { label: "Type what you saw", size: "wide" }, change);
   const anywhere = Field.tick(workspace, "find:anywhere", "I started mid-game", change);
-  const errors = Field.menu(workspace, "find:errors", { label: "Slips to allow", size: "narrow" }, change);
+  const errors = Field.menu(workspace, "find:errors", { label: "Mistakes to allow", size: "narrow" }, change);
   errors.offer(["0", "1", "2", "3"].map((count) => [count, count]));
   const [pad, tape] = [h("div", { class: "pad", role: "group", "aria-label": "Outputs" }), h("div", { class: "tape" })];
   const undo = button("Undo", () => typed.set(seen().slice(0, -1).join(" ")));
@@ -70,8 +70,8 @@ export function finderView(workspace: Workspace): View {
         ? { command: "find", games: [workspace.game()], recording: { text: seen().join(" ") }, options, labels }
         : {
             idle: workspace.show?.seeds.length
-              ? "Give each output as the game deals it, from the first one on. The seeds that fit are counted as you go."
-              : "This game has no seed to find. Give some outputs, to see whether it can deal them.",
+              ? "Enter each output as it comes, from the first one on. The seeds that match are counted as you go."
+              : "This game has no seed to find. Give some outputs, to see whether it can give them.",
           };
     },
     show: ({ report, blocks: all }, question) => {

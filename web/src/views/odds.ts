@@ -87,7 +87,7 @@ function shares(workspace: Workspace, about: About, generator: Field, onAnswer: 
     return h("div", {}, row(menu), chart);
   };
   const card: Card<Odds> = new Card<Odds>({
-    title: "What it deals",
+    title: "Odds of each output",
     question: () => about({ n: n.number }, { n: n.label }),
     show: ({ report, blocks }) => {
       onAnswer(report);

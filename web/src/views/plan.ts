@@ -31,7 +31,7 @@ export function planView(workspace: Workspace): View {
   const soon = (): void => card.soon();
   const text = (key: string, label: string, placeholder: string, size: "narrow" | "wide"): Field =>
     Field.text(workspace, `plan:${key}`, { label, placeholder, size }, soon);
-  const pattern = text("pattern", "Deal this pattern", "", "wide");
+  const pattern = text("pattern", "Get this pattern", "", "wide");
   const until = text("until", "End with", "such as score >= 100", "wide");
   const maximize = text("maximize", "Or make this highest", "such as score", "wide");
   const budget = text("budget", "Budget", "none", "narrow");
@@ -45,7 +45,7 @@ export function planView(workspace: Workspace): View {
       value === null && !workspace.field(`seed:${name}`)?.trim() ? [name] : [],
     );
   const card: Card<Plan> = new Card<Plan>({
-    title: "Plan a manipulation",
+    title: "Plan an RNG manip",
     question: () => {
       const goal = { pattern: pattern.text, until: until.text, maximize: maximize.text };
       const names = open().map((name) => `\`${name}\``);

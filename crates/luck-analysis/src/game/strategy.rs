@@ -308,7 +308,7 @@ impl fmt::Display for Strategy {
             Strategy::MonteCarlo => "ranking the run among sampled fair games",
             Strategy::Dijkstra => "trying every route, cheapest first",
             Strategy::Beam(width) => return write!(f, "a beam search that keeps {width} states of each cost"),
-            Strategy::EveryCall => "making every call that a game can come to",
+            Strategy::EveryCall => "making every call that a game can reach",
             Strategy::VisibleState => "fitting generators whose whole state is in the log",
             Strategy::Recurrence => "fitting linear recurrences and lagged generators",
             Strategy::HiddenState => "solving for the hidden state of well-known generators",
@@ -323,7 +323,7 @@ impl fmt::Display for Declined {
             Declined::NoRecording => write!(f, "there is no recording"),
             Declined::Uncertain => write!(f, "the seeds alone do not decide the game"),
             Declined::Inapplicable => write!(f, "it does not answer this kind of question"),
-            Declined::OnlySweepIsKept => write!(f, "only a sweep can be saved, shared out or listed in a file"),
+            Declined::OnlySweepIsKept => write!(f, "only a sweep can be saved, sharded or listed in a file"),
             Declined::GameEnds => write!(f, "some games end"),
             Declined::LoopEmits => write!(f, "an event may have any number of outputs"),
             Declined::NotLinear => write!(f, "the step of the game was not found to be linear"),
@@ -335,22 +335,24 @@ impl fmt::Display for Declined {
                 )
             }
             Declined::FewEquations(bits) => write!(f, "the equations leave about 2^{bits:.0} seeds to try"),
-            Declined::TooManyPaths => write!(f, "the ways through the recording are too many or too long to follow"),
+            Declined::TooManyPaths => write!(f, "the paths through the recording are too many or too long to follow"),
             Declined::TooManyUnknowns { limit } => write!(
                 f,
                 "the solvers take one seed value that is affine, or up to {limit} bits that are linear over GF(2)"
             ),
-            Declined::FewSeeds => write!(f, "the seeds are too few for it to pay"),
-            Declined::SweepIsCheaper => write!(f, "trying every seed is sooner done"),
+            Declined::FewSeeds => write!(f, "there are too few seeds for it to save time"),
+            Declined::SweepIsCheaper => write!(f, "trying every seed is faster"),
             Declined::TooManySeeds(bits) => write!(f, "{bits:.0} bits matter, which is too many for it"),
             Declined::TooManyMatches => write!(f, "too many seeds match to list them"),
             Declined::TooManyStates(variables) if variables.is_empty() => write!(f, "there are too many states"),
-            Declined::TooManyStates(variables) => write!(f, "there are too many states, in {}", variables.join(", ")),
-            Declined::TooManyOutputs => write!(f, "the outputs in question are too many"),
-            Declined::Tick => write!(f, "the loop of the tick cannot be walked"),
+            Declined::TooManyStates(variables) => {
+                write!(f, "there are too many states, counting the values of {}", variables.join(", "))
+            }
+            Declined::TooManyOutputs => write!(f, "the question covers too many outputs"),
+            Declined::Tick => write!(f, "the loop of `tick` cannot be followed"),
             Declined::TooManySettings => write!(f, "the bound params have too many values"),
             Declined::FewGamesLast => write!(f, "too few games last that long"),
-            Declined::Memory(_) => write!(f, "it would pass the memory budget"),
+            Declined::Memory(_) => write!(f, "it would exceed the memory budget"),
             Declined::Precision => write!(f, "floats cannot hold the result"),
             Declined::Work => write!(f, "it would take too long"),
             Declined::Explained => write!(f, "a simpler generator explains the log"),

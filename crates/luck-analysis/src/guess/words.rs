@@ -59,7 +59,7 @@ impl Fit {
                 } else {
                     format!(" modulo {modulus}")
                 };
-                (format!("A {family} congruential generator{modulus}"), lcg.max_state)
+                (format!("A {family} congruential generator (LCG){modulus}"), lcg.max_state)
             }
             Transition::Xor(xor) => (of_xor(xor), 1 << (xor.width - 1)),
             Transition::Lagged(Lagged::Subtractive) => (String::new(), 0),

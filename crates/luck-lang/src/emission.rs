@@ -1,0 +1,48 @@
+//! How many outputs a function emits, where that is the same on every path through it.
+
+use crate::hir::{Expr, Function, Kind};
+use crate::syntax::ast::FunctionKind;
+use crate::{Model, with_deep_stack};
+
+impl Model {
+    /// Whether counting the outputs of a game of this event is sure to count the events: it emits once on every path,
+    /// and neither `start` nor `tick` emits.
+    pub fn emits_once_per(&self, event: &str) -> bool {
+        let declared = &self.document.file.functions;
+        let is_as_needed = |(index, function): (usize, &Function)| match function.kind {
+            FunctionKind::Start | FunctionKind::Tick => self.outputs_of_call(index) == Some(0),
+            FunctionKind::Event if declared[index].name.text == event => self.outputs_of_call(index) == Some(1),
+            _ => true,
+        };
+        let is_event = self.document.events().iter().any(|entry| entry.name == event);
+        is_event && with_deep_stack(|| self.functions.iter().enumerate().all(is_as_needed))
+    }
+
+    fn outputs_of_call(&self, function: usize) -> Option<usize> {
+        let Some(body) = &self.functions[function].body else { return Some(0) };
+        let outputs = self.outputs_of(body)?;
+        // A `return` may skip some of them.
+        (outputs == 0 || !has_return(body)).then_some(outputs)
+    }
+
+    fn outputs_of(&self, expression: &Expr) -> Option<usize> {
+        if let Kind::If(arms, otherwise) = &expression.kind {
+            let outputs = self.outputs_of(otherwise)?;
+            let agrees = |[condition, body]: &[Expr; 2]| {
+                self.outputs_of(condition) == Some(0) && self.outputs_of(body) == Some(outputs)
+            };
+            return arms.iter().all(agrees).then_some(outputs);
+        }
+        let within = expression.children().into_iter().map(|child| self.outputs_of(child)).sum::<Option<usize>>()?;
+        match &expression.kind {
+            Kind::Emit(_) => Some(within + 1),
+            Kind::Call(function, _) => Some(within + self.outputs_of_call(*function)?),
+            Kind::While(_) | Kind::For { .. } | Kind::Repeat(_) | Kind::And(_) | Kind::Or(_) if within > 0 => None,
+            _ => Some(within),
+        }
+    }
+}
+
+fn has_return(expression: &Expr) -> bool {
+    matches!(expression.kind, Kind::Return(_)) || expression.children().into_iter().any(has_return)
+}
