@@ -106,7 +106,7 @@ impl Answer for Plan {
 
     fn page_with(&self, detail: &Detail) -> Page {
         let mut page = Page::about(&self.basis, detail);
-        page.line(Strong, &verdict(self));
+        page.line(Strong, verdict(self));
         page.blank();
         if !self.steps.is_empty() {
             script(&mut page, self);

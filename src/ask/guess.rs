@@ -173,10 +173,8 @@ fn fit_notes(best: &Fit, period: Option<usize>, log: &Log) -> Vec<String> {
         ));
     }
     if best.stalls > 0 {
-        notes.push(format!(
-            "Repeated values were taken as frames on which the RNG did not advance: {}.",
-            grouped(best.stalls)
-        ));
+        notes
+            .push(format!("Judging by repeated values, the RNG did not advance on {}.", counted(best.stalls, "frame")));
     }
     if best.leaps > 0 {
         notes.push(format!(

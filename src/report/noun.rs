@@ -59,6 +59,11 @@ impl Noun {
         format!("{number} {}", self.after(&number))
     }
 
+    /// The same after `the first` or `the next`, where one is not counted: `piece`, `24 pieces`.
+    pub fn some(&self, number: impl Display) -> String {
+        if number.to_string() == "1" { self.one.clone() } else { self.counted(number) }
+    }
+
     /// `Piece 12`, to start a sentence.
     pub fn numbered(&self, position: usize) -> String {
         let (first, rest) = self.one.split_at(1);

@@ -10,7 +10,8 @@ use super::sheet::cell;
 use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, either, factor, grouped, percent, probability};
 use crate::report::{
-    Audit, AuditedRun, Basis, Correction, Finding, Noun, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail,
+    Audit, AuditedRun, Basis, Correction, Finding, Method, Noun, Power, Quantity, Reproduction, Rival, Slip, SlipKind,
+    Tail,
 };
 
 /// The most mistakes that are spelt out.
@@ -135,7 +136,9 @@ impl Audit {
         }
         let applied = Vec::from_iter(self.corrections.iter().filter(|correction| correction.is_applied));
         let only_correction = if let [only] = applied[..] {
-            Some(("p-value", format!("{}, after a Bonferroni correction for {}", probability(&only.p), only.reason)))
+            // A sampled family allows for its own tests by ranking the run among fair games.
+            let kind = if self.basis.method == Method::Exact { "Bonferroni correction" } else { "correction" };
+            Some(("p-value", format!("{}, after a {kind} for {}", probability(&only.p), only.reason)))
         } else {
             let rows = applied.iter().map(|correction| vec![correction.reason.clone(), probability(&correction.p)]);
             table(page, &["corrected for", "p-value"], 1, rows);
@@ -187,7 +190,7 @@ impl Audit {
         });
         let slips = self.errors.map(|errors| {
             let some: Vec<_> = self.slips.iter().take(MAX_SLIPS).map(Slip::to_string).collect();
-            let fewest = if self.min_errors.is_some() { ", and no fewer," } else { "" };
+            let fewest = if self.min_errors.is_some() { ", and no fewer would" } else { "" };
             let way = match some.len() {
                 0 => String::new(),
                 shown => format!(
@@ -196,7 +199,7 @@ impl Audit {
                     if shown < errors as usize { "; and so on" } else { "" }
                 ),
             };
-            ("Mistakes", format!("{}{fewest} would explain it.{way}", counted(errors, "mistake")))
+            ("Mistakes", format!("{} would explain it{fewest}.{way}", counted(errors, "mistake")))
         });
         conflict
             .into_iter()

@@ -18,8 +18,8 @@ const MAX_PAIRED_OUTPUTS: usize = 12;
 const MAX_RULES: usize = 3;
 /// The same on a full page.
 const MAX_FULL_RULES: usize = 100;
-/// The distance within which two chances differ only by rounding.
-const ROUNDING: f64 = 1e-12;
+/// The relative distance within which two chances differ only by rounding.
+const ROUNDING: f64 = 1e-9;
 /// The most sequences that are printed of each such rule.
 const MAX_SEQUENCES: usize = 8;
 
@@ -89,7 +89,8 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
         return;
     }
     let noun = &odds.basis.noun.one;
-    let is_as_first = |row: &Vec<f64>| row.iter().zip(&followers[0]).all(|(a, b)| (a - b).abs() < ROUNDING);
+    let is_as_first =
+        |row: &Vec<f64>| row.iter().zip(&followers[0]).all(|(a, b)| (a - b).abs() <= ROUNDING * a.max(*b));
     let has_one_row = odds.basis.method == Method::Exact && followers.values().all(is_as_first);
     if has_one_row && !page.shows_extra("the table of pairs") {
         return page.paragraph((Quiet, "Pairs:   "), &format!("The odds are the same whatever the last {noun} was."));

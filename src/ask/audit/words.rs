@@ -51,7 +51,7 @@ pub(super) fn conclude(
     report.sample_seed = is_sampled.then_some(question.sample_seed);
     report.verdict = match &report.power {
         Some(power) if !has_evidence => {
-            format!("{} That is against {}.", power.words(report.n, &report.basis.noun), subject(report))
+            format!("{} That is for an audit against {}.", power.words(report.n, &report.basis.noun), subject(report))
         }
         _ if is_stopped => format!("No verdict on {}: the work was stopped.", subject(report)),
         _ => verdict(report, question, findings),

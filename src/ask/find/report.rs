@@ -91,7 +91,8 @@ impl CheckedQuery {
         let over = match &found.method {
             find::Method::Scan { outputs, is_whole_game } => {
                 let all = if *is_whole_game { ", after which it repeats or has ended" } else { "" };
-                format!("The first {outputs} outputs of one game{all}{}.", self.conditions(&found.method))
+                let outputs = self.game.noun(&self.model).some(outputs);
+                format!("The first {outputs} of one game{all}{}.", self.conditions(&found.method))
             }
             find::Method::States { variables, settling: 0 } => {
                 format!(
@@ -199,7 +200,7 @@ impl CheckedQuery {
 
     fn searched_over(&self, method: &find::Method) -> String {
         let stretch = if self.outputs > 0 && self.recording.is_none() {
-            format!("The first {} of a game", self.game.noun(&self.model).counted(self.outputs))
+            format!("The first {} of a game", self.game.noun(&self.model).some(self.outputs))
         } else {
             "A game from its start".to_owned()
         };

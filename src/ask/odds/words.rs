@@ -15,18 +15,13 @@ fn names(variables: &[String]) -> String {
     list(variables.iter().take(12).map(|name| format!("`{name}`")))
 }
 
-/// `piece` for one, and `24 pieces` for more.
-fn some(count: u64, noun: &Noun) -> String {
-    if count == 1 { noun.one.clone() } else { noun.counted(count) }
-}
-
 /// The outputs that some odds are for, or the sample that they come from.
 fn scope(Question { play, outputs, after, .. }: Question, outcome: &Outcome, noun: &Noun) -> String {
     let source = describe_source(play, noun);
     let which = if after.is_empty() { "first" } else { "next" };
     if let Outcome::Found(_, Method::Sampled(_, Sample { games, outputs, warm_up, is_staggered, .. })) = outcome {
         let games = wording::grouped(games);
-        let outputs = some(*outputs, noun);
+        let outputs = noun.some(outputs);
         return if *is_staggered {
             format!("Odds measured on {games} stretches of {outputs}{source}")
         } else if *warm_up > 0 {
@@ -38,7 +33,7 @@ fn scope(Question { play, outputs, after, .. }: Question, outcome: &Outcome, nou
         };
     }
     match outputs {
-        Some(outputs) => format!("Odds for the {which} {}{source}", some(outputs, noun)),
+        Some(outputs) => format!("Odds for the {which} {}{source}", noun.some(outputs)),
         None if play.steps.is_empty() => "Long-run odds".to_owned(),
         None => format!("Long-run odds for {}", describe_steps(play)),
     }
@@ -82,7 +77,7 @@ pub(super) fn over(question: Question, odds: &Odds, has_generator: bool, noun: &
     let mut clauses = vec![scope(question, &odds.outcome, noun)];
     if !after.is_empty() {
         let place = if is_anywhere { "mid-game" } else { "from the start" };
-        clauses.push(format!("after the {} recorded {place}", some(after.len() as u64, noun)));
+        clauses.push(format!("after the {} recorded {place}", noun.some(after.len())));
     }
     if !conditions.is_empty() {
         clauses.push(format!("with {conditions}"));
