@@ -222,7 +222,7 @@ def test_an_error_names_keywords(call, words):
 
 
 def test_a_report_names_keywords():
-    assert "drawn from sample_seed=7." in FRUIT.run(3, sample_seed=7).over
+    assert "use sample_seed=7." in FRUIT.run(3, sample_seed=7).over
     assert 'gaps="' in str(QUESTIONS["plan"]())
 
 
