@@ -1,4 +1,4 @@
-//! How much of a report is shown to a person. Its JSON and its CSV always have everything.
+//! How much of a report is shown to a person. Its JSON always has everything.
 
 use luck_lang::{Diagnostic, Setting, Type, did_you_mean, message};
 

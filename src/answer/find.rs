@@ -50,7 +50,7 @@ impl Answer for Find {
         }
         if self.distinct.to_i128() != Some(1) {
             for (name, known) in &self.known {
-                if !is_unknown(known) || page.shows_extra("the seeds of which no bit is known") {
+                if !is_unknown(known) || page.shows_extra("a line for each seed that has no known bit") {
                     page.paragraph((Quiet, "Known:   "), &known_bits(name, known));
                 }
             }

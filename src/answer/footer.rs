@@ -7,7 +7,7 @@ use super::page::Tone::{Bad, Quiet};
 use crate::report::wording::list;
 use crate::report::{Basis, Method};
 
-/// The most assumptions that are printed whole by default.
+/// The most assumptions that are printed whole by default. More would outweigh most answers.
 const MAX_WHOLE_ASSUMPTIONS: usize = 2;
 /// The most letters of a capitalised word that a full stop may only abbreviate, as in `Mrs.`.
 const MAX_ABBREVIATION_LETTERS: usize = 3;
@@ -41,13 +41,15 @@ impl Page {
         self
     }
 
-    /// None is ever dropped. Of a long list, each is cut to its first sentence.
+    /// None is ever dropped. Of a long list, each is cut to its first sentence, with a mark where it goes on.
     fn assumptions(&mut self, assumptions: &[String]) {
         let is_long = assumptions.len() > MAX_WHOLE_ASSUMPTIONS
             && assumptions.iter().any(|assumption| first_sentence(assumption) != assumption);
         let is_whole = !is_long || self.shows_extra("the rest of each assumption");
         for assumption in assumptions {
-            self.paragraph((Quiet, "Assumes: "), if is_whole { assumption } else { first_sentence(assumption) });
+            let shown = if is_whole { assumption } else { first_sentence(assumption) };
+            let mark = if shown.len() < assumption.len() { " …" } else { "" };
+            self.paragraph((Quiet, "Assumes: "), &format!("{shown}{mark}"));
         }
     }
 }
@@ -56,7 +58,7 @@ fn first_sentence(text: &str) -> &str {
     let ends_sentence = |&stop: &usize| {
         let word = text[..stop].rsplit(' ').next().unwrap_or_default();
         let is_title = word.len() <= MAX_ABBREVIATION_LETTERS && word.starts_with(char::is_uppercase);
-        !is_title && !word.contains('.') && !text[stop + 2..].starts_with(char::is_lowercase)
+        !is_title && !word.contains('.') && text[stop + 2..].starts_with(char::is_uppercase)
     };
     let end = text.match_indices(". ").map(|(stop, _)| stop).find(ends_sentence);
     end.map_or(text, |stop| &text[..=stop])

@@ -13,7 +13,7 @@ use crate::report::{Method, Plan, Plans, Step, Value};
 
 /// The most outputs of one step that are printed by default, with a folded run as one.
 const MAX_STEP_OUTPUTS: usize = 60;
-/// The fewest events in a row, each after the same gap, that are folded into one row.
+/// The fewest events in a row, with no gap between them, that are folded into one row. Fewer are as quickly read.
 const MIN_FOLDED_EVENTS: usize = 4;
 /// The most letters of the value that replays a route.
 const MAX_REPLAY_LETTERS: usize = 200;
@@ -56,7 +56,8 @@ fn verdict(plan: &Plan) -> String {
 
 /// The steps that share each row of a route's table.
 fn rows_of<'s>(page: &mut Page, steps: &'s [Step]) -> Vec<&'s [Step]> {
-    let is_repeat = |a: &Step, b: &Step| a.gap.is_some() && a.gap == b.gap && a.action == b.action;
+    // An event after a gap has a time of its own, which a player has to hit.
+    let is_repeat = |a: &Step, b: &Step| a.gap == Some(0) && b.gap == Some(0) && a.action == b.action;
     let mut rows = Vec::new();
     for run in steps.chunk_by(is_repeat) {
         if run.len() >= MIN_FOLDED_EVENTS && !page.shows_extra("each repeat") {

@@ -14,14 +14,16 @@ use crate::report::{Basis, Quantity};
 /// The rows of a table that is too long to print whole.
 pub const ROWS: usize = 64;
 
-/// The factor within which every share lies from an equal one, in a game that looks meant to have equal odds.
-const NEARLY_EQUAL_FACTOR: f64 = 2.0;
+/// The rows that are printed of such a table: about a screenful.
+const LIKELIEST_ROWS: usize = 20;
+/// The most that the largest share is of the smallest, in a game that looks meant to have equal odds.
+const NEARLY_EQUAL_RATIO: f64 = 2.0;
 
 /// Whether a comparison with equal odds means something. For a drop table or a gacha it does not.
 pub fn are_nearly_equal(frequencies: &IndexMap<String, Quantity>) -> bool {
     let shares = Vec::from_iter(frequencies.values().map(|share| share.value).filter(|&share| share > 0.0));
-    let near = 1.0 / NEARLY_EQUAL_FACTOR..=NEARLY_EQUAL_FACTOR;
-    shares.len() > 1 && shares.iter().all(|share| near.contains(&(share * shares.len() as f64)))
+    let smallest = shares.iter().copied().fold(1.0, f64::min);
+    shares.len() > 1 && shares.iter().all(|&share| share <= NEARLY_EQUAL_RATIO * smallest)
 }
 
 pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quantity>, basis: &Basis) {
@@ -34,7 +36,7 @@ pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quan
     }
     if shown.len() > ROWS && !page.shows_extra("every outcome") {
         shown.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
-        shown.truncate(20);
+        shown.truncate(LIKELIEST_ROWS);
     }
     let fractions_fit =
         shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));

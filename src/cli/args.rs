@@ -47,7 +47,7 @@ pub struct Cli {
     /// Print the answer as CSV
     #[arg(long, global = true, conflicts_with = "json", help_heading = "Output")]
     pub csv: bool,
-    /// Show every detail of the report, including what means little for this game or question
+    /// Also show the details that a report leaves out by default
     #[arg(long, global = true, help_heading = "Output")]
     full: bool,
 

@@ -23,7 +23,7 @@ fn idle_flag(name: &str, command: &ArgMatches) -> Option<(&'static str, String)>
     if let Some(flag) = first_given(&["full", "fields"])
         && let Some(format) = first_given(&["json", "csv"])
     {
-        return Some((flag, format!("--{format} always has everything")));
+        return Some((flag, format!("it does not change --{format}")));
     }
     if matches!(name, "games" | "show") && is_given("full") {
         return Some(("full", format!("`{name}` leaves nothing out")));

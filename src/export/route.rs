@@ -119,7 +119,7 @@ impl Game {
                     notes.push("The model has no `begin`, so the movie starts the route at power-on.".into());
                 }
                 if rom.is_none() {
-                    notes.push(message!("With {}, the movie would have the checksum of your game.", Setting::Rom));
+                    notes.push(message!("Add {} to put your ROM's checksum in the movie.", Setting::Rom));
                 }
             }
         }

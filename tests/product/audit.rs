@@ -77,6 +77,16 @@ fn a_few_slips_are_allowed_for_and_many_are_not() {
 }
 
 #[test]
+fn a_slip_that_could_be_in_many_places_accuses_nobody() {
+    let game = game(include_str!("../../docs/examples/banner.luck"));
+    let mut seen = vec![[vec!["Miss".to_owned(); 75], vec!["Rare".to_owned()]].concat(); 4].concat();
+    assert_eq!(audit(&game, &seen, |_| ()).finding, Finding::Consistent);
+    seen[151] = "Miss".to_owned();
+    let found = audit(&game, &seen, |_| ());
+    assert_eq!((found.possible, found.min_errors, found.finding), (Some(false), Some(1), Finding::Consistent));
+}
+
+#[test]
 fn a_cheat_is_named_and_a_page_keeps_text_as_text() {
     let text = "game \"<script>\"; output u1; param bias: u2 = 1; variant loaded { bias = 3; } random fn die() -> u2;
         assume \"</dd><img src=x>\"; event e { emit u1(die() < bias); }";

@@ -27,7 +27,7 @@ fn assert_only_in_full(folder: &Folder, line: &str, parts: &[&str]) {
 fn a_drop_table_is_not_held_against_equal_odds() {
     let folder = folder();
     assert_only_in_full(&folder, "odds drops.luck", &["Bias", "Repeats:", "Entropy:", "After"]);
-    folder.assert_says("odds drops.luck", 0, "The odds are the same whatever the last kill was.");
+    folder.assert_says("odds drops.luck", 0, "The last kill alone does not change the odds of the next.");
     folder.assert_says("odds mspacman-fruit", 0, "Bias");
     folder.assert_says(
         "odds mspacman-fruit",
@@ -42,7 +42,7 @@ fn a_correction_is_shown_if_it_was_applied_and_offered_if_it_could_matter() {
     let usual = "audit drops.luck --counts Pet=1 -n 100";
     assert_only_in_full(&folder, usual, &["family  tests"]);
     assert!(!folder.ask(usual).1.contains("--picked-from"));
-    folder.assert_says(usual, 0, "after a Bonferroni correction for the 2 tests made");
+    folder.assert_says(usual, 0, "after a weighted Bonferroni correction for the 2 tests made");
 
     let odd = "audit drops.luck --counts Pet=20 -n 100";
     folder.assert_says(odd, 0, "If this stretch was picked because it looked odd, add --picked-from.");
@@ -55,11 +55,15 @@ fn a_correction_is_shown_if_it_was_applied_and_offered_if_it_could_matter() {
 
 #[test]
 fn many_assumptions_are_each_cut_to_a_sentence() {
-    let assumptions =
-        r#"assume "The table is from Mr. Smith, e.g. His notes. He guessed."; assume "Two. More."; assume "Three.";"#;
+    let assumptions = r#"assume "The table is from Mr. Smith, e.g. His notes. He guessed."; assume "Two. More."; assume "Lag is approx. 3 frames.";"#;
     let folder = Folder::new().with("game.luck", format!("{assumptions} output u1; event go {{ emit 1; }}"));
     assert_only_in_full(&folder, "run game.luck -n 2", &["He guessed."]);
-    folder.assert_says("run game.luck -n 2", 0, "Assumes: The table is from Mr. Smith, e.g. His notes. Assumes: Two.");
+    folder.assert_says(
+        "run game.luck -n 2",
+        0,
+        "Assumes: The table is from Mr. Smith, e.g. His notes. … Assumes: Two.",
+    );
+    folder.assert_says("run game.luck -n 2", 0, "Lag is approx. 3 frames.");
     folder.assert_says("run game.luck -n 2 --json", 0, "He guessed.");
 }
 
@@ -99,7 +103,7 @@ fn fields_are_picked_wherever_records_are_shown() {
         assert!(!text.contains("perception"), "{line}: {text}");
     }
     folder.assert_says("run records.luck --fields atack", 2, "did you mean `attack`?");
-    folder.assert_says("run records.luck --fields attack --csv", 2, "--csv always has everything");
+    folder.assert_says("run records.luck --fields attack --csv", 2, "it does not change --csv");
 }
 
 #[test]

@@ -9,13 +9,13 @@ impl Model {
     /// and neither `start` nor `tick` emits.
     pub fn emits_once_per(&self, event: &str) -> bool {
         let declared = &self.document.file.functions;
-        let is_as_needed = |(index, function): (usize, &Function)| match function.kind {
+        let emits_expected_count = |(index, function): (usize, &Function)| match function.kind {
             FunctionKind::Start | FunctionKind::Tick => self.outputs_of_call(index) == Some(0),
             FunctionKind::Event if declared[index].name.text == event => self.outputs_of_call(index) == Some(1),
             _ => true,
         };
         let is_event = self.document.events().iter().any(|entry| entry.name == event);
-        is_event && with_deep_stack(|| self.functions.iter().enumerate().all(is_as_needed))
+        is_event && with_deep_stack(|| self.functions.iter().enumerate().all(emits_expected_count))
     }
 
     fn outputs_of_call(&self, function: usize) -> Option<usize> {

@@ -130,14 +130,14 @@ impl Audit {
             self.runs.iter().take(MAX_ROWS).map(AuditedRun::row),
         );
         table(page, &["test", "seen", "expected", "z", "P(at most)", "P(at least)"], 1, self.tests());
-        table(page, &["variant", "likelihood ratio against the model"], 2, self.variants.iter().map(variant));
+        table(page, &["variant", "chance of this run, against the model"], 2, self.variants.iter().map(variant));
         if !self.families.is_empty() && page.shows_extra("the p-value of each family of tests") {
             table(page, &["family", "tests", "p-value"], 1, families);
         }
         let applied = Vec::from_iter(self.corrections.iter().filter(|correction| correction.is_applied));
         let only_correction = if let [only] = applied[..] {
             // A sampled family allows for its own tests by ranking the run among fair games.
-            let kind = if self.basis.method == Method::Exact { "Bonferroni correction" } else { "correction" };
+            let kind = if self.basis.method == Method::Exact { "weighted Bonferroni correction" } else { "correction" };
             Some(("p-value", format!("{}, after a {kind} for {}", probability(&only.p), only.reason)))
         } else {
             let rows = applied.iter().map(|correction| vec![correction.reason.clone(), probability(&correction.p)]);

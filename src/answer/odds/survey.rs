@@ -57,10 +57,9 @@ pub fn picked_fields(page: &mut Page, odds: &Odds) {
     for field in page.detail.fields.clone() {
         match odds.fields.get(&field) {
             Some(frequencies) => shares::table(page, &field, frequencies, &odds.basis),
-            None => page.line(
-                Plain,
-                format!("No odds are listed for `{field}`. An array has none, and nor has a field of over 256 values."),
-            ),
+            None => {
+                page.line(Plain, format!("No odds are listed for `{field}`. It is an array, or has too many values."))
+            }
         }
         page.blank();
     }
@@ -89,11 +88,12 @@ pub fn pairs(page: &mut Page, odds: &Odds) {
         return;
     }
     let noun = &odds.basis.noun.one;
-    let is_as_first =
+    let equals_first_row =
         |row: &Vec<f64>| row.iter().zip(&followers[0]).all(|(a, b)| (a - b).abs() <= ROUNDING * a.max(*b));
-    let has_one_row = odds.basis.method == Method::Exact && followers.values().all(is_as_first);
+    let has_one_row = odds.basis.method == Method::Exact && followers.values().all(equals_first_row);
     if has_one_row && !page.shows_extra("the table of pairs") {
-        return page.paragraph((Quiet, "Pairs:   "), &format!("The odds are the same whatever the last {noun} was."));
+        return page
+            .paragraph((Quiet, "Pairs:   "), &format!("The last {noun} alone does not change the odds of the next."));
     }
     let most = followers.values().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
     let row = |(&first, chances): (&&str, &Vec<f64>)| {

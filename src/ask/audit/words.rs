@@ -7,7 +7,7 @@ use luck_lang::{Setting, StrayKind, message};
 use crate::Work;
 use crate::ask::views::describe_mismatch;
 use crate::ask::{describe_gaps, describe_seed, describe_source, list};
-use crate::report::wording::{counted, factor, percent, probability, rough};
+use crate::report::wording::{counted, either, factor, percent, probability, rough};
 use crate::report::{Audit, Finding, Method, Quantity, Rival};
 
 /// The p-value below which a game counts as very unusual.
@@ -295,7 +295,7 @@ fn blind_spots(report: &Audit) -> Vec<String> {
     let is_open = |rival: &Rival| {
         rival.allowing_slips().map_or(rival.possible != Some(false), |log10| log10 > -TELLING_LOG10_RATIO)
     };
-    let open = list(report.variants.iter().filter(|(_, rival)| is_open(rival)).map(|(name, _)| format!("`{name}`")));
+    let open = either(report.variants.iter().filter(|(_, rival)| is_open(rival)).map(|(name, _)| format!("`{name}`")));
     let open = (!open.is_empty()).then(|| {
         report.basis.spell(message!(
             "This does not rule out {open}. {} tells how long a recording would have to be.",

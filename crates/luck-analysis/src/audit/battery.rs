@@ -69,6 +69,24 @@ pub(super) struct Contribution {
     worth: Interval,
 }
 
+impl Statistic {
+    /// The values that it may have if some `slips` more of `n` outputs are wrong, missing or extra.
+    ///
+    /// A slip changes a count by one, and the pairs on both sides of it. It may cut a drought in two or join two. The
+    /// total is left as it is, since the outputs that a repair blanks already span every worth.
+    pub(super) fn widened(self, observed: Interval, slips: u32, n: u64) -> Interval {
+        let slips = Int::from(slips);
+        let Interval { lo, hi } = observed;
+        let (lo, hi) = match self {
+            Statistic::Count(_) => (lo - slips, hi + slips),
+            Statistic::Pair(..) | Statistic::Repeats => (lo - 2 * slips, hi + 2 * slips),
+            Statistic::Drought(_) => ((lo - slips) / (slips + 1), hi * (slips + 1) + slips),
+            Statistic::Total => return observed,
+        };
+        Interval::new(lo.max(Int::ZERO), hi.min(n.into()))
+    }
+}
+
 impl Battery {
     fn new(classes: Vec<Sight>, Testable { is_partition, is_ordered, has_total }: Testable) -> Self {
         let each = || 0..classes.len();

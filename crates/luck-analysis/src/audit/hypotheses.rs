@@ -82,11 +82,17 @@ impl<'a> Hypotheses<'a> {
             Evidence::Planned(_) => return Ok(None),
             Evidence::Order(sights) => {
                 let recording = self.weigh_recording(sights, reach, findings)?;
-                (
-                    self.battery.observe_recording(self.null_model.model, &recording),
-                    recording.symbols.len() as u64,
-                    true,
-                )
+                let n = recording.symbols.len() as u64;
+                let mut observed = self.battery.observe_recording(self.null_model.model, &recording);
+                // The repair is only one way to place the slips, and the true way may look far more usual.
+                if findings.repaired.is_some()
+                    && let Some(repair) = &findings.repair
+                {
+                    for (range, statistic) in observed.iter_mut().zip(&self.battery.statistics) {
+                        *range = statistic.widened(*range, repair.errors, n);
+                    }
+                }
+                (observed, n, true)
             }
             Evidence::Counts(counts, n) => {
                 let observed = Battery::of_counts(self.null_model.model, counts, n).1;

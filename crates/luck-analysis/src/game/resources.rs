@@ -68,8 +68,8 @@ impl Resources {
 
 #[cfg(test)]
 mod tests {
-    use luck_lang::Interval;
     use luck_lang::ir::{Builder, Exit, Operand};
+    use luck_lang::{Interval, passes};
 
     use super::*;
     use crate::AttemptOutcome;
@@ -80,10 +80,11 @@ mod tests {
         let index = code.input(Interval::new(0, 1));
         let array = code.array(Interval::unsigned(1), length, None);
         code.store(&array, index.into(), Operand::int(1));
-        let cell = code.load(&array, index.into());
+        let cell = code.load(&array, Operand::int(1));
         let rejected = code.block();
         code.guard(cell, rejected);
         code.leave(Exit::Accept);
+        passes::simplify(&mut code.program);
         code.program
     }
 
