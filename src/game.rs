@@ -183,7 +183,15 @@ impl Game {
         Ok((model, play))
     }
 
-    pub(crate) fn basis(&self, model: &Model, method: Method, over: String, spelling: &Spelling) -> Basis {
+    /// Without a `play`, the answer is about the whole model.
+    pub(crate) fn basis(
+        &self,
+        model: &Model,
+        play: Option<&Play>,
+        method: Method,
+        over: String,
+        spelling: &Spelling,
+    ) -> Basis {
         let was_set = model.params.iter().filter(|param| self.setup.params.iter().any(|(name, _)| *name == param.name));
         Basis {
             model: self.name.clone(),
@@ -192,7 +200,7 @@ impl Game {
             set: was_set.map(|param| (param.name.clone(), Value::from(param.value.clone()))).collect(),
             method,
             over,
-            assumptions: self.document.assumptions(&self.known),
+            assumptions: model.assumptions(&self.known, play),
             notes: self.sources.clone(),
             notation: Notation::of(&model.seeds),
             noun: self.noun(model),

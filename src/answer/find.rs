@@ -10,10 +10,12 @@ use super::sheet::cell;
 use super::terminal::Terminal;
 use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped, percent};
-use crate::report::{Basis, Find, Hint, Known, Match, Method, SeedValue, Shortfall, Slip, Solver, Value};
+use crate::report::{Basis, Find, Hint, Known, Match, Method, SeedValue, Shortfall, Solver, Value};
 
 /// The most letters of an array that are shown.
 const MAX_ARRAY_LETTERS: usize = 200;
+/// The least chance that rounds to 100%.
+const NEAR_CERTAIN: f64 = 0.995;
 
 impl Answer for Find {
     fn status(&self) -> Status {
@@ -67,10 +69,13 @@ impl Answer for Find {
             page.paragraph((Quiet, "More:    "), &text);
         }
         if let Some(chance) = self.accident.filter(|_| self.has_seeds) {
-            page.paragraph(
-                (Quiet, "Chance:  "),
-                &format!("An unrelated recording would match by luck {}.", how_often(chance)),
-            );
+            let text = match chance {
+                NEAR_CERTAIN.. => {
+                    "A recording this short nearly always has a match, so this one may be a coincidence.".to_owned()
+                }
+                _ => format!("An unrelated recording would match too, {}.", how_often(chance)),
+            };
+            page.paragraph((Quiet, "Chance:  "), &text);
         }
         if let Some(failed) = &self.failed {
             page.blank();
@@ -132,7 +137,10 @@ fn columns(
         cells.extend([
             (figure(&heading("score")), cell(score.as_ref())),
             (figure(&heading(mistakes)), cell(*errors)),
-            (Column::left(&heading(which)), Vec::from_iter(slips.iter().map(Slip::to_string)).join("; ")),
+            (
+                Column::left(&heading(which)),
+                Vec::from_iter(slips.iter().map(|slip| slip.describe(&found.basis.noun))).join("; "),
+            ),
         ]);
         for (style, text) in cells.into_iter().filter(|(_, text)| !text.is_empty()) {
             let column = columns.entry(style.heading.clone());
@@ -158,7 +166,7 @@ fn shortened(cell: String, basis: &Basis) -> String {
 
 fn how_often(chance: f64) -> String {
     match chance {
-        0.995.. => "almost always".to_owned(),
+        NEAR_CERTAIN.. => "almost always".to_owned(),
         0.05.. => format!("about {} of the time", percent(chance, 0)),
         1e-6.. => format!(
             "about 1 time in {}",
@@ -317,7 +325,7 @@ pub fn in_brief(found: Option<&Find>, detail: &Detail) -> String {
     match (found.shortfall, found.distinct.to_i128()) {
         (Some(Shortfall::TooManyMatches), _) => line.put(Plain, format!("Too many {noun}s to count yet.")),
         (Some(_), _) => line.put(Plain, headline(found)),
-        (_, Some(0)) => line.put(Bad, format!("No {noun} is left. `undo` takes that output back.")),
+        (_, Some(0)) => line.put(Bad, format!("No {noun} is left. `undo` takes that {} back.", found.basis.noun.one)),
         _ if has_nothing_to_find(found) => line.put(Strong, "It fits. This game has no seed to find."),
         _ if found.count_is_bound => line.put(Strong, format!("At most {} left.", counted(&found.distinct, noun))),
         _ => line.put(Strong, format!("{} left.", counted(&found.distinct, noun))),

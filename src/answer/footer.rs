@@ -21,11 +21,11 @@ impl Page {
 
     /// How sure the answer is, and what it rests on.
     pub(super) fn footer(self, basis: &Basis) -> Self {
-        self.sureness(basis.method, &basis.over, &basis.notes, &basis.assumptions)
+        self.basis_from(basis.method, &basis.over, &basis.notes, &basis.assumptions)
     }
 
     /// A footer from its parts.
-    pub(super) fn sureness(mut self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
+    pub(super) fn basis_from(mut self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
         self.start_footer();
         let tone = if method == Method::Partial { Bad } else { Quiet };
         self.paragraph((tone, &format!("{:<9}", method.heading() + ":")), over);

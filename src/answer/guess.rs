@@ -48,7 +48,7 @@ impl Answer for Guess {
             page.paragraph((Quiet, "Tested:  "), &tested);
             page.blank();
         }
-        page = page.sureness(self.method, &self.over, &self.notes, &self.assumptions);
+        page = page.basis_from(self.method, &self.over, &self.notes, &self.assumptions);
         if let Some(best) = self.generators.first() {
             page.blank();
             page.model(&best.model);
@@ -68,6 +68,6 @@ impl Answer for Guess {
         Sheet::new(headings, self.generators.iter().map(row))
             .fact("outcome", outcome.as_str().unwrap_or_default())
             .fact("verdict", &self.verdict)
-            .sureness(self.method, &self.over, &self.notes, &self.assumptions)
+            .basis_from(self.method, &self.over, &self.notes, &self.assumptions)
     }
 }

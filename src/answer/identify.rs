@@ -48,7 +48,7 @@ impl Answer for Identify {
         let rows = Vec::from_iter(self.ranking.iter().enumerate().map(row));
         page.table(&[game, standing, seed, Column::right("log10 likelihood")], &rows);
         page.blank();
-        page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
+        page.basis_from(self.method, &self.over, &self.notes, &self.assumptions)
     }
 
     fn sheet(&self) -> Sheet {
@@ -57,6 +57,6 @@ impl Answer for Identify {
         };
         Sheet::new(["model", "variant", "log10_likelihood", "log10_ratio"], self.ranking.iter().map(row))
             .fact("verdict", &self.verdict)
-            .sureness(self.method, &self.over, &self.notes, &self.assumptions)
+            .basis_from(self.method, &self.over, &self.notes, &self.assumptions)
     }
 }

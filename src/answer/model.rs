@@ -80,7 +80,10 @@ impl Answer for Check {
             if let Some(Conflict { position, written, line, dealt, .. }) = &test.conflict {
                 let instead =
                     dealt.as_ref().map_or("the game is over".to_owned(), |dealt| format!("the model gives {dealt}"));
-                let text = format!("Output {position} should be {written} (line {line}), but {instead}.");
+                let text = format!(
+                    "{} should be {written} (line {line}), but {instead}.",
+                    self.basis.noun.numbered(*position)
+                );
                 page.paragraph((Plain, "       "), &text);
             }
         }

@@ -32,7 +32,7 @@ pub enum Topic {
     Next,
     /// The pattern that was asked about.
     Pattern,
-    /// The total worth. Its table follows.
+    /// The total worth. Its tables stand between two such lines.
     Total,
     /// How the real generator compares with dice, where a reader has to know that first.
     GeneratorCheck,
@@ -187,7 +187,8 @@ impl Page {
 
     /// Says what the last block is about, unless it is a table.
     pub(super) fn set_topic(&mut self, about: Topic) {
-        if let Some(Block::Line { topic, .. } | Block::Outputs { topic, .. }) = self.blocks.last_mut() {
+        let last = self.blocks.iter_mut().rfind(|block| !matches!(block, Block::Blank));
+        if let Some(Block::Line { topic, .. } | Block::Outputs { topic, .. }) = last {
             *topic = Some(about);
         }
     }

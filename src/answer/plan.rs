@@ -39,7 +39,8 @@ fn verdict(plan: &Plan) -> String {
             Some(bound) => format!("No route was found. If there is one, it costs {} or more.", grouped(bound)),
         };
     };
-    let cost = if has_gaps(plan) { counted(cost, "tick") } else { grouped(cost) };
+    // An action's cost is in the unit of the model's `rate`, as a tick is.
+    let cost = if has_gaps(plan) || plan.seconds.is_some() { counted(cost, "tick") } else { grouped(cost) };
     let cost = plan.seconds.map_or(cost.clone(), |seconds| format!("{cost} ({seconds:.2} s)"));
     match (plan.value.map(grouped), bound) {
         (None, None) if plan.steps.is_empty() => "The goal is met from the start.".to_owned(),
@@ -69,8 +70,14 @@ fn rows_of<'s>(page: &mut Page, steps: &'s [Step]) -> Vec<&'s [Step]> {
     rows
 }
 
-fn outputs_of(page: &mut Page, steps: &[Step]) -> String {
+/// What some steps give, after `earlier` outputs. Records have a table of their own, and here only their rows in it.
+fn outputs_of(page: &mut Page, steps: &[Step], earlier: usize) -> String {
     let outputs = Vec::from_iter(steps.iter().flat_map(|step| step.outputs.iter().cloned()));
+    match &outputs[..] {
+        [Value::Record(_)] => return format!("#{}", earlier + 1),
+        [Value::Record(_), ..] => return format!("#{} to #{}", earlier + 1, earlier + outputs.len()),
+        _ => {}
+    }
     let items = folded(page, &outputs);
     if items.len() <= MAX_STEP_OUTPUTS || page.shows_extra("every output of each step") {
         return items.join(" ");
@@ -80,6 +87,7 @@ fn outputs_of(page: &mut Page, steps: &[Step]) -> String {
 
 fn script(page: &mut Page, plan: &Plan) {
     let mut rows = Vec::new();
+    let mut earlier = 0;
     for steps in rows_of(page, &plan.steps) {
         let first = &steps[0];
         let times = steps.iter().map(|step| step.times).sum::<u64>();
@@ -89,8 +97,9 @@ fn script(page: &mut Page, plan: &Plan) {
             cell(first.gap.map(grouped)),
             repeated(&first.action, times),
             cell(first.gap.is_none().then(|| grouped(times * first.cost))),
-            outputs_of(page, steps),
+            outputs_of(page, steps, earlier),
         ]);
+        earlier += steps.iter().map(|step| step.outputs.len()).sum::<usize>();
     }
     let [frame, seconds, gap, cost] = ["frame", "seconds", "gap", "cost"].map(Column::right);
     let outputs = Column::left(&plan.basis.noun.many);
@@ -113,8 +122,16 @@ impl Answer for Plan {
             script(&mut page, self);
             page.blank();
         }
-        if self.outputs.first().is_some_and(|output| !matches!(output, Value::Record(_))) {
-            show_outputs(&mut page, "Outputs: ", &self.outputs);
+        match self.outputs.first() {
+            Some(Value::Record(_)) => {
+                show_outputs(&mut page, "", &self.outputs);
+                page.blank();
+            }
+            Some(_) => {
+                let outputs = folded(&mut page, &self.outputs);
+                page.outputs((Quiet, "In all:  "), outputs);
+            }
+            None => {}
         }
         let numbers = self.state.iter().filter(|(name, value)| {
             !matches!(value, Value::List(_) | Value::Record(_)) && !self.seed.contains_key(*name)
@@ -180,7 +197,7 @@ impl Answer for Plans {
         basis.set.retain(|name, _| !self.swept.contains(name));
         let mut page = Page::about(&basis, detail);
         let row = |((label, plan), tally): ((&String, &Plan), Vec<String>)| {
-            let sureness = match (plan.cost, plan.lower_bound) {
+            let standing = match (plan.cost, plan.lower_bound) {
                 (Some(_), None) => "optimal",
                 (Some(_), Some(_)) => "best found",
                 (None, None) => "no route",
@@ -188,13 +205,13 @@ impl Answer for Plans {
             };
             let bound = cell(plan.lower_bound.filter(|_| plan.value.is_none()).map(grouped));
             let figures = [cell(plan.value.map(grouped)), cell(plan.cost.map(grouped)), bound, clock(plan.seconds)];
-            [label.clone()].into_iter().chain(figures).chain(tally).chain([sureness.to_owned()]).collect()
+            [label.clone()].into_iter().chain(figures).chain(tally).chain([standing.to_owned()]).collect()
         };
         let figures = ["value", "cost", "lower bound", "seconds"].into_iter().chain(names).map(Column::right);
         let columns: Vec<_> = [Column::left("")].into_iter().chain(figures).chain([Column::left("")]).collect();
         page.table(&columns, &Vec::from_iter(self.labels.iter().zip(&self.plans).zip(tallies).map(row)));
         page.blank();
-        page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
+        page.basis_from(self.method, &self.over, &self.notes, &self.assumptions)
     }
 
     fn sheet(&self) -> Sheet {
@@ -212,7 +229,7 @@ impl Answer for Plans {
         let headings = (self.swept.iter().map(|name| format!("set.{name}")))
             .chain(["value", "cost", "seconds", "optimal", "lower_bound"].map(str::to_owned))
             .chain(names.iter().map(|name| format!("times.{name}")));
-        Sheet::new(headings, self.plans.iter().zip(tallies).map(row)).sureness(
+        Sheet::new(headings, self.plans.iter().zip(tallies).map(row)).basis_from(
             self.method,
             &self.over,
             &self.notes,

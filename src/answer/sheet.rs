@@ -31,11 +31,11 @@ impl Sheet {
 
     /// Adds how sure the answer is, and what it rests on.
     pub fn close(self, basis: &Basis) -> Self {
-        self.sureness(basis.method, &basis.over, &basis.notes, &basis.assumptions)
+        self.basis_from(basis.method, &basis.over, &basis.notes, &basis.assumptions)
     }
 
     /// The same, from its parts.
-    pub fn sureness(self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
+    pub fn basis_from(self, method: Method, over: &str, notes: &[String], assumptions: &[String]) -> Self {
         self.fact("method", method.word())
             .fact("over", over)
             .fact("assumptions", assumptions.join(" "))

@@ -32,7 +32,13 @@ impl Game {
         let is_worthless = matches!(model.output.scalar(), Some(Scalar::Enum(_)))
             && outputs.iter().all(|output| model.worth(output) == Some(Int::ZERO));
         Ok(Show {
-            basis: self.basis(&model, Method::Exact, "The model as it is written.".to_owned(), &Spelling::default()),
+            basis: self.basis(
+                &model,
+                None,
+                Method::Exact,
+                "The model as it is written.".to_owned(),
+                &Spelling::default(),
+            ),
             text: document.source().text.clone(),
             about: document.doc().to_owned(),
             outputs: outputs.iter().map(|cells| super::output(&model, cells)).collect(),
@@ -81,12 +87,11 @@ impl Game {
             tests.push(Test { name: test.name, line: test.location.line(), passed: conflict.is_none(), conflict });
         }
         let method = if is_whole { Method::Exact } else { Method::Partial };
-        let mut basis = self.basis(
-            &model,
-            method,
-            "Each test, with the variant, params and seeds that it gives itself, and no others.".to_owned(),
-            &work.spelling,
-        );
+        let over = match self.document.tests().len() {
+            0 => "Only the syntax and the types were checked. A `test` can hold the model to what the real game did.",
+            _ => "Each test was played with its own variant, params and seeds.",
+        };
+        let mut basis = self.basis(&model, None, method, over.to_owned(), &work.spelling);
         basis.notes.extend(self.dice_notes(&model, work));
         Ok(Check { basis, passed: is_whole && tests.iter().all(|test| test.passed), tests })
     }

@@ -87,7 +87,7 @@ impl Game {
         };
         let method = if survey.shortfall.is_some() { Method::Partial } else { Method::Exact };
         let over = covered(&model, alone.as_ref().unwrap_or(&play), options, &survey);
-        let mut basis = self.basis(&model, method, over, &work.spelling);
+        let mut basis = self.basis(&model, alone.is_none().then_some(&play), method, over, &work.spelling);
         basis.notes.extend(notes(&survey, work));
         if position.as_ref().is_some_and(|position| !position.is_whole) {
             basis.notes.push("The dead bits of the state are not known, and are shown as zero.".to_owned());

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::audit::{evidence, reading_notes, reproduction, subject};
 use super::list;
 use super::views::view;
-use crate::report::wording::{counted, factor, grouped, probability, rough};
-use crate::report::{Identify, Method, Quantity, Ranked, Reproduction};
+use crate::report::wording::{counted, factor, probability, rough};
+use crate::report::{Identify, Method, Noun, Quantity, Ranked, Reproduction};
 use crate::{Error, Game, Text, Work, library};
 
 /// Which games to rank, and how.
@@ -165,6 +165,7 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
         )?;
 
     let best = &entrants[scores[0].candidate];
+    let (model, play) = &best.prepared;
     let seen = &readings[best.reading];
     let best_log10 = scores[0].log10_likelihood();
     let ranking = Vec::from_iter(scores.iter().map(|score| ranked(&entrants[score.candidate], score, best_log10)));
@@ -173,8 +174,8 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
         ranking.iter().any(|game| game.method == Method::Sampled) || p.as_ref().is_some_and(|p| p.low > Some(0.0));
     let mut report = Identify {
         method: if is_sampled { Method::Sampled } else { Method::Exact },
-        over: describe_likelihood(evidence(seen), weighed_outputs, view, options),
-        assumptions: best.game.document.assumptions(&best.game.known),
+        over: describe_likelihood(evidence(seen), &best.game.noun(model), weighed_outputs, view, options),
+        assumptions: model.assumptions(&best.game.known, Some(play)),
         notes: reading_notes(seen).to_vec(),
         verdict: String::new(),
         n: evidence(seen).outputs().unwrap_or(0),
@@ -193,7 +194,7 @@ pub fn identify(recording: &Text, options: &IdentifyOptions, work: &Work) -> Res
 }
 
 /// In words, what the likelihoods are of.
-fn describe_likelihood(evidence: Evidence, weighed: u64, view: View, options: &IdentifyOptions) -> String {
+fn describe_likelihood(evidence: Evidence, noun: &Noun, weighed: u64, view: View, options: &IdentifyOptions) -> String {
     let n = evidence.outputs().unwrap_or(0);
     let games = match view {
         View::Default => "each game",
@@ -202,12 +203,17 @@ fn describe_likelihood(evidence: Evidence, weighed: u64, view: View, options: &I
     };
     match evidence {
         Evidence::Order(_) => format!(
-            "The chance of {} in {games}, {}, allowing for a mistake in one output in {}.",
-            if weighed < n { format!("the first {} outputs", grouped(weighed)) } else { counted(n, "output") },
+            "The games are ranked by the chance of {} in {games}, {}. About 1 {} in {} may be a mistake.",
+            if weighed < n {
+                format!("the first {}", noun.some(weighed))
+            } else {
+                format!("these {}", noun.counted(n))
+            },
             if options.anywhere { "from mid-game" } else { "from its start or from mid-game" },
+            noun.one,
             rough(1.0 / options.slip_rate)
         ),
-        _ => format!("The chance of these counts of {} in {games}.", counted(n, "output")),
+        _ => format!("The games are ranked by the chance of these counts of {} in {games}.", noun.counted(n)),
     }
 }
 

@@ -67,6 +67,7 @@ impl Game {
         };
         let mut basis = game.basis(
             &model,
+            Some(&play),
             if run.ending == Ending::Stopped || is_cut_short { Method::Partial } else { method },
             over,
             &work.spelling,

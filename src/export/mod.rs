@@ -91,7 +91,7 @@ impl Game {
         let names = headings.iter().take(MAX_NAMED).map(|name| format!("`{name}`"));
         let rest = (headings.len() > MAX_NAMED).then(|| format!("{} more", headings.len() - MAX_NAMED));
         let over = format!("The RAM that the model names: {}.", Vec::from_iter(names.chain(rest)).join(", "));
-        Ok(Export { basis: self.basis(&model, Method::Exact, over, &Spelling::default()), files })
+        Ok(Export { basis: self.basis(&model, None, Method::Exact, over, &Spelling::default()), files })
     }
 
     /// Checks files before any work is done for them. None may be one of this game's own, or among `inputs`.

@@ -23,7 +23,7 @@ fn counts(audit: &Audit) -> Option<Panel<'static>> {
     let series = |name: &str, value: fn(&Tail) -> f64| (name.to_owned(), audit.tails.values().map(value).collect());
     let expected = series("expected", |tail| tail.expected.as_ref().map_or(0.0, |mean| mean.value));
     let series = vec![expected, series("seen", |tail| tail.observed.to_f64())];
-    bars("How often each output came", audit.tails.keys().cloned().collect(), series, "")
+    bars(&format!("How often each {} came", audit.basis.noun.one), audit.tails.keys().cloned().collect(), series, "")
 }
 
 fn total(audit: &Audit) -> Option<Panel<'static>> {

@@ -179,7 +179,7 @@ fn chart(area: &Area, title: &str, columns: &[String], series: &[Series], unit: 
 }
 
 fn pairs(area: &Area, odds: &Odds) -> Drawn {
-    let area = titled(area, "What follows each output, in per cent")?;
+    let area = titled(area, &format!("What follows each {}, in per cent", odds.basis.noun.one))?;
     let followers = odds.followers();
     let size = followers.len().max(1) as i32;
     let (width, height) = area.dim_in_pixel();

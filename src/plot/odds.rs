@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{COLOURS, MAX_BARS, MAX_NAMED_BARS, Panel, Series, save};
 use crate::Error;
-use crate::report::{Comparison, Method, Odds, Quantity, Report};
+use crate::report::{Comparison, Method, Noun, Odds, Quantity, Report};
 
 impl Report {
     /// Draws odds or a comparison as an SVG file. No other report has a plot.
@@ -32,8 +32,8 @@ impl Odds {
             panels.push(Panel::Pairs(self));
         }
         let basis = &self.basis;
-        let mut caption = vec![format!("Model: {}", basis.provenance()), sureness(basis.method, &basis.over)];
-        caption.extend(self.beside.iter().map(|other| sureness(other.basis.method, &other.basis.over)));
+        let mut caption = vec![format!("Model: {}", basis.provenance()), method_line(basis.method, &basis.over)];
+        caption.extend(self.beside.iter().map(|other| method_line(other.basis.method, &other.basis.over)));
         caption.extend(self.check.iter().map(|check| format!("RNG: {}", check.text)));
         caption.extend(remarks(&basis.notes, &basis.assumptions));
         save(path.as_ref(), &basis.heading(), &caption, &panels)
@@ -71,7 +71,7 @@ impl Comparison {
             };
             let series: Vec<_> = likeliest(&games, 2 * COLOURS.len()).into_iter().map(line).collect();
             if !series.is_empty() {
-                panels.push(chart("The share of each output".to_owned(), "%", series));
+                panels.push(chart(format!("The share of each {}", self.games[0].basis.noun.one), "%", series));
             }
         }
         let is_one_game = self.games.windows(2).all(|pair| pair[0].basis.title == pair[1].basis.title);
@@ -84,13 +84,13 @@ impl Comparison {
         };
         let models: IndexSet<_> = self.games.iter().map(model).collect();
         let mut caption = Vec::from_iter(models);
-        caption.push(sureness(self.method, &self.over));
+        caption.push(method_line(self.method, &self.over));
         caption.extend(remarks(&self.notes, &self.assumptions));
         save(path.as_ref(), title, &caption, &panels)
     }
 }
 
-fn sureness(method: Method, over: &str) -> String {
+fn method_line(method: Method, over: &str) -> String {
     format!("{}: {over}", method.heading())
 }
 
@@ -126,13 +126,15 @@ fn shares(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
         (name.clone(), columns.iter().map(|output| percent(odds.frequencies.get(output))).collect())
     };
     let is_all = games.iter().all(|(_, odds)| odds.bias.len() <= MAX_BARS);
-    let title = if is_all { "The share of each output" } else { "The shares of the likeliest outputs" }.to_owned();
+    let Noun { one, many } = &games[0].1.basis.noun;
+    let title = if is_all { format!("The share of each {one}") } else { format!("The shares of the likeliest {many}") };
     Some(Panel::Chart { title, series: games.iter().map(bars).collect(), columns, unit: "%", has_lines: false })
 }
 
 fn pattern(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
     let pattern = games[0].1.pattern.as_ref()?;
-    let within = pattern.within.map_or("in a whole game".to_owned(), |outputs| format!("within {outputs} outputs"));
+    let noun = &games[0].1.basis.noun;
+    let within = pattern.within.map_or("in a whole game".to_owned(), |n| format!("within {}", noun.counted(n)));
     let bars = |(name, odds): &(String, &Odds)| {
         let chance = percent(odds.pattern.as_ref().map(|pattern| &pattern.chance));
         (name.clone(), vec![chance, 100.0 - chance])
@@ -145,9 +147,9 @@ fn pattern(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
 /// The distributions of the droughts and of the total.
 fn sums(games: &[(String, &Odds)]) -> Vec<Panel<'static>> {
     let first = games[0].1;
-    let n = games[0].1.n.unwrap_or(0);
+    let outputs = first.basis.noun.counted(first.n.unwrap_or(0));
     let droughts = first.droughts.as_ref().and_then(|droughts| {
-        let title = format!("Droughts of {} or more without {}, in {n} outputs", droughts.at_least, droughts.output);
+        let title = format!("Droughts of {} or more without {}, in {outputs}", droughts.at_least, droughts.output);
         histogram(title, games, |odds| {
             (0..)
                 .zip(odds.droughts.iter().flat_map(|droughts| &droughts.distribution))
@@ -155,7 +157,7 @@ fn sums(games: &[(String, &Odds)]) -> Vec<Panel<'static>> {
                 .collect()
         })
     });
-    let total = histogram(format!("The total worth of {n} outputs"), games, |odds| {
+    let total = histogram(format!("The total worth of {outputs}"), games, |odds| {
         let chances = odds.total.iter().filter(|total| total.sd.value > 0.0).flat_map(|total| &total.distribution);
         chances.filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value))).collect()
     });

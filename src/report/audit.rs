@@ -199,9 +199,9 @@ pub struct Correction {
     pub reason: String,
     /// The chance after it.
     pub p: Quantity,
-    /// Whether it was asked for, or is always made. If not, `p` is as it was before it.
+    /// If it was not asked for, when and how to ask. Its `p` is then as it was before it.
     #[serde(skip)]
-    pub(crate) is_applied: bool,
+    pub(crate) advice: Option<String>,
 }
 
 /// Whether a seed of the real generator matches a recording.

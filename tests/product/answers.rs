@@ -35,7 +35,7 @@ fn every_event_of_the_library_has_a_test_with_outside_evidence_or_an_assume() {
         let document = Document::parse(Source::new(&listing.name, text)).unwrap();
         let tests = document.tests().map(Result::unwrap).filter(|test| !test.name.starts_with("as the "));
         let played = Vec::from_iter(tests.flat_map(|test| test.play.steps));
-        let assumptions = document.assumptions(&[]).concat();
+        let assumptions = game(&listing.name).show().unwrap().basis.assumptions.concat();
         for event in document.events() {
             let is_tested = played.iter().any(|step| step.name() == event.name);
             if !is_tested && !assumptions.contains(&format!("`{}`", event.name)) {

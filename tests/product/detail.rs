@@ -68,6 +68,24 @@ fn many_assumptions_are_each_cut_to_a_sentence() {
 }
 
 #[test]
+fn an_assumption_is_shown_where_the_game_calls_what_it_is_for() {
+    let model = r#"output u1;
+        assume "Always."; assume "Of the helper." for helper; assume "Of the shortcut." for shortcut;
+        fn helper() -> u1 { return 1; }
+        event plain { emit 0; }
+        event helped { emit helper(); }
+        action wait cost 1 { helped(); }
+        action shortcut cost 2 { plain(); }"#;
+    let folder = Folder::new().with("game.luck", model);
+    let assumptions = |command: &str| folder.json(command)["assumptions"].to_string();
+    assert_eq!(assumptions("odds game.luck"), r#"["Always."]"#);
+    assert_eq!(assumptions("odds game.luck --event helped"), r#"["Always.","Of the helper."]"#);
+    assert_eq!(assumptions("run game.luck --events plain,shortcut"), r#"["Always.","Of the shortcut."]"#);
+    assert_eq!(assumptions("plan game.luck --pattern 1 --without shortcut"), r#"["Always.","Of the helper."]"#);
+    assert_eq!(assumptions("check game.luck"), r#"["Always.","Of the helper.","Of the shortcut."]"#);
+}
+
+#[test]
 fn repeats_are_folded() {
     let folder = folder();
     folder.assert_says("odds drops.luck --events kill*262,rest -n 5", 0, "from `kill * 262` and `rest`");
@@ -88,8 +106,9 @@ fn a_route_shows_its_outputs() {
 
     let model = "output u8; state n: u8; tick {} event barter { n += 1; emit n; }";
     let folder = Folder::new().with("game.luck", model);
-    folder.assert_says("plan game.luck --gap 2..3 --until n==5", 0, "2 2 barter * 5 1 2 3 4 5");
-    folder.assert_says("plan game.luck --gap 2..3 --until n==5 --full", 0, "8 2 barter 4 10 2 barter 5");
+    folder.assert_says("plan game.luck --gap 0..3 --until n==5", 0, "0 0 barter * 5 1 2 3 4 5");
+    folder.assert_says("plan game.luck --gap 0..3 --until n==5 --full", 0, "0 0 barter 4 0 0 barter 5");
+    folder.assert_says("plan game.luck --gap 2..3 --until n==5", 0, "8 2 barter 4 10 2 barter 5");
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn tables_come_from_a_rom_that_is_plausible() {
         }
     }
     let run = deal(with(game("fire-modern").set("start_score", "19"), &rom).unwrap());
-    assert!(run.outputs.iter().all(|who| who.to_string() == "BabyDK") && run.basis.assumptions.len() == 4);
+    assert!(run.outputs.iter().all(|who| who.to_string() == "BabyDK") && run.basis.assumptions.len() == 2);
     assert_refused(with(game("fire-modern"), &rom[..0xD3C00]), "too short to hold `hard_rom`");
     assert_refused(with(game("fire-modern"), &vec![0; 0xD4000]), "`easy_rom[0].speed`, at 0xD389F, would be 0");
     rom[0xD389C + 9 * 25] = 1;

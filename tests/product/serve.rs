@@ -105,7 +105,7 @@ fn an_answer_is_the_report_of_the_command_line() {
     let mut command = program();
     let printed = command.args(["odds", "mine.luck", "-n", "3", "--json"]).current_dir(&folder).output().unwrap();
     assert_eq!(answer["answer"]["report"], serde_json::from_slice::<Value>(&printed.stdout).unwrap());
-    assert_eq!(answer["answer"]["blocks"][0]["kind"], "table");
+    assert_eq!(answer["answer"]["blocks"][0]["topic"], "total");
 }
 
 #[test]

@@ -91,6 +91,11 @@ impl Folder {
         (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
+    /// The report of a command.
+    pub fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.command(line).arg("--json").output().unwrap().stdout).unwrap()
+    }
+
     #[track_caller]
     pub fn assert_says(&self, line: &str, status: i32, words: &str) {
         let (got, text) = self.ask(line);

@@ -1,4 +1,4 @@
-/** Whether answers come in full, with what means little for the game or the question. */
+/** Whether answers come in full, with the figures that are left out by default. */
 
 import { button } from "./dom";
 import { keep, load } from "./store";
@@ -19,7 +19,7 @@ export function detailButton(onChange: () => void): HTMLElement {
     apply();
     onChange();
   };
-  const toggle = button("", flip, { title: "Show or leave out what means little for this game or question" });
+  const toggle = button("", flip, { title: "Show or hide the extra figures, such as entropy and bias" });
   apply();
   return toggle;
 }

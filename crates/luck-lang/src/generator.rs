@@ -93,18 +93,11 @@ impl Model {
     }
 
     fn changed_by(&self, function: usize) -> BTreeSet<usize> {
-        let mut changed = BTreeSet::new();
-        let mut called = BTreeSet::new();
-        let mut waiting = Vec::from_iter(&self.functions[function].body);
-        while let Some(value) = waiting.pop() {
-            match &value.kind {
-                Kind::Call(callee, _) if called.insert(*callee) => waiting.extend(&self.functions[*callee].body),
-                Kind::Assign { sides, .. } => changed.extend(variable_of(&sides[0])),
-                _ => {}
-            }
-            waiting.extend(value.children());
-        }
-        changed
+        let assigned = |expression: &Expr| match &expression.kind {
+            Kind::Assign { sides, .. } => variable_of(&sides[0]),
+            _ => None,
+        };
+        self.reachable_from([&self.functions[function]]).into_iter().filter_map(assigned).collect()
     }
 }
 

@@ -26,6 +26,7 @@ pub mod passes;
 mod pattern;
 mod play;
 mod processor;
+mod reach;
 mod routine;
 mod setting;
 mod sight;

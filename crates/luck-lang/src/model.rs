@@ -157,14 +157,6 @@ impl Document {
         &self.file.doc
     }
 
-    /// What the model says that nobody has confirmed, but for what only stands in for params and generators that are `known`.
-    pub fn assumptions(&self, known: &[String]) -> Vec<String> {
-        let is_open = |assumption: &&ast::Assumption| {
-            assumption.about.is_empty() || assumption.about.iter().any(|name| !known.contains(&name.text))
-        };
-        self.file.assumptions.iter().filter(is_open).map(|assumption| assumption.text.clone()).collect()
-    }
-
     /// The variants, as declared.
     pub fn variants(&self) -> Vec<Entry> {
         let entry = |variant: &ast::Variant| Entry { name: variant.name.text.clone(), doc: variant.doc.clone() };

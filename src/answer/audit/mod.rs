@@ -10,8 +10,7 @@ use super::sheet::cell;
 use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, decimal, either, factor, grouped, percent, probability};
 use crate::report::{
-    Audit, AuditedRun, Basis, Correction, Finding, Method, Noun, Power, Quantity, Reproduction, Rival, Slip, SlipKind,
-    Tail,
+    Audit, AuditedRun, Basis, Finding, Method, Noun, Power, Quantity, Reproduction, Rival, Slip, SlipKind, Tail,
 };
 
 /// The most mistakes that are spelt out.
@@ -78,14 +77,14 @@ fn lines(page: &mut Page, lines: impl IntoIterator<Item = (&'static str, String)
     page.blank();
 }
 
-impl std::fmt::Display for Slip {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let position = self.position;
+impl Slip {
+    pub(in crate::answer) fn describe(&self, noun: &Noun) -> String {
+        let place = format!("{} {}", noun.one, self.position);
         let written = self.written.as_deref().unwrap_or_default();
         match (self.kind, &self.dealt) {
-            (SlipKind::Wrong, Some(dealt)) => write!(f, "output {position} was {dealt}, not {written}"),
-            (_, Some(dealt)) => write!(f, "{dealt} is missing before output {position}"),
-            _ => write!(f, "output {position}, the {written}, is extra"),
+            (SlipKind::Wrong, Some(dealt)) => format!("{place} was {dealt}, not {written}"),
+            (_, Some(dealt)) => format!("{dealt} is missing before {place}"),
+            _ => format!("{place}, the {written}, is extra"),
         }
     }
 }
@@ -134,7 +133,7 @@ impl Audit {
         if !self.families.is_empty() && page.shows_extra("the p-value of each family of tests") {
             table(page, &["family", "tests", "p-value"], 1, families);
         }
-        let applied = Vec::from_iter(self.corrections.iter().filter(|correction| correction.is_applied));
+        let applied = Vec::from_iter(self.corrections.iter().filter(|correction| correction.advice.is_none()));
         let only_correction = if let [only] = applied[..] {
             // A sampled family allows for its own tests by ranking the run among fair games.
             let kind = if self.basis.method == Method::Exact { "weighted Bonferroni correction" } else { "correction" };
@@ -152,17 +151,7 @@ impl Audit {
         if !matches!(self.finding, Finding::Unusual | Finding::VeryUnusual) {
             return None;
         }
-        let advice = |correction: &Correction| {
-            self.basis.spell(match correction.name.as_str() {
-                "runs" => message!("If this run is the most striking of several, add {}.", Setting::OutOf),
-                _ => message!(
-                    "If this stretch was picked because it looked odd, add {}. If it was ended for that reason, add {}.",
-                    Setting::PickedFrom,
-                    Setting::Stopped
-                ),
-            })
-        };
-        let advice = Vec::from_iter(self.corrections.iter().filter(|correction| !correction.is_applied).map(advice));
+        let advice = Vec::from_iter(self.corrections.iter().filter_map(|correction| correction.advice.as_deref()));
         (!advice.is_empty()).then(|| ("Caution", advice.join(" ")))
     }
 
@@ -189,7 +178,7 @@ impl Audit {
             )
         });
         let slips = self.errors.map(|errors| {
-            let some: Vec<_> = self.slips.iter().take(MAX_SLIPS).map(Slip::to_string).collect();
+            let some: Vec<_> = self.slips.iter().take(MAX_SLIPS).map(|slip| slip.describe(&self.basis.noun)).collect();
             let fewest = if self.min_errors.is_some() { ", and no fewer would" } else { "" };
             let way = match some.len() {
                 0 => String::new(),

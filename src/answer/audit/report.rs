@@ -86,7 +86,9 @@ impl Audit {
     fn recording(&self) -> String {
         let output = |(text, position): (&String, usize)| match self.slips.iter().find(|slip| slip.position == position)
         {
-            Some(slip) => format!("<mark title=\"{}\">{}</mark> ", escaped(&slip.to_string()), escaped(text)),
+            Some(slip) => {
+                format!("<mark title=\"{}\">{}</mark> ", escaped(&slip.describe(&self.basis.noun)), escaped(text))
+            }
             None => escaped(text) + " ",
         };
         let outputs: String = self.written.iter().zip(1..).map(output).collect();

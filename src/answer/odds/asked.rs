@@ -70,6 +70,7 @@ pub fn total(page: &mut Page, Total { mean, sd, quantiles, distribution, .. }: &
     page.set_topic(Topic::Total);
     let chances = distribution.iter().filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value)));
     histogram(page, "Total", "total", chances.collect(), quantiles);
+    page.set_topic(Topic::Total);
 }
 
 /// `figure` is what the heading stands for, within a sentence.

@@ -96,9 +96,9 @@ impl Answer for Comparison {
         let is_across = self.swept.is_empty() && games.len() <= MAX_GAME_COLUMNS;
         let (mut figures, left_out) = figures(&games, if is_across { MAX_OUTPUT_ROWS } else { MAX_OUTPUT_COLUMNS });
         if games.iter().any(|odds| odds.conflict.is_some()) {
-            let conflicts = games
-                .iter()
-                .map(|odds| cell(odds.conflict.as_ref().map(|conflict| format!("output {}", conflict.position))));
+            let conflicts = games.iter().map(|odds| {
+                cell(odds.conflict.as_ref().map(|conflict| format!("{} {}", odds.basis.noun.one, conflict.position)))
+            });
             figures.push(("Impossible at".to_owned(), conflicts.collect()));
         }
         if is_across {
@@ -125,7 +125,7 @@ impl Answer for Comparison {
             page.line(Plain, self.games[0].basis.spell(message!("{} has the shares of the {outputs}.", Setting::Csv)));
         }
         page.blank();
-        page.sureness(self.method, &self.over, &self.notes, &self.assumptions)
+        page.basis_from(self.method, &self.over, &self.notes, &self.assumptions)
     }
 
     fn sheet(&self) -> Sheet {

@@ -8,7 +8,7 @@ use super::page::Tone::{Bad, Quiet, Strong};
 use super::page::Topic;
 use super::sheet::cell;
 use super::{Answer, Detail, Page, Sheet, Status};
-use crate::report::{Odds, Quantity};
+use crate::report::{Odds, Quantity, Total};
 
 impl Answer for Odds {
     fn status(&self) -> Status {
@@ -41,10 +41,15 @@ impl Answer for Odds {
         if is_survey && !detail.fields.is_empty() {
             survey::picked_fields(&mut page, self);
         } else if is_survey {
-            survey::shares(&mut page, self);
-            match self.total.as_ref().filter(|total| total.sd.value != 0.0 || total.mean.value != 0.0) {
-                Some(total) if self.n > Some(1) => asked::total(&mut page, total),
-                _ => survey::pairs(&mut page, self),
+            let has_worth = |total: &&Total| total.sd.value != 0.0 || total.mean.value != 0.0;
+            if let Some(total) = self.total.as_ref().filter(has_worth)
+                && self.n > Some(1)
+            {
+                asked::total(&mut page, total);
+                survey::shares(&mut page, self);
+            } else {
+                survey::shares(&mut page, self);
+                survey::pairs(&mut page, self);
             }
             survey::waits(&mut page, self);
             survey::never(&mut page, self);

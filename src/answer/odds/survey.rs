@@ -190,11 +190,10 @@ fn describe(Never { sequences, once, again, period, .. }: &Never, noun: &Noun) -
             let again: Vec<_> =
                 again[head..].iter().copied().chain(again[..head].iter().map(|start| start + period)).collect();
             let opening = &starts[..once.len() + head];
-            let opening = if opening.is_empty() { String::new() } else { format!("{}, nor ", stretches(opening)) };
             let later: Vec<_> = again.iter().map(|start| start + period).collect();
-            let is_one_stretch = later.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-            let later = if is_one_stretch { format!(", {}", stretches(&later)) } else { ",".to_owned() };
-            format!("{what} {place} {}{}{later} and so on every {period} {many}", opening, stretches(&again))
+            let runs = [opening, &again, &later].into_iter().flat_map(|starts| starts.chunk_by(|a, b| a + 1 == *b));
+            let listed = Vec::from_iter(runs.map(stretch)).join(", ");
+            format!("{what} {place} {listed} and so on, every {period} {many}")
         }
     }
 }

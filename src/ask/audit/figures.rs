@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use luck_analysis::Amount;
 use luck_analysis::audit::{self, Dealt, Findings, Likelihood, Question, Statistic, Test};
 use luck_formats::Recording;
-use luck_lang::{Model, Setting, Sight, message};
+use luck_lang::{Message, Model, Setting, Sight, message};
 
 use crate::ask::{conflict, output, seeds, slip};
 use crate::report::wording::{counted, grouped};
@@ -60,7 +60,7 @@ pub(super) fn report(
         (0..recording.sights.len().min(MAX_WRITTEN_OUTPUTS)).map(|at| recording.word(at).to_owned()).collect()
     };
     Audit {
-        basis: game.basis(model, Method::Exact, String::new(), spelling),
+        basis: game.basis(model, Some(question.subject.play), Method::Exact, String::new(), spelling),
         verdict: String::new(),
         finding: Finding::Undecided,
         cheat: game.cheat(model),
@@ -174,19 +174,24 @@ fn corrections(
         Some(runs) => format!("picking the most striking of {}", counted(runs, "run")),
         None => spelling.phrase(&message!("picking a run: not applied ({})", Setting::OutOf)),
     };
-    let steps = [
-        ("tests", format!("the {} made", counted(tests, "test")), tested, true),
-        ("stretch", stretch, once, selection.picked_from.is_some() || selection.is_stopped),
-        ("runs", runs, any, selection.out_of.is_some()),
-    ];
-    steps
-        .map(|(name, reason, p, is_applied)| Correction {
-            name: name.to_owned(),
-            reason,
-            p: Quantity::new(&p),
-            is_applied,
-        })
-        .into()
+    let stretch_advice = message!(
+        "If this stretch was picked because it looked odd, add {}. If it was ended for that reason, add {}.",
+        Setting::PickedFrom,
+        Setting::Stopped
+    );
+    let runs_advice = message!("If this run is the most striking of several, add {}.", Setting::OutOf);
+    let correction = |name: &str, reason, p, advice: Option<Message>| Correction {
+        name: name.to_owned(),
+        reason,
+        p: Quantity::new(p),
+        advice: advice.map(|advice| spelling.sentence(&advice)),
+    };
+    let is_picked = selection.picked_from.is_some() || selection.is_stopped;
+    vec![
+        correction("tests", format!("the {} made", counted(tests, "test")), &tested, None),
+        correction("stretch", stretch, &once, (!is_picked).then_some(stretch_advice)),
+        correction("runs", runs, &any, selection.out_of.is_none().then_some(runs_advice)),
+    ]
 }
 
 /// A class of outputs, which narrows one cell, as a recording would have it.

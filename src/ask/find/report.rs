@@ -27,6 +27,7 @@ impl CheckedQuery {
         let method = if is_whole { Method::Exact } else { Method::Partial };
         let mut basis = self.game.basis(
             model,
+            Some(&self.play),
             method,
             format!("{}{}", self.searched_over(&found.method), how(&found.method, model)),
             &work.spelling,
@@ -88,28 +89,22 @@ impl CheckedQuery {
             && found.distinct == 0
             && found.shortfall.is_none();
         found.shortfall = found.shortfall.or(is_unproved.then_some(Shortfall::Unfinished));
+        let noun = self.game.noun(&self.model);
+        let any_point = format!("The recording may start at any point of a game{}.", self.conditions(&found.method));
         let over = match &found.method {
             find::Method::Scan { outputs, is_whole_game } => {
                 let all = if *is_whole_game { ", after which it repeats or has ended" } else { "" };
-                let outputs = self.game.noun(&self.model).some(outputs);
-                format!("The first {outputs} of one game{all}{}.", self.conditions(&found.method))
-            }
-            find::Method::States { variables, settling: 0 } => {
-                format!(
-                    "Any point of a game{}. The search is over all values of {} there.",
-                    self.conditions(&found.method),
-                    names(variables)
-                )
+                let outputs = noun.some(outputs);
+                format!("The search covered the first {outputs} of one game{all}{}.", self.conditions(&found.method))
             }
             find::Method::States { variables, settling } => {
-                format!(
-                    "Any point of a game{}. The search is over all values of {} there, with the rest of the state as the \
-                     first {settling} outputs leave it.",
-                    self.conditions(&found.method),
-                    names(variables)
-                )
+                let rest = match settling {
+                    0 => String::new(),
+                    _ => format!(" The first {} set the rest of the state.", noun.some(settling)),
+                };
+                format!("{any_point} Every value of {} at that point was tried.{rest}", names(variables))
             }
-            _ => format!("Any point of a game{}.", self.conditions(&found.method)),
+            _ => any_point,
         };
         let mut report = Find { anywhere: true, seeds: Vec::new(), ..self.report(search, found, 1.0, work) };
         report.basis.over = over;
@@ -150,7 +145,9 @@ impl CheckedQuery {
             let seeds = error.note.clone().map(|seeds| message!(", {}", seeds)).unwrap_or_default();
             work.spelling.phrase(&message!("{place}{}{}.", error.message.clone(), seeds))
         };
-        let narrow = "To narrow it down, record more outputs, allow fewer mistakes, or narrow the seeds or gaps.";
+        let outputs = self.game.noun(&self.model).many;
+        let narrow =
+            format!("To narrow it down, record more {outputs}, allow fewer mistakes, or narrow the seeds or gaps.");
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
             Shortfall::Unfinished => None,
             Shortfall::Crowded(Some(about)) => {
@@ -200,9 +197,9 @@ impl CheckedQuery {
 
     fn searched_over(&self, method: &find::Method) -> String {
         let stretch = if self.outputs > 0 && self.recording.is_none() {
-            format!("The first {} of a game", self.game.noun(&self.model).some(self.outputs))
+            format!("The search covered the first {} of a game", self.game.noun(&self.model).some(self.outputs))
         } else {
-            "A game from its start".to_owned()
+            "The search covered games from their start".to_owned()
         };
         format!("{stretch}{}.", self.conditions(method))
     }

@@ -143,7 +143,7 @@ impl Game {
             let has_dice = found.sources.has_dice || found.sources.has_noise;
             let is_real = if has_generator { found.dice != Dice::Ideal } else { !has_dice };
             let over = words::over(question, found, has_generator, &self.noun(&model));
-            let basis = self.basis(&model, method, over, &work.spelling);
+            let basis = self.basis(&model, Some(&play), method, over, &work.spelling);
             let mut report = Odds::blank(basis, found.outputs, is_real);
             report.basis.notes.extend(words::notes(question, found, work));
             report.basis.notes.extend(reading.after.iter().flat_map(|recording| recording.notes.clone()));

@@ -81,7 +81,8 @@ impl Game {
         let found = plan(&question, &work.resources)?;
 
         let method = if found.limit.is_some() { Method::Partial } else { Method::Exact };
-        let mut basis = game.basis(&model, method, words::over(&question, options, &found), &work.spelling);
+        let mut basis =
+            game.basis(&model, Some(&play), method, words::over(&question, options, &found), &work.spelling);
         basis.notes.extend(words::notes(&question, &found, work));
         let Found { seeds, route, limit, states, .. } = found;
         let steps = route.as_ref().map(|route| steps(&model, &play, route)).unwrap_or_default();

@@ -107,7 +107,7 @@ impl Game {
             options,
             comparison: &comparison,
         };
-        let mut basis = self.basis(&model, method, coverage.over(), &work.spelling);
+        let mut basis = self.basis(&model, Some(&play), method, coverage.over(), &work.spelling);
         basis.notes.extend(coverage.notes(odds.as_ref(), no_odds, rival.as_ref(), work));
         if difference.is_none() && !comparison.is_unfinished {
             let idle =

@@ -195,10 +195,11 @@ function total(workspace: Workspace, about: About): Part {
       const points = chances.map(([total, { value }]): charts.Point => [Number(total), value]);
       const chart = charts.distribution(points, "Total worth", report.total?.mean);
       const from = all.findIndex((block) => isAbout(block, "total"));
+      const to = all.findLastIndex((block) => isAbout(block, "total"));
       return [
         news(report),
         points.length > 0 && figure(`The total of ${report.n} outputs`, report, chart),
-        withTablesFolded(withoutNews(all.slice(Math.max(from, 0))), "Table"),
+        withTablesFolded(withoutNews(from < 0 ? all : all.slice(from, to + 1)), "Table"),
       ];
     },
   }).with(row(n));

@@ -2,7 +2,7 @@
 
 use super::{Checker, Expect, Frame, check_all};
 use crate::hir::Expr;
-use crate::syntax::ast::{self, FunctionKind, GlobalKind};
+use crate::syntax::ast::{self, GlobalKind};
 use crate::{Int, Interval, Param, Placement, RomTable, Type, Unmet, limits};
 
 impl Checker<'_> {
@@ -79,11 +79,12 @@ impl Checker<'_> {
     pub(super) fn check_assumptions(&mut self) {
         let file = self.file;
         let params = file.globals.iter().filter(|global| global.kind == GlobalKind::Param).map(|param| &param.name);
-        let generators = file.functions.iter().filter(|function| function.kind == FunctionKind::Random);
-        let known: Vec<_> = params.chain(generators.map(|function| &function.name)).map(|name| &*name.text).collect();
+        let functions = file.functions.iter().map(|function| &function.name);
+        let known: Vec<_> = params.chain(functions).map(|name| &*name.text).collect();
         for name in file.assumptions.iter().flat_map(|assumption| &assumption.about) {
             if !known.contains(&&*name.text) {
-                let error = self.error(name.span, format!("there is no param or `random fn` `{}`", name.text));
+                let error =
+                    self.error(name.span, format!("there is no param, function, event or action `{}`", name.text));
                 self.report(self.unknown(error, &name.text, known.iter().copied()));
             }
         }

@@ -1,0 +1,60 @@
+//! What may run: the functions that some code calls, directly or not, and the assumptions that bear on them.
+
+use std::collections::BTreeSet;
+
+use crate::hir::{Expr, Function, Kind};
+use crate::syntax::ast::{Assumption, FunctionKind};
+use crate::{Model, Play};
+
+impl Model {
+    /// Every expression that may run when the functions in `roots` do.
+    pub(crate) fn reachable_from<'m>(&'m self, roots: impl IntoIterator<Item = &'m Function>) -> Vec<&'m Expr> {
+        let mut reached = Vec::new();
+        let mut called = BTreeSet::new();
+        let mut waiting = Vec::from_iter(roots.into_iter().flat_map(|function| &function.body));
+        while let Some(expression) = waiting.pop() {
+            if let Kind::Call(callee, _) = expression.kind
+                && called.insert(callee)
+            {
+                waiting.extend(&self.functions[callee].body);
+            }
+            waiting.extend(expression.children());
+            reached.push(expression);
+        }
+        reached
+    }
+
+    /// The indices of the functions that may run in a play.
+    fn functions_in(&self, play: &Play) -> BTreeSet<usize> {
+        let moves = play.menu.as_ref().map_or(&play.steps, |menu| &menu.moves);
+        let mut used = BTreeSet::from_iter(moves.iter().map(|step| step.function));
+        used.extend(self.document.first(FunctionKind::Start));
+        used.extend(self.document.first(FunctionKind::Tick));
+        let queries = [&play.condition, &play.objective].into_iter().flatten().map(|query| &*query.function);
+        let roots = used.iter().map(|&index| &self.functions[index]).chain(&self.initialisers).chain(queries);
+        for expression in self.reachable_from(roots) {
+            if let Kind::Call(callee, _) = expression.kind {
+                used.insert(callee);
+            }
+        }
+        used
+    }
+
+    /// What the model says that nobody has confirmed.
+    ///
+    /// An assumption is left out if each name that it is `for` has been `supplied` from the real game, or is a function
+    /// that `play` never calls.
+    pub fn assumptions(&self, supplied: &[String], play: Option<&Play>) -> Vec<String> {
+        let file = &self.document.file;
+        let mut settled = BTreeSet::from_iter(supplied);
+        if let Some(play) = play {
+            let used = self.functions_in(play);
+            let unused = (0..file.functions.len()).filter(|index| !used.contains(index));
+            settled.extend(unused.map(|index| &file.functions[index].name.text));
+        }
+        let bears = |assumption: &&Assumption| {
+            assumption.about.is_empty() || assumption.about.iter().any(|name| !settled.contains(&name.text))
+        };
+        file.assumptions.iter().filter(bears).map(|assumption| assumption.text.clone()).collect()
+    }
+}
