@@ -31,7 +31,7 @@ pub fn headlines(odds: &Odds) -> Vec<Headline<'_>> {
     let worth = odds.worth.as_ref();
     let total = odds.total.as_ref();
     let mut all = present(&[
-        ("repeat", "Repeats", true, odds.repeat.as_ref()),
+        ("repeat", "Same twice", true, odds.repeat.as_ref()),
         ("worth.mean", "Worth", false, worth.map(|worth| &worth.mean)),
         ("worth.sd", "Worth sd", false, worth.map(|worth| &worth.sd)),
         ("total.mean", "Total", false, total.map(|total| &total.mean)),

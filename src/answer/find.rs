@@ -52,7 +52,7 @@ impl Answer for Find {
         }
         if self.distinct.to_i128() != Some(1) {
             for (name, known) in &self.known {
-                if !is_unknown(known) || page.shows_extra("a line for each seed that has no known bit") {
+                if !is_unknown(known) || page.shows_extra("the variables of which no bit is known") {
                     page.paragraph((Quiet, "Known:   "), &known_bits(name, known));
                 }
             }
@@ -62,10 +62,12 @@ impl Answer for Find {
             let text = format!("About {more} more {} would likely settle it.", self.basis.noun.after(&more));
             page.paragraph((Quiet, "More:    "), &text);
         } else if let Some(outputs) = self.alike_for {
-            let text = format!(
-                "The matches that were sampled agree on the next {}, so recording those will not tell them apart.",
-                self.basis.noun.counted(outputs)
-            );
+            let next = self.basis.noun.counted(outputs);
+            let text = if self.distinct.to_string() == self.matches.len().to_string() {
+                format!("All of these give the same next {next}, so any of them will do for that long.")
+            } else {
+                format!("A sample of the matches all give the same next {next}, so recording those will not help.")
+            };
             page.paragraph((Quiet, "More:    "), &text);
         }
         if let Some(chance) = self.accident.filter(|_| self.has_seeds) {
@@ -182,12 +184,12 @@ fn hints(page: &mut Page, hints: &[Hint]) {
             .accident
             .filter(|&chance| chance >= 0.01)
             .map(|chance| format!(", but so would an unrelated recording {}", how_often(chance)));
-        page.paragraph((Good, "Fits:    "), &format!("with {}{}", hint.words, cell(doubt)));
+        page.paragraph((Good, "Try:     "), &format!("{}, which finds a match{}", hint.words, cell(doubt)));
     }
-    for (label, fits) in [("No fit:  ", Some(false)), ("Untried: ", None)] {
+    for (label, fits, outcome) in [("Tried:   ", Some(false), ", with no match"), ("Untried: ", None, "")] {
         let changes: Vec<_> = hints.iter().filter(|hint| hint.fits == fits).map(|hint| hint.words.as_str()).collect();
         if !changes.is_empty() {
-            page.paragraph((Quiet, label), &changes.join(", "));
+            page.paragraph((Quiet, label), &(changes.join(", ") + outcome));
         }
     }
 }
@@ -210,7 +212,7 @@ fn deed(found: &Find, is_plural: bool) -> String {
     let verb = if is_plural { "match" } else { "matches" };
     let mut deed = match (found.anywhere, found.recorded) {
         (true, _) if found.solver == Solver::Walk => format!("{verb} {outputs}"),
-        (true, _) => format!("can follow {outputs}"),
+        (true, _) => format!("{} possible after {outputs}", if is_plural { "are" } else { "is" }),
         (false, true) if !found.has_seeds => format!("can give {outputs}"),
         (false, false) if !found.has_seeds => "can match".to_owned(),
         (false, true) => format!("{verb} {outputs}"),
@@ -310,7 +312,10 @@ fn is_unknown(known: &Known) -> bool {
 }
 
 fn known_bits(name: &str, known: &Known) -> String {
-    if is_unknown(known) { format!("no bit of {name}") } else { format!("{name} & {} = {}", known.mask, known.value) }
+    if is_unknown(known) {
+        return format!("no bit of {name}");
+    }
+    format!("in every match, the bits {} of {name} are {}", known.mask, known.value)
 }
 
 /// One line for a terminal, on a recording that is being followed.
@@ -328,6 +333,10 @@ pub fn in_brief(found: Option<&Find>, detail: &Detail) -> String {
         (_, Some(0)) => line.put(Bad, format!("No {noun} is left. `undo` takes that {} back.", found.basis.noun.one)),
         _ if has_nothing_to_find(found) => line.put(Strong, "It fits. This game has no seed to find."),
         _ if found.count_is_bound => line.put(Strong, format!("At most {} left.", counted(&found.distinct, noun))),
+        _ if found.count != found.distinct => {
+            let distinct = grouped(&found.distinct);
+            line.put(Strong, format!("{} left ({distinct} distinct).", counted(&found.count, noun)));
+        }
         _ => line.put(Strong, format!("{} left.", counted(&found.distinct, noun))),
     }
     if let ([seeds], Some(1)) = (&found.seeds[..], found.distinct.to_i128())

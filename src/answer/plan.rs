@@ -61,7 +61,7 @@ fn rows_of<'s>(page: &mut Page, steps: &'s [Step]) -> Vec<&'s [Step]> {
     let is_repeat = |a: &Step, b: &Step| a.gap == Some(0) && b.gap == Some(0) && a.action == b.action;
     let mut rows = Vec::new();
     for run in steps.chunk_by(is_repeat) {
-        if run.len() >= MIN_FOLDED_EVENTS && !page.shows_extra("each repeat") {
+        if run.len() >= MIN_FOLDED_EVENTS && !page.shows_extra("a row for each repeated step") {
             rows.push(run);
         } else {
             rows.extend(run.chunks(1));

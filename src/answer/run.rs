@@ -27,7 +27,7 @@ fn columns(outputs: &[Value]) -> (Vec<&str>, impl Iterator<Item = Vec<String>>) 
 pub fn folded(page: &mut Page, outputs: &[Value]) -> Vec<String> {
     let written = Vec::from_iter(outputs.iter().map(|output| page.detail.narrowed(output).to_string()));
     let runs = Vec::from_iter(written.chunk_by(|a, b| a == b));
-    if runs.iter().all(|run| run.len() < MIN_FOLDED_RUN) || page.shows_extra("each repeat") {
+    if runs.iter().all(|run| run.len() < MIN_FOLDED_RUN) || page.shows_extra("the repeats that were folded") {
         return written;
     }
     let fold =

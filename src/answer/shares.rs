@@ -42,7 +42,7 @@ pub fn table(page: &mut Page, heading: &str, frequencies: &IndexMap<String, Quan
         shown.iter().all(|(_, share)| share.exact.as_ref().is_some_and(|exact| exact.len() <= FRACTION));
     let most = shown.iter().map(|(_, share)| share.value).fold(0.0, f64::max);
     let decimals = if coming().all(|share| bias(share).abs() < 0.001) { 4 } else { 2 };
-    let has_bias = are_nearly_equal(frequencies) || page.shows_extra("the bias against equal odds");
+    let has_bias = are_nearly_equal(frequencies) || page.shows_extra("how far each share is from an even split");
     let row = |&(output, share): &(&String, &Quantity)| {
         let Some(bias) = Some(bias(share)).filter(|_| share.value > 0.0) else {
             let verdict = match share.high {

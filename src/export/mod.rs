@@ -90,7 +90,7 @@ impl Game {
         const MAX_NAMED: usize = 12;
         let names = headings.iter().take(MAX_NAMED).map(|name| format!("`{name}`"));
         let rest = (headings.len() > MAX_NAMED).then(|| format!("{} more", headings.len() - MAX_NAMED));
-        let over = format!("The RAM that the model names: {}.", Vec::from_iter(names.chain(rest)).join(", "));
+        let over = format!("It reads these variables from RAM: {}.", Vec::from_iter(names.chain(rest)).join(", "));
         Ok(Export { basis: self.basis(&model, None, Method::Exact, over, &Spelling::default()), files })
     }
 

@@ -174,3 +174,11 @@ fn a_search_says_which_gaps_it_assumed() {
     let game = game("output u4; seed x: u4; tick { x += 1; } gap 3; event e { emit x; }").gaps("1");
     assert!(find(&game, "1 4").basis.over.contains("then 3 ticks before each later event"));
 }
+
+#[test]
+fn allowing_a_mistake_makes_a_coincidence_no_rarer() {
+    let game = game("tetris-tap");
+    let whole = find(&game, "TIJOSTZIJSLZIJSLTOZJSLTO");
+    let miscopied = crate::support::find(&game, "TIJOSTZIJSLZJSLTOZJSLTO", |options| options.errors = 1);
+    assert!(miscopied.accident > whole.accident, "{:?} {:?}", miscopied.accident, whole.accident);
+}

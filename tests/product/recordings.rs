@@ -128,7 +128,7 @@ fn an_output_of_another_event_is_named_as_that() {
     ] {
         folder.assert_says(question, 2, "`Rod` is an output of the event `blaze`, and not of `barter`");
     }
-    folder.assert_says("audit game.luck --counts Pearl=4,Other=6", 0, "The first 10 barters");
+    folder.assert_says("audit game.luck --counts Pearl=4,Other=6", 0, "the first 10 barters");
     folder.assert_says("identify Pearl=4 game.luck", 2, "give it with -n");
     folder.assert_says("audit game.luck Pearl,Never", 1, "Impossible");
 }

@@ -129,7 +129,7 @@ impl Audit {
             self.runs.iter().take(MAX_ROWS).map(AuditedRun::row),
         );
         table(page, &["test", "seen", "expected", "z", "P(at most)", "P(at least)"], 1, self.tests());
-        table(page, &["variant", "chance of this run, against the model"], 2, self.variants.iter().map(variant));
+        table(page, &["variant", "chance of this run, compared with the model"], 2, self.variants.iter().map(variant));
         if !self.families.is_empty() && page.shows_extra("the p-value of each family of tests") {
             table(page, &["family", "tests", "p-value"], 1, families);
         }
@@ -213,7 +213,7 @@ impl Audit {
         rows.extend(some(&self.pairs, 3, |pair| pair.replacen(' ', " then ", 1)));
         rows.extend(self.repeats.iter().map(|tail| tail.row("repeats".to_owned())));
         rows.extend(some(&self.droughts, 2, |output| format!("longest drought of {output}")));
-        rows.extend(self.total.iter().map(|tail| tail.row("total".to_owned())));
+        rows.extend(self.total.iter().map(|tail| tail.row("total worth".to_owned())));
         rows
     }
 }

@@ -17,8 +17,9 @@ const METHOD: [&str; 6] = [
      from the model's own Markov chain or from simulated games, so outputs that depend on each other are never treated as \
      independent.",
     "The tests are grouped into families, such as counts and droughts. In an exact family, the smallest p-value gets a Bonferroni \
-     correction for the number of tests. A sampled family is ranked among simulated fair games. A further Bonferroni correction \
-     covers the number of families, and gives half its weight to the variants if their likelihood ratios are exact.",
+     correction for the number of tests. A sampled family is ranked among simulated fair games. A second Bonferroni \
+     correction allows for testing several families. If the tests for known cheats are exact, they get half of the allowed \
+     false alarms, and the other families share the rest.",
     "A likelihood ratio of x in favour of a cheat counts as a p-value of 1/x, with a Bonferroni correction for the number of cheats \
      tried.",
     "The final p-value is an upper bound on the chance that a fair game would look this unusual. It is not the chance that this game \

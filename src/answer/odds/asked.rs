@@ -26,7 +26,7 @@ pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) 
         let per = if n.is_some() { "on average".to_owned() } else { format!("per {} in the long run", noun.one) };
         page.paragraph(
             (Quiet, "Matches: "),
-            &format!("{} {per}, counting those that overlap", figure(matches, decimal)),
+            &format!("{} {per}, counting each {} that completes the pattern", figure(matches, decimal), noun.one),
         );
     }
     match (ever, wait) {

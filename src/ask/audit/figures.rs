@@ -175,7 +175,7 @@ fn corrections(
         None => spelling.phrase(&message!("picking a run: not applied ({})", Setting::OutOf)),
     };
     let stretch_advice = message!(
-        "If this stretch was picked because it looked odd, add {}. If it was ended for that reason, add {}.",
+        "If this stretch was picked because it looked odd, add {}. If play or counting stopped because of the luck so far, add {}.",
         Setting::PickedFrom,
         Setting::Stopped
     );

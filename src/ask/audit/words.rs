@@ -154,8 +154,8 @@ fn over(report: &Audit, Question { subject, evidence, .. }: Question, findings: 
     let noun = &report.basis.noun;
     let outputs = evidence.outputs().map_or(noun.many.clone(), |n| noun.counted(n));
     let stretch = match subject.start {
-        Start::First => format!("The first {outputs}"),
-        _ => format!("Any {outputs} in a row"),
+        Start::First => format!("the first {outputs}"),
+        _ => format!("any {outputs} in a row"),
     };
     let steps = describe_source(play, noun);
     let has_generator = findings.generators != Generators::Absent;
@@ -171,7 +171,7 @@ fn over(report: &Audit, Question { subject, evidence, .. }: Question, findings: 
     let seeds = seeds.map(|((seed, choice), _)| describe_seed(seed, choice.as_ref(), None));
     let conditions = list(dice.map(str::to_owned).into_iter().chain(seeds).chain(describe_gaps(play)));
     let conditions = if conditions.is_empty() { conditions } else { format!(", with {conditions}") };
-    format!("{stretch}{steps} in a {}{conditions}.", game_noun(report))
+    format!("The tests are against {stretch}{steps} in a {}{conditions}.", game_noun(report))
 }
 
 fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
@@ -225,7 +225,7 @@ fn verdict(report: &Audit, question: Question, findings: &Findings) -> String {
         ratios.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, log10)| log10 >= TELLING_LOG10_RATIO)
         && matches!(report.finding, Finding::Unusual | Finding::VeryUnusual)
     {
-        sentences.push(format!("The variant `{name}` explains it {} times as well.", factor(log10)));
+        sentences.push(format!("This result is {} times more likely in the variant `{name}`.", factor(log10)));
     }
     if report.finding == Finding::FitsCheat {
         sentences.push("This is no test of fair play: for that, audit it without the cheat.".to_owned());
@@ -251,7 +251,7 @@ fn impossibility(report: &Audit, question: Question, findings: &Findings) -> Str
     let sentence = match report.errors.map(|errors| (errors, counted(errors, "mistake"))) {
         Some((_, slips)) if report.allows_slips => {
             format!(
-                "Impossible as written in {subject}, but {slips} in {n} would explain it, so the recording was probably miscopied."
+                "Impossible as written in {subject}, but {slips} in {n} would explain it. Check the recording: if it is right, the game does not follow this model."
             )
         }
         Some((..=2, slips)) => {
@@ -309,7 +309,9 @@ fn blind_spots(report: &Audit) -> Vec<String> {
         let tests = report.families.first().map_or(1, |counts| counts.tests) * report.families.len().max(1);
         let noticed = rough_normal_quantile(SIGNIFICANCE_LEVEL / tests as f64);
         let points = percent((noticed * sd / n as f64).min(1.0), 1).replace('%', "");
-        format!("A share that is off by less than about {points} percentage points would usually pass.")
+        format!(
+            "This audit would usually miss a drop rate that was changed by less than about {points} percentage points."
+        )
     });
     let total = report.total.as_ref().and_then(|total| total.sd.as_ref()).filter(|_| share.is_none());
     let total = total.map(|sd| {

@@ -100,7 +100,7 @@ impl CheckedQuery {
             find::Method::States { variables, settling } => {
                 let rest = match settling {
                     0 => String::new(),
-                    _ => format!(" The first {} set the rest of the state.", noun.some(settling)),
+                    _ => format!(" The other variables were worked out from the first {}.", noun.some(settling)),
                 };
                 format!("{any_point} Every value of {} at that point was tried.{rest}", names(variables))
             }

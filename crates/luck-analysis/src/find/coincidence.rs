@@ -1,6 +1,9 @@
 //! How many seeds match a recording by chance: the candidates, times the likelihood of the recording.
 
-use super::{Found, Method, Outlook, Search, Tally};
+use luck_lang::Sight;
+
+use super::{Found, Goal, Method, Outlook, Question, Search, Tally};
+use crate::Seeds;
 
 /// With this many matches that are not one game in disguise, their own count is the best guide.
 const MANY: u128 = 8;
@@ -30,7 +33,9 @@ impl Search<'_> {
         let classes = if goes_on_apart && found.distinct >= MANY && found.shortfall.is_none() && goal.errors == 0 {
             (found.distinct - 1) as f64
         } else {
-            self.expected(if is_anywhere { found.bits } else { self.space.bits }, errors, is_anywhere)
+            let as_written = self.expected(if is_anywhere { found.bits } else { self.space.bits }, errors, is_anywhere);
+            let best = found.matches.first().filter(|_| errors > 0 && !is_anywhere);
+            best.map_or(as_written, |best| as_written.max(self.expected_if_corrected(&best.seeds, errors)))
         };
         let seeds_per_class = if is_anywhere { 1.0 } else { self.space.seeds_per_class() };
         Coincidence { matches: (classes * seeds_per_class).min(f64::MAX), accident: -(-classes).exp_m1() }
@@ -45,6 +50,20 @@ impl Search<'_> {
             return Some(tally.classes as f64 / swept as f64 * all as f64);
         }
         is_recording.then(|| self.expected((all as f64).log2(), goal.errors, false))
+    }
+
+    /// The same as [`Search::expected`], for what a match really deals. A mistake can make a recording far less likely
+    /// than the games that are near it.
+    fn expected_if_corrected(&self, seeds: &Seeds, errors: u32) -> f64 {
+        let outputs = self.following(&mut self.player(), seeds, 0, self.question.goal.recording.len());
+        if outputs.is_empty() {
+            return 0.0;
+        }
+        let recording = Vec::from_iter(outputs.iter().map(|output| Sight::exactly(output)));
+        let question = Question { goal: Goal { recording: &recording, ..self.question.goal }, ..self.question };
+        let corrected =
+            Search::of_game(question, self.game.clone(), self.domains.clone(), Some(self.masks()), self.resources);
+        corrected.expected(self.space.bits, errors, false)
     }
 
     /// The matches among 2^`bits` candidates that have nothing to do with the recording.
