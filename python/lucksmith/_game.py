@@ -99,6 +99,7 @@ class Game:
         errors: int = 0,
         anywhere: bool = False,
         near: int | None = None,
+        first: bool = False,
         hints: bool = True,
         limit: int = 20,
         predict: int = 10,

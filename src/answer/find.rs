@@ -20,7 +20,11 @@ const NEAR_CERTAIN: f64 = 0.995;
 impl Answer for Find {
     fn status(&self) -> Status {
         let is_finished_shard = self.shard.as_ref().is_some_and(|shard| shard.finished);
-        if is_finished_shard { Status::Answered } else { Status::of(&self.basis, self.count.to_i128() != Some(0)) }
+        if is_finished_shard || self.shortfall == Some(Shortfall::FirstOnly) {
+            Status::Answered
+        } else {
+            Status::of(&self.basis, self.count.to_i128() != Some(0))
+        }
     }
 
     fn page_with(&self, detail: &Detail) -> Page {
@@ -245,6 +249,9 @@ fn headline(found: &Find) -> String {
         return format!("This shard is finished. In it, {matches} {deed}.");
     }
     match found.shortfall {
+        Some(Shortfall::FirstOnly) => {
+            format!("This is the lowest seed that {}. Higher ones may too.", self::deed(found, false))
+        }
         Some(Shortfall::Unreached) => {
             format!("Not settled: {matches} would fit, but no seed is known to lead there.")
         }

@@ -23,6 +23,9 @@ pub struct SearchArgs {
     /// Predict up to this many outputs
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().predict)]
     predict: usize,
+    /// Stop at the lowest seed that matches, and predict from it
+    #[arg(long, conflicts_with = "follow")]
+    first: bool,
     /// Allow up to this many mistakes in the recording: wrong, missing or extra outputs
     #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Real recordings")]
     errors: u32,
@@ -75,6 +78,7 @@ impl SearchArgs {
         let mut options = FindOptions::default();
         options.limit = self.limit;
         options.predict = self.predict;
+        options.first = self.first;
         options.force = self.force;
         options.out = self.out.clone();
         options.checkpoint = self.checkpoint.clone();

@@ -96,6 +96,8 @@ pub enum Solver {
 pub enum Shortfall {
     /// It was stopped or given up, or is only of a part of the seeds or of the game.
     Unfinished,
+    /// Only the lowest match was asked for. It is listed, and `next` is what it gives.
+    FirstOnly,
     /// Too many may match to count them.
     TooManyMatches,
     /// There are too many cases to try, or states to follow.

@@ -35,6 +35,7 @@ fn names(setting: Setting) -> (&'static str, RustName) {
         Setting::Exit => ("--exit", Field("exits")),
         Setting::Export => ("--export", Method("Game::route_writer")),
         Setting::Fields => ("--fields", Absent),
+        Setting::First => ("--first", Field("first")),
         Setting::Force => ("--force", Field("force")),
         Setting::From => ("--from", Field("from")),
         Setting::FromFrame => ("--from-frame", Field("from_frame")),

@@ -182,3 +182,24 @@ fn allowing_a_mistake_makes_a_coincidence_no_rarer() {
     let miscopied = crate::support::find(&game, "TIJOSTZIJSLZJSLTOZJSLTO", |options| options.errors = 1);
     assert!(miscopied.accident > whole.accident, "{:?} {:?}", miscopied.accident, whole.accident);
 }
+
+#[test]
+fn the_first_match_is_the_lowest_and_predicts_alone() {
+    let folder = Folder::new();
+    let all = folder.json("find tetris-tap TIJOSTZIJS");
+    for threads in [1, 3] {
+        let first = folder.json(&format!("find tetris-tap TIJOSTZIJS --first --threads {threads}"));
+        assert_eq!(first["seeds"].as_array().unwrap()[..], all["seeds"].as_array().unwrap()[..1]);
+        assert_eq!((&first["method"], &first["shortfall"]), (&"partial".into(), &"first-only".into()));
+        let seed = first["seeds"][0]["lcg"].as_str().unwrap();
+        let played = folder.json(&format!("run tetris-tap --seed {seed} -n 20"));
+        assert_eq!(first["next"].as_array().unwrap()[..], played["outputs"].as_array().unwrap()[10..]);
+    }
+    folder.assert_says(
+        "find tetris-tap TIJOSTZIJS --first",
+        0,
+        "This is the lowest seed that matches these 10 pieces.",
+    );
+    folder.assert_says("find tetris-tap SS --first", 1, "No seed matches");
+    folder.assert_says("find tetris-tap TIJ --first --errors 1", 2, "--first stops at one match");
+}

@@ -5,6 +5,7 @@ use luck_lang::ir::Chance;
 use luck_lang::passes::LiveBits;
 use luck_lang::{Diagnostic, Dice, Interval, Model, Play, Sight, Test, Values};
 
+use crate::game::jump_ahead::accelerate_loops;
 pub use crate::game::player::Drawn;
 use crate::game::player::{Halt, Player, Supply};
 use crate::game::seeds::Domains;
@@ -48,7 +49,9 @@ pub fn run(
     sample_seed: u64,
     monitor: &Monitor,
 ) -> Result<Run, Diagnostic> {
-    let program = model.lower(play, Dice::Real)?;
+    let mut program = model.lower(play, Dice::Real)?;
+    let columns = model.variables().into_iter().flat_map(|variable| variable.columns);
+    accelerate_loops(&mut program, &Vec::from_iter(columns.flat_map(|column| column.regs(Interval::ALL))));
     let live = LiveBits::of(&program, None);
     let domains = Domains::from_power_on(model, play);
     let mut rng = SplitMix64(sample_seed);

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use luck_lang::Int;
 use luck_lang::ir::Program;
+use luck_lang::{Int, passes};
 
 use crate::kernel::{self, Plan, Profile, Start};
 use crate::lanes::{Lanes, SweepScheduler};
@@ -18,6 +18,13 @@ const PREFILTER_GAMES: u64 = 1 << 17;
 const PREFILTER_PENALTY: i32 = 8;
 /// The bound on that credit either way, so that it soon follows a change in the rate of matches.
 const MAX_PREFILTER_CREDIT: i32 = 32;
+
+/// The operations of a game from which a cascade is tried. It would save a shorter game less than it takes to make.
+const MIN_CASCADE_OPERATIONS: f64 = 200.0;
+/// The most work that a cascade may do, as a share of its program's.
+const MAX_CASCADE_WORK: f64 = 0.8;
+/// The most games that it may leave to the interpreter, which is up to a hundred times as slow as lanes with banks.
+const MAX_UNDECIDED_SHARE: f64 = 0.01;
 
 /// How one game of a sweep ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,10 +72,14 @@ impl Sweep {
             return Self { program, lanes: None, prefilter: None, furthest: 0 };
         }
         let profile = Profile::of_indices(&program);
+        let furthest = profile.furthest;
+        if let Some(plan) = cascade_plan(&program, &profile) {
+            return Self { program, lanes: Some(Lanes::new(plan, engine)), prefilter: None, furthest };
+        }
         let plan = kernel::plan(&program, &profile, Start::Index);
         let prefilter = plan.as_ref().and_then(Plan::prefilter).map(|plan| Lanes::new(plan, engine));
         let lanes = plan.map(|plan| Lanes::new(plan, engine));
-        Self { program, lanes, prefilter, furthest: profile.furthest }
+        Self { program, lanes, prefilter, furthest }
     }
 
     /// The engine that runs it.
@@ -88,6 +99,23 @@ impl Sweep {
         let prefilter = self.prefilter.as_ref().map(SweepScheduler::new);
         Sweeper { scalar, scheduler, prefilter, credit: 0, furthest: self.furthest }
     }
+}
+
+/// The kernels of a [`passes::cascade`], for a program whose games do much work that their first outputs do not need.
+fn cascade_plan(program: &Program, profile: &Profile) -> Option<Plan> {
+    let operations = profile.operations_per_game(program);
+    if operations < MIN_CASCADE_OPERATIONS {
+        return None;
+    }
+    let cascade = passes::cascade(program, &|block| profile.chance(program, block))?;
+    let mut its_profile = Profile::of_indices(&cascade);
+    its_profile.furthest = profile.furthest;
+    let pays = its_profile.fault_share <= MAX_UNDECIDED_SHARE
+        && its_profile.operations_per_game(&cascade) <= MAX_CASCADE_WORK * operations;
+    if !pays {
+        return None;
+    }
+    Some(Plan { replays_faults: true, ..kernel::plan(&cascade, &its_profile, Start::Index)? })
 }
 
 /// Sweeps on one thread.

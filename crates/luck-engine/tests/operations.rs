@@ -284,5 +284,10 @@ fn float_functions_and_conversions() {
         }
         check_unary(Op::Float(FloatOp::Resize, float), &float_domains(float.other()));
         check_unary(Op::Float(FloatOp::FromInt, float), &integer_domains());
+        // Just past half way between two singles. Rounding to a double first would make each a tie.
+        let near_ties = [53u32, 54, 62].map(|bits| (Int::ONE << bits) + (Int::ONE << (bits - 24)) + 1);
+        let near_ties = near_ties.into_iter().flat_map(|value| [value, -value, value - 2, 2 - value]);
+        let domains = [Interval::unsigned(64), Interval::signed(64)].map(|range| Domain::new(range, near_ties.clone()));
+        check_unary(Op::Float(FloatOp::FromInt, float), &domains);
     }
 }

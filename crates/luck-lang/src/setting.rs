@@ -47,6 +47,8 @@ pub enum Setting {
     Export,
     /// The fields of a record that are shown.
     Fields,
+    /// A search ends at its lowest match.
+    First,
     /// A very long search goes on.
     Force,
     /// The state that steps are counted from.

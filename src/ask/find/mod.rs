@@ -42,6 +42,8 @@ pub struct FindOptions {
     pub anywhere: bool,
     /// In one game, the position at which the recording was meant to start, counted from 1. That implies `anywhere`.
     pub near: Option<u64>,
+    /// Stop at the lowest match, and predict from it.
+    pub first: bool,
     /// With no match, try one error, a start mid-game and the other variants, if that is cheap.
     pub hints: bool,
     /// In place of a recording, a pattern that has to match within `outputs`.
@@ -79,6 +81,7 @@ impl Default for FindOptions {
             errors: 0,
             anywhere: false,
             near: None,
+            first: false,
             hints: true,
             pattern: None,
             outputs: None,
@@ -99,6 +102,20 @@ impl FindOptions {
     fn resolved(&self) -> Result<Self, Diagnostic> {
         if let Some(near) = self.near.filter(|&near| near > MAX_POSITION) {
             return Err(Diagnostic::new(message!("{} is {near}, and the limit here is {MAX_POSITION}", Setting::Near)));
+        }
+        let excluded = [
+            (self.errors > 0, Setting::Errors),
+            (self.anywhere, Setting::Anywhere),
+            (self.near.is_some(), Setting::Near),
+            (Criteria::of(self).best, Setting::Best),
+            (self.out.is_some(), Setting::Out),
+            (self.checkpoint.is_some(), Setting::Checkpoint),
+            (self.shard.is_some(), Setting::Shard),
+        ];
+        if let Some((_, other)) = excluded.into_iter().find(|&(is_given, _)| is_given && self.first) {
+            let error =
+                Diagnostic::new(message!("{} stops at one match, and {} is about all of them", Setting::First, other));
+            return Err(error.help("leave one of the two out"));
         }
         Ok(Self { anywhere: self.anywhere || self.near.is_some(), ..self.clone() })
     }
@@ -233,6 +250,9 @@ impl CheckedQuery {
         }
         if let Some(classes) = picked {
             search.pick(classes);
+        }
+        if options.first {
+            search.stop_at_first();
         }
         let sweep = || self.sweep(&search, None, options, survivors, work);
         Ok((search.run(sweep, |found| self.report(&search, found, 1.0, work))?, bits))

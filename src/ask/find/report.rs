@@ -21,6 +21,7 @@ impl CheckedQuery {
 
     /// For seeds, of which a share was `searched`.
     pub fn report(&self, search: &Search, found: Found, searched: f64, work: &Work) -> Find {
+        let found = search.up_to_first(found);
         let model = &self.model;
         let is_whole = found.shortfall.is_none();
         let has_match = found.distinct > 0;
@@ -149,7 +150,7 @@ impl CheckedQuery {
         let narrow =
             format!("To narrow it down, record more {outputs}, allow fewer mistakes, or narrow the seeds or gaps.");
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
-            Shortfall::Unfinished => None,
+            Shortfall::Unfinished | Shortfall::FirstOnly => None,
             Shortfall::Crowded(Some(about)) => {
                 Some(format!("Too many fit to count them: very roughly {about:.0e}. {narrow}"))
             }
@@ -219,6 +220,7 @@ fn solver(method: &find::Method) -> Solver {
 fn shortfall(shortfall: &Shortfall) -> report::Shortfall {
     match shortfall {
         Shortfall::Unfinished => report::Shortfall::Unfinished,
+        Shortfall::FirstOnly => report::Shortfall::FirstOnly,
         Shortfall::Crowded(_) => report::Shortfall::TooManyMatches,
         Shortfall::Wide(_) | Shortfall::TooManyStates(_) => report::Shortfall::TooManyCases,
         Shortfall::Unreached => report::Shortfall::Unreached,

@@ -103,7 +103,7 @@ impl CheckedQuery {
         };
         let list = options.out.as_ref().map(|_| &line as &(dyn Fn(&Seeds) -> String + Sync));
         let swept = search.advance(&mut tally, first..classes.end, list, on_stretch)?;
-        let is_whole = swept.as_ref().is_ok_and(|&end| end == classes.end) && tally.timeout.is_none();
+        let is_whole = swept.as_ref().is_ok_and(|&end| end == classes.end) && tally.timeout.is_none() && !options.first;
         if let Some(survivors) = survivors {
             _ = survivors.0.take_if(|kept| kept.is_empty() || !is_whole);
         }

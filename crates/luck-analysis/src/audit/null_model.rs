@@ -2,13 +2,14 @@
 
 use indexmap::IndexSet;
 use luck_lang::ir::Program;
-use luck_lang::passes::{self, Facts};
+use luck_lang::passes::Facts;
 use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play, Sight};
 use rustc_hash::FxBuildHasher;
 
 use super::{Start, Subject};
 use crate::game::Abort;
 use crate::game::compiled;
+use crate::game::compiled::optimise;
 use crate::game::explore::{Explorer, PathFault};
 use crate::game::programs::{blame, state_bits, with_seeds_drawn};
 use crate::game::reach;
@@ -97,7 +98,7 @@ impl<'a> NullModel<'a> {
     ) -> Result<Self, Diagnostic> {
         let Subject { model, start, .. } = subject;
         let mut game = model.lower(play, dice)?;
-        passes::optimise(&mut game);
+        optimise(&mut game);
         let is_deterministic = compiled::is_deterministic(&game);
         let domains = Domains::assuming_nothing(model, play);
         Ok(Self {

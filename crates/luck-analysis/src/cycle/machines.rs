@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use luck_lang::ir::{Builder, Exit, Program, Reg};
-use luck_lang::passes::{self, Facts, Masks};
+use luck_lang::passes::{Facts, Masks};
 use luck_lang::{Diagnostic, Dice, Int, Interval, Model, Play, PlayText, Source, Type};
 
 use super::Question;
 use crate::Resources;
+use crate::game::compiled::optimise;
 use crate::game::machine::{Machine, keep, written};
 use crate::game::seeds::Domains;
 use crate::game::space::live_masks;
@@ -82,7 +83,7 @@ fn bits_of_the_model(model: &Model, play: &Play) -> Masks {
         .count();
     let mut masks = BTreeMap::<Reg, Int>::new();
     for mut game in plays.filter_map(|play| model.lower(&play, Dice::Real).ok()) {
-        passes::optimise(&mut game);
+        optimise(&mut game);
         let live = Facts::of(&game).live;
         for exit in game.exits() {
             let at_rest = if let Exit::Rest(head) = exit { &live.at(*head)[..] } else { &[] };

@@ -7,12 +7,13 @@
 use std::collections::BTreeMap;
 
 use luck_lang::ir::{Chance, Exit};
-use luck_lang::passes::{self, Facts};
+use luck_lang::passes::Facts;
 use luck_lang::{Dice, Interval, Sight};
 use rustc_hash::FxHashMap;
 
 use super::Search;
 use crate::Output;
+use crate::game::compiled::optimise;
 use crate::game::explore::Explorer;
 use crate::game::player::Player;
 use crate::game::seeds::Domains;
@@ -128,7 +129,7 @@ impl Search<'_> {
     fn bits_on_dice(&self) -> Option<Vec<f64>> {
         let mut game = self.question.model.lower(self.question.play, Dice::Ideal).ok()?;
         game.exits().find(|exit| matches!(exit, Exit::Draw(draw) if matches!(draw.chance, Chance::Die(_))))?;
-        passes::optimise(&mut game);
+        optimise(&mut game);
         if live_masks(&game).iter().flatten().any(|&mask| mask != 0) {
             return None;
         }

@@ -97,6 +97,8 @@ pub enum Method {
 pub enum Shortfall {
     /// The work was stopped, or some classes are yet to be swept.
     Unfinished,
+    /// Only the lowest match was wanted, and has been found.
+    FirstOnly,
     /// Too many seeds or states fit to list them: perhaps about this many.
     Crowded(Option<f64>),
     /// This many bits would have to be tried.

@@ -10,7 +10,8 @@ use luck_lang::{Diagnostic, Dice, Setting, Sight, message, passes};
 
 use super::forecast::Forecast;
 use super::score::Scorer;
-use super::{Faults, Found, Question, Shortfall, Tally};
+use super::{Faults, Found, Method, Question, Shortfall, Tally};
+use crate::game::compiled::optimise;
 use crate::game::matcher::{self, Goal};
 use crate::game::player::{Halt, Player, Supply};
 use crate::game::seeds::Domains;
@@ -59,6 +60,8 @@ pub struct Search<'a> {
     pub(super) surprisals: [OnceLock<f64>; 2],
     /// A solver gives up when it has taken as long as a sweep of this many bits would.
     pub(crate) max_solving_bits: f64,
+    /// Whether only the lowest match is wanted.
+    stops_at_first: bool,
 }
 
 /// Plays a matcher on the interpreter, and says whether it accepts.
@@ -84,7 +87,7 @@ impl<'a> Search<'a> {
     pub fn new(question: Question<'a>, masks: Option<LiveMasks>, resources: &'a Resources) -> Result<Self, Diagnostic> {
         let Question { model, play, .. } = question;
         let mut game = model.lower(play, Dice::Real)?;
-        passes::optimise(&mut game);
+        optimise(&mut game);
         Ok(Self::of_game(question, game, Domains::assuming_nothing(model, play), masks, resources))
     }
 
@@ -99,7 +102,16 @@ impl<'a> Search<'a> {
         let space = Space::new(&game, &masks.unwrap_or_else(|| space::live_masks(&game)), &domains);
         let max_solving_bits =
             if space.classes() <= MAX_FALLBACK_CLASSES { space.bits.max(MIN_SOLVING_BITS) } else { f64::INFINITY };
-        Self { question, game, domains, space, resources, max_solving_bits, surprisals: Default::default() }
+        Self {
+            question,
+            game,
+            domains,
+            space,
+            resources,
+            max_solving_bits,
+            stops_at_first: false,
+            surprisals: Default::default(),
+        }
     }
 
     /// The logarithm of the number of classes.
@@ -130,6 +142,33 @@ impl<'a> Search<'a> {
     pub fn pick(&mut self, mut classes: Vec<u64>) {
         classes.sort_unstable();
         self.space.pick(classes);
+    }
+
+    /// Makes a sweep end with its lowest match. The goal must not rank its matches.
+    pub fn stop_at_first(&mut self) {
+        self.stops_at_first = true;
+        self.question.limit = 1;
+    }
+
+    /// For a search that stops at its first match: the answer as far as that, whichever method has found it.
+    pub fn up_to_first(&self, found: Found) -> Found {
+        let is_lowest_known = found.shortfall.is_none() || found.method == Method::Sweep && found.timeout.is_none();
+        let first = found.matches.first().filter(|_| self.stops_at_first && is_lowest_known);
+        let Some((seeds, count)) = first.and_then(|first| self.space.class_of(&first.seeds)) else { return found };
+        let mut next = found.next;
+        if self.can_predict() && found.method != Method::Traced {
+            let Question { goal, predict, .. } = self.question;
+            next = self.following(&mut self.player(), &seeds, goal.recording.len(), predict);
+        }
+        Found {
+            shortfall: Some(Shortfall::FirstOnly),
+            count,
+            distinct: 1,
+            next,
+            likeliest: None,
+            outlook: None,
+            ..found
+        }
     }
 
     /// The number of seeds in all the classes.
@@ -192,6 +231,11 @@ impl<'a> Search<'a> {
                     *undecided.lock().expect("no thread has panicked") = swept.undecided;
                     return None;
                 }
+                if let Some(&lowest) = swept.accepted.iter().min().filter(|_| self.stops_at_first) {
+                    swept.accepted = vec![lowest];
+                    swept.faulted.retain(|&index| index < lowest);
+                    swept.timeout.take_if(|index| *index > lowest);
+                }
                 let next = forecast.add(&mut player, indices, &swept.accepted).ok()?;
                 let lines = list.map_or_else(String::new, |line| {
                     swept.accepted.sort_unstable();
@@ -205,9 +249,13 @@ impl<'a> Search<'a> {
         };
         let absorb = |(part, classes, lines): (Tally, Vec<u64>, String), end| {
             tally.absorb(part, self.kept());
-            on_stretch(Stretch { tally, end, classes: &classes, matches: &lines })
+            on_stretch(Stretch { tally, end, classes: &classes, matches: &lines })?;
+            if self.stops_at_first && tally.classes > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let end = in_chunks(classes, sweep.min_chunk(), self.resources.threads, worker, absorb);
+        if let Some(&(_, lowest)) = tally.first.first().filter(|_| self.stops_at_first) {
+            return Ok(Ok(u128::from(lowest) + 1));
+        }
         if let Some(index) = undecided.into_inner().expect("no thread has panicked") {
             if let Err(uncertain) = self.explain(&self.space.seeds(index))? {
                 return Ok(Err(uncertain));

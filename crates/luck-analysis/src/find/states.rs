@@ -19,6 +19,7 @@ use super::trace::Trace;
 use super::{Found, Method, Question, Search, Shortfall};
 use crate::game::Abort;
 use crate::game::compiled::heads;
+use crate::game::compiled::optimise;
 use crate::game::explore::Explorer;
 use crate::game::generators::side_effects;
 use crate::game::machine::{Machine, array};
@@ -208,7 +209,7 @@ impl Search<'_> {
         if !has_dice || !side_effects(&ideal, &real).is_empty() {
             return None;
         }
-        passes::optimise(&mut ideal);
+        optimise(&mut ideal);
         let program = with_seeds_drawn(&ideal, &self.domains).0;
         let live = Facts::of(&program).live;
         let mut explorer = Explorer::new(&program, &live, self.resources.budget(MAX_IDEAL_PLAYS));

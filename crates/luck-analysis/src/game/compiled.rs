@@ -4,6 +4,8 @@ use luck_lang::ir::{BlockId, Exit, Program};
 use luck_lang::passes::{self, Facts};
 use luck_lang::{Diagnostic, Dice, Model, Play};
 
+use super::jump_ahead::accelerate_loops;
+
 #[derive(Debug)]
 pub(crate) struct Compiled {
     /// The game before any pass, for rewrites that the passes are to specialise.
@@ -18,9 +20,19 @@ impl Compiled {
     pub fn new(model: &Model, play: &Play, dice: Dice) -> Result<Self, Diagnostic> {
         let lowered = model.lower(play, dice)?;
         let mut program = lowered.clone();
-        passes::optimise(&mut program);
+        optimise(&mut program);
         let facts = Facts::of(&program);
         Ok(Self { lowered, program, facts })
+    }
+}
+
+/// Runs the passes, with jumps in place of runs of linear steps. Those are looked for before short loops are unrolled,
+/// and again once the steps within long ones have been.
+pub(crate) fn optimise(program: &mut Program) {
+    accelerate_loops(program, &[]);
+    passes::optimise(program);
+    if accelerate_loops(program, &[]) {
+        passes::optimise(program);
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::Abort;
 use super::compiled::heads;
+use super::compiled::optimise;
 use super::packing::{Packing, Slot};
 use crate::Seeds;
 
@@ -62,7 +63,7 @@ impl Machine {
     /// The state is what is live in a game as it was lowered.
     pub fn new(model: &Model, lowered: Program) -> Result<Self, Diagnostic> {
         let mut game = lowered.clone();
-        passes::optimise(&mut game);
+        optimise(&mut game);
         // Unrolling that ran out of room has made a second copy of the game.
         if heads(&game).collect::<FxHashSet<_>>().len() > 1 {
             game = lowered;

@@ -6,6 +6,7 @@ pub mod compiled;
 pub mod explore;
 pub mod filter;
 pub mod generators;
+pub mod jump_ahead;
 pub mod linear_step;
 pub mod machine;
 pub mod matcher;

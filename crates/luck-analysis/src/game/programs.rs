@@ -5,6 +5,7 @@ use luck_lang::ir::{Array, Builder, Chance, Exit, Inst, Operand, Program, Reg};
 use luck_lang::passes::{self, Facts, LiveBits};
 use luck_lang::{Diagnostic, Interval, Model, Sight, Type, limits};
 
+use super::compiled::optimise;
 use super::compiled::{heads, is_deterministic, waits};
 use super::explore::PathFault;
 use super::packing::Slot;
@@ -120,6 +121,6 @@ pub(crate) fn showing_sights<'a>(
     if code.written() >= limits::INSTRUCTIONS {
         return None;
     }
-    passes::optimise(&mut code.program);
+    optimise(&mut code.program);
     Some(code.program)
 }

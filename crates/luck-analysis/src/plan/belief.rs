@@ -85,7 +85,7 @@ impl<'w> BeliefMover<'w> {
             self.mover.apply(&mut (choice..choice + 1), state, &mut self.scratch).map_err(MoveError::EndsSearch)?;
         }
         self.bytes += 2 * ENTRY_BYTES + 4 * state.len();
-        let after = match self.scratch.list.first().map(|edge| edge.result).unwrap_or_default() {
+        let after = match self.scratch.iter(state.len()).next().map(|(edge, _)| edge.result).unwrap_or_default() {
             result @ MoveResult { status: Status::Open | Status::Over, cost, .. } => {
                 let game = (self.scratch.states[..].into(), MoveResult { cost: 0, ..result });
                 Ok((self.games.insert_full(game).0 as GameId, cost))

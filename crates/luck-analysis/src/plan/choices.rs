@@ -70,6 +70,11 @@ impl<'c> Choices<'c> {
         (state, result)
     }
 
+    /// See [`Mover::dense_bits`].
+    pub fn dense_bits(&self) -> Option<Range<u32>> {
+        self.mover.dense_bits()
+    }
+
     /// The states that are best expanded at once.
     pub fn batch(&self) -> usize {
         (BATCH_GAMES / self.inner.div_ceil(8)).max(16)
@@ -118,7 +123,7 @@ impl<'c> Choices<'c> {
             out.clear();
             if ticks >= least {
                 self.mover.apply(&mut (event..event + 1), &states, moved)?;
-                for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
+                for (edge, state) in moved.iter(self.inner) {
                     let status = if edge.result.status == Status::Open && next.is_none() {
                         Status::Over
                     } else {
@@ -139,7 +144,7 @@ impl<'c> Choices<'c> {
                 self.mover.apply(&mut (tick..tick + 1), &states, moved)?;
                 let before = std::mem::take(&mut places);
                 states.clear();
-                for (edge, state) in moved.list.iter().zip(moved.states.chunks_exact(self.inner)) {
+                for (edge, state) in moved.iter(self.inner) {
                     // While the game goes on, the goal is judged only after an event.
                     let distance = edge.result.distance.max((edge.result.status != Status::Over).into());
                     let result = MoveResult { cost: ticks + 1, distance, ..edge.result };

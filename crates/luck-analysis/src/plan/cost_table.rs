@@ -1,162 +1,52 @@
 //! The least cost at which each state has been reached.
 
-use std::borrow::Borrow;
+use std::ops::Range;
 
-/// The bits of a shard's number. The table grows a shard at a time, so that it is never held twice.
-const SHARD_BITS: u32 = 10;
-/// The first of those bits, which come from how far a state is from the goal. So the part of the table that the search
-/// is working in stays in the cache.
-const STAGE_BITS: u32 = 7;
-/// 2^64 over the golden ratio, for Fibonacci hashing.
-const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
-/// The fewest slots of a shard.
-const FIRST_SLOTS: usize = 8;
+use super::dense_table::DenseTable;
+use super::hash_table::HashTable;
 
-/// A hash table with linear probing. A slot is one more than a cost, or 0 if it is empty, and then the words of a
-/// state.
+/// The cost of a state that has not been reached.
+pub(super) const UNREACHED: u32 = u32::MAX;
+
+/// A way to a state, and the best that was known before it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Probe {
+    /// The state's place among some others.
+    pub place: u32,
+    pub cost: u32,
+    /// A number that depends only on the state, and that those which are reached at about the same time often share.
+    pub stage: u32,
+    pub known: u32,
+}
+
+/// An array where states are dense, and a hash table for the others.
 #[derive(Debug)]
 pub(super) struct CostTable {
-    shards: Vec<Shard>,
-    words: usize,
-    bytes: usize,
-}
-
-#[derive(Debug)]
-struct Shard {
-    cells: Vec<u32>,
-    slots: usize,
-    filled: usize,
-}
-
-/// Compiles some code once for each of the commonest lengths of a state, which makes it about twice as fast.
-macro_rules! with_words {
-    ($words:ident, $code:expr) => {
-        with_words!($words, $code, 1 2 3 4)
-    };
-    ($words:ident, $code:expr, $($length:literal)*) => {
-        match $words {
-            $($length => {
-                let $words = $length;
-                $code
-            })*
-            _ => $code,
-        }
-    };
-}
-pub(super) use with_words;
-
-#[inline(always)]
-pub(super) fn hash(state: impl IntoIterator<Item = impl Borrow<u32>>) -> u64 {
-    let stir = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(GOLDEN);
-    let hash = state.into_iter().map(|word| *word.borrow()).fold(0, stir);
-    (hash ^ hash >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93)
-}
-
-impl Shard {
-    fn new(slots: usize, words: usize) -> Self {
-        Self { cells: vec![0; slots * (words + 1)], slots, filled: 0 }
-    }
-
-    /// The first cell of the slot that a hash would like.
-    #[inline(always)]
-    fn home(&self, hash: u64, words: usize) -> usize {
-        ((u128::from(hash << SHARD_BITS) * self.slots as u128) >> 64) as usize * (words + 1)
-    }
-
-    /// The first cell of the slot that holds a state, or that would.
-    #[inline(always)]
-    fn find(&self, hash: u64, state: &[u32]) -> usize {
-        let cells = &*self.cells;
-        let mut at = self.home(hash, state.len());
-        loop {
-            let slot = &cells[at..][..state.len() + 1];
-            if slot[0] == 0 || slot[1..].iter().zip(state).all(|(held, word)| held == word) {
-                return at;
-            }
-            at += slot.len();
-            if at == cells.len() {
-                at = 0;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, at: usize, held: u32, state: &[u32]) {
-        self.filled += usize::from(self.cells[at] == 0);
-        self.cells[at] = held;
-        self.cells[at + 1..][..state.len()].copy_from_slice(state);
-    }
+    dense: Option<DenseTable>,
+    hashed: HashTable,
+    /// Scratch space: the probes that are left to the hash table.
+    left: Vec<u32>,
 }
 
 impl CostTable {
-    pub fn new(words: usize) -> Self {
-        // Shards of many sizes grow at different times, and so the whole grows smoothly.
-        let shards = (0..1 << SHARD_BITS).map(|shard| Shard::new(FIRST_SLOTS + shard % FIRST_SLOTS, words)).collect();
-        Self { shards, words, bytes: 0 }
+    /// `dense_bits` are those of a state that may index an array, in a search that has this much `memory`.
+    pub fn new(words: usize, dense_bits: Option<Range<u32>>, memory: usize) -> Self {
+        let dense = dense_bits.and_then(|bits| DenseTable::new(words, bits, memory));
+        Self { dense, hashed: HashTable::new(words), left: Vec::new() }
     }
 
-    /// With room for a shard to grow.
     pub fn bytes(&self) -> usize {
-        self.bytes + (self.bytes >> (SHARD_BITS - STAGE_BITS - 1))
+        self.hashed.bytes() + self.dense.as_ref().map_or(0, DenseTable::bytes)
     }
 
-    /// Works out the hashes of some states, each with its distance and its value, and reads their slots. Those reads
-    /// overlap, which lookups would not.
+    /// For each probe in turn, sets `known` to the cost of its state, and then lowers that to the probe's own.
     #[inline(always)]
-    pub fn prefetch(
-        &self,
-        states: &[u32],
-        words: usize,
-        stages: impl Iterator<Item = (u32, i64)>,
-        hashes: &mut Vec<u64>,
-    ) {
-        let staged = |(state, (distance, value)): (&[u32], (u32, i64))| {
-            let stage = u64::from(distance ^ value as u32).wrapping_mul(GOLDEN);
-            stage & !(u64::MAX >> STAGE_BITS) | hash(state) & u64::MAX >> STAGE_BITS
-        };
-        hashes.clear();
-        hashes.extend(states.chunks_exact(words).zip(stages).map(staged));
-        let mut sum = 0;
-        for &hash in hashes.iter() {
-            let shard = &self.shards[(hash >> (64 - SHARD_BITS)) as usize];
-            let home = shard.home(hash, words);
-            sum ^= shard.cells[home] ^ shard.cells[(home + 15).min(shard.cells.len() - 1)];
+    pub fn lower(&mut self, probes: &mut [Probe], states: &[u32], words: usize) {
+        self.left.clear();
+        match &mut self.dense {
+            Some(dense) => dense.lower(probes, states, words, &mut self.left),
+            None => self.left.extend(0..probes.len() as u32),
         }
-        std::hint::black_box(sum);
-    }
-
-    #[inline(always)]
-    pub fn cost(&self, hash: u64, state: &[u32]) -> Option<u32> {
-        let shard = &self.shards[(hash >> (64 - SHARD_BITS)) as usize];
-        shard.cells[shard.find(hash, state)].checked_sub(1)
-    }
-
-    /// Notes a cost below [`u32::MAX`], unless the state has one that is no higher. It then gives that one.
-    #[inline(always)]
-    pub fn lower(&mut self, hash: u64, state: &[u32], cost: u32) -> Result<(), u32> {
-        let number = (hash >> (64 - SHARD_BITS)) as usize;
-        let shard = &mut self.shards[number];
-        let at = shard.find(hash, state);
-        match shard.cells[at].checked_sub(1) {
-            Some(known) if known <= cost => return Err(known),
-            _ => shard.fill(at, cost + 1, state),
-        }
-        if shard.filled * 8 > shard.slots * 5 {
-            self.grow(number);
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn grow(&mut self, number: usize) {
-        let mut grown = Shard::new(2 * self.shards[number].slots, self.words);
-        let words = self.words;
-        with_words!(words, {
-            for slot in self.shards[number].cells.chunks_exact(words + 1).filter(|slot| slot[0] != 0) {
-                grown.fill(grown.find(hash(&slot[1..]), &slot[1..]), slot[0], &slot[1..]);
-            }
-        });
-        self.bytes += size_of_val(&grown.cells[..]) / 2;
-        self.shards[number] = grown;
+        self.hashed.lower(probes, &self.left, states, words);
     }
 }

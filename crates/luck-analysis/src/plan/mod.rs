@@ -8,7 +8,11 @@
 mod belief;
 mod choices;
 mod cost_table;
+mod dense_table;
+mod edges;
 mod goal;
+mod hash_table;
+mod mover;
 mod pass;
 mod program;
 mod record;
@@ -21,10 +25,12 @@ use std::time::{Duration, Instant};
 
 use belief::BeliefMover;
 use choices::Choices;
+use edges::{Edge, Edges, MoveResult, Status};
 use luck_engine::Failure;
 use luck_lang::ir::{Chance, Exit, FaultKind, Program};
 use luck_lang::passes::{self, LiveBits};
 use luck_lang::{Diagnostic, Dice, Interval, Menu, Model, Play, Setting, message};
+use mover::BatchMover;
 pub use pass::MAX_COST;
 pub use record::Limit;
 use record::{Criteria, SearchRecord};
@@ -83,48 +89,6 @@ pub struct Found {
     pub variables: Vec<(String, u32)>,
 }
 
-/// What comes of a move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct MoveResult {
-    cost: u32,
-    /// Roughly, how far off the goal is. It is 0 just if the goal is met.
-    distance: u32,
-    /// The objective, or else the value at fault.
-    value: i64,
-    status: Status,
-}
-
-/// Whether a game can go on after a move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Status {
-    /// The move is not allowed, or leads where the goal can no longer be met.
-    #[default]
-    RuledOut,
-    /// It can go on.
-    Open,
-    /// The game has ended, with the goal met.
-    Over,
-    /// A run-time error, by its place in [`Stepper::faults`].
-    Failed(u32),
-}
-
-/// A way on from one of a batch of states.
-#[derive(Clone, Copy, Debug)]
-struct Edge {
-    /// The state's place in the batch.
-    from: u32,
-    /// The move. [`Choices`] may number them in its own way.
-    choice: u32,
-    result: MoveResult,
-}
-
-/// Edges, none of them ruled out, and the words of the state that each leads to.
-#[derive(Debug, Default)]
-struct Edges {
-    list: Vec<Edge>,
-    states: Vec<u32>,
-}
-
 /// Makes moves on states, each of which is the same number of words.
 trait Mover {
     /// The state at the start, and how the game stands there.
@@ -134,18 +98,9 @@ trait Mover {
     fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Abort>;
     /// The memory that it has come to hold.
     fn bytes(&self) -> usize;
-}
-
-impl Edges {
-    fn clear(&mut self) {
-        self.list.clear();
-        self.states.clear();
-    }
-
-    #[inline(always)]
-    fn push(&mut self, edge: Edge, state: &[u32]) {
-        self.list.push(edge);
-        self.states.extend_from_slice(state);
+    /// Some bits of a state that are likely to take most of their values, as those of a small generator do.
+    fn dense_bits(&self) -> Option<Range<u32>> {
+        None
     }
 }
 
@@ -196,7 +151,7 @@ pub fn plan(question: &Question, resources: &Resources) -> Result<Found, Diagnos
     replay(&[])?;
 
     let stepper = Stepper::new(question, goal::with_goal(question, &lowered, &seeds)?, &seeds, resources)?;
-    let mut plain = stepper.mover(model, &seeds, &resources.monitor);
+    let mut plain = BatchMover::new(&stepper, model, &seeds, resources);
     let mut widened = None;
     let mover: &mut dyn Mover = match question.window {
         0 => &mut plain,

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use luck_lang::{Diagnostic, Verdict};
 
 use super::choices::{Choices, MAX_FREE_MOVES};
-use super::cost_table::{CostTable, hash, with_words};
+use super::cost_table::{CostTable, Probe};
+use super::edges::IS_OVER;
+use super::hash_table::{hash, with_words};
 use super::record::{Criteria, Incumbent, Limit, SearchRecord};
-use super::{Edge, Edges, Status};
+use super::{Edge, Edges, MoveResult, Status};
 use crate::Declined;
 use crate::game::Abort;
 use crate::math::budget::Exhausted;
@@ -18,8 +20,12 @@ use crate::math::budget::Exhausted;
 const FREE_MOVES_WARNING: u32 = 64;
 /// The most that a route may cost.
 pub const MAX_COST: u32 = 4_000_000_000;
-/// The states whose slots are read ahead together.
-const PREFETCHED_STATES: usize = 256;
+/// The states that are looked up together, so that their reads from memory overlap.
+const PROBES: usize = 256;
+/// The most empty buckets that are kept. A search makes about one for each that it empties.
+const MAX_SPARE_BUCKETS: usize = 2;
+/// The most entries that one of them may have had. Its room is not counted against the memory.
+const MAX_SPARE_ENTRIES: usize = 1 << 15;
 /// The parent of the first state.
 const ROOT: u32 = u32::MAX;
 
@@ -67,6 +73,14 @@ struct Bucket {
     states: Vec<u32>,
 }
 
+/// States that are expanded together, cheapest first.
+struct Parents {
+    /// The place of the first in the closed list. The others follow it.
+    first: u32,
+    costs: Vec<u32>,
+    states: Vec<u32>,
+}
+
 /// One search, from the start.
 pub(super) struct Pass<'p> {
     criteria: &'p Criteria,
@@ -75,9 +89,8 @@ pub(super) struct Pass<'p> {
     table: CostTable,
     /// By cost, in grains.
     buckets: BTreeMap<u32, Bucket>,
-    /// The latest states that were reached, which are not yet in their bucket, and the cost that they share.
-    arrivals: Bucket,
-    arrivals_cost: u32,
+    /// Empty buckets, whose memory is used again.
+    spare_buckets: Vec<Bucket>,
     grain: u32,
     width: Option<usize>,
     least_step: u32,
@@ -91,8 +104,6 @@ pub(super) struct Pass<'p> {
     ceiling: u32,
     /// The least cost from which some routes could not be followed, and why.
     horizon: Option<(Limit, u32)>,
-    /// Scratch space.
-    hashes: Vec<u64>,
 }
 
 impl Bucket {
@@ -117,17 +128,25 @@ impl Bucket {
 }
 
 impl<'p> Pass<'p> {
-    pub fn new(criteria: &'p Criteria, record: &'p mut SearchRecord, words: usize, beam: Option<Beam>) -> Self {
+    pub fn new(
+        criteria: &'p Criteria,
+        record: &'p mut SearchRecord,
+        choices: &Choices,
+        beam: Option<Beam>,
+        memory: usize,
+    ) -> Self {
+        let words = choices.start().0.len();
+        // A beam reaches too few states to fill an array.
+        let dense_bits = choices.dense_bits().filter(|_| beam.is_none());
         let known = if criteria.maximizes { None } else { record.best.as_ref().map(|best| best.cost) };
         let ceiling = known.or(criteria.budget.map(|budget| budget.saturating_add(1))).unwrap_or(u32::MAX);
         Self {
             criteria,
             record,
             words,
-            table: CostTable::new(words),
+            table: CostTable::new(words, dense_bits, memory),
             buckets: BTreeMap::new(),
-            arrivals: Bucket::default(),
-            arrivals_cost: 0,
+            spare_buckets: Vec::new(),
             grain: beam.map_or(1, |beam| beam.grain),
             width: beam.map(|beam| beam.width),
             least_step: u32::MAX,
@@ -136,13 +155,14 @@ impl<'p> Pass<'p> {
             last: None,
             ceiling,
             horizon: None,
-            hashes: Vec::new(),
         }
     }
 
     pub fn run(mut self, choices: &mut Choices, watch: &Watch) -> Result<PassOutcome, Diagnostic> {
         let (start, result) = choices.start();
-        self.relax(&Edges { list: vec![Edge { from: 0, choice: 0, result }], states: start }, &[(ROOT, 0)], self.words);
+        let mut first = Edges::default();
+        first.push(Edge { from: 0, choice: 0, result }, &start);
+        self.relax(&first, &Parents { first: ROOT, costs: vec![0], states: Vec::new() }, self.words);
         let mut ending = None;
         let mut latest = 0;
         let mut rounds = 0;
@@ -177,6 +197,11 @@ impl<'p> Pass<'p> {
                 self.give_up(limit, cost);
             }
             self.waiting -= size;
+            if self.spare_buckets.len() < MAX_SPARE_BUCKETS && size <= MAX_SPARE_ENTRIES {
+                bucket.entries.clear();
+                bucket.states.clear();
+                self.spare_buckets.push(bucket);
+            }
         }
         self.keep_best();
         // What lay beyond the horizon matters only if it could have been better.
@@ -197,7 +222,7 @@ impl<'p> Pass<'p> {
         match watch(rest.saturating_add(self.table.bytes())) {
             // A beam can do without knowing where it has been.
             Err(Exhausted::Memory) if self.width.is_some() && self.table.bytes() > rest / 4 => {
-                self.table = CostTable::new(self.words);
+                self.table = CostTable::new(self.words, None, 0);
                 Ok(())
             }
             watched => Ok(watched?),
@@ -215,10 +240,10 @@ impl<'p> Pass<'p> {
         let batch = choices.batch();
         let words = self.words;
         for (entries, states) in bucket.entries.chunks(batch).zip(bucket.states.chunks(batch * words)) {
-            let (parents, fresh) = with_words!(words, self.settle(entries, states, words));
-            let Some(&(_, least)) = parents.first().filter(|(_, cost)| *cost < self.ceiling) else { continue };
-            self.record.states += parents.len() as u64;
-            choices.expand(&fresh, &mut |edges, held| {
+            let parents = with_words!(words, self.settle(entries, states, words));
+            let Some(&least) = parents.costs.first().filter(|&&cost| cost < self.ceiling) else { continue };
+            self.record.states += parents.costs.len() as u64;
+            choices.expand(&parents.states, &mut |edges, held| {
                 with_words!(words, self.relax(edges, &parents, words));
                 self.check(watch, held).map(|()| self.ceiling.saturating_sub(least + 1))
             })?;
@@ -226,87 +251,81 @@ impl<'p> Pass<'p> {
         Ok(())
     }
 
-    /// Puts states on the closed list, unless a cheaper path to them has been found. Gives their places there and their
-    /// costs, and their words.
+    /// Puts states on the closed list, unless a cheaper path to them has been found.
     #[inline(always)]
-    fn settle(&mut self, entries: &[Entry], states: &[u32], words: usize) -> (Vec<(u32, u32)>, Vec<u32>) {
-        let mut parents = Vec::with_capacity(entries.len());
-        let mut fresh = Vec::with_capacity(states.len());
-        for (entries, states) in entries.chunks(PREFETCHED_STATES).zip(states.chunks(PREFETCHED_STATES * words)) {
-            self.table.prefetch(
-                states,
-                words,
-                entries.iter().map(|entry| (entry.distance, entry.value)),
-                &mut self.hashes,
-            );
-            for ((entry, state), &hash) in entries.iter().zip(states.chunks_exact(words)).zip(&self.hashes) {
-                if self.table.cost(hash, state).is_none_or(|least| least >= entry.cost) {
-                    parents.push((self.closed.len() as u32, entry.cost));
-                    fresh.extend_from_slice(state);
-                    self.closed.push(entry.back);
-                }
+    fn settle(&mut self, entries: &[Entry], states: &[u32], words: usize) -> Parents {
+        let first = self.closed.len() as u32;
+        let mut parents =
+            Parents { first, costs: Vec::with_capacity(entries.len()), states: Vec::with_capacity(states.len()) };
+        let mut probes = [Probe::default(); PROBES];
+        for (entries, states) in entries.chunks(PROBES).zip(states.chunks(PROBES * words)) {
+            for ((probe, entry), place) in probes.iter_mut().zip(entries).zip(0..) {
+                *probe = Probe { place, cost: entry.cost, stage: entry.distance ^ entry.value as u32, known: 0 };
             }
+            let probes = &mut probes[..entries.len()];
+            self.table.lower(probes, states, words);
+            let fresh = retain(probes, |probe| probe.cost <= probe.known);
+            parents.costs.extend(fresh.iter().map(|probe| probe.cost));
+            self.closed.extend(fresh.iter().map(|probe| entries[probe.place as usize].back));
+            copy_states(fresh, states, words, &mut parents.states);
         }
-        (parents, fresh)
+        parents
     }
 
-    /// Relaxes some edges. `parents` has the place in the closed list and the cost of each state that they come from.
     #[inline(always)]
-    fn relax(&mut self, edges: &Edges, parents: &[(u32, u32)], words: usize) {
-        let mut hashes = std::mem::take(&mut self.hashes);
-        for (list, states) in edges.list.chunks(PREFETCHED_STATES).zip(edges.states.chunks(PREFETCHED_STATES * words)) {
-            self.table.prefetch(
-                states,
-                words,
-                list.iter().map(|edge| (edge.result.distance, edge.result.value)),
-                &mut hashes,
-            );
-            for ((edge, state), &hash) in list.iter().zip(states.chunks_exact(words)).zip(&hashes) {
-                let (parent, before) = parents[edge.from as usize];
-                let result = edge.result;
-                let back = BackPointer { parent, choice: edge.choice };
-                let cost = before.saturating_add(result.cost).min(MAX_COST + 1);
-                let entry = Entry { back, cost, distance: result.distance, value: result.value };
-                let is_plain = result.status == Status::Open
-                    && result.distance > 0
-                    && result.value != Verdict::NO_VALUE
-                    && cost <= MAX_COST;
-                if cost >= self.ceiling || !is_plain && !self.note_special(entry, result.status) {
-                    continue;
-                }
-                match self.table.lower(hash, state, cost) {
-                    Ok(()) => {
-                        if cost != self.arrivals_cost {
-                            self.file_arrivals(cost);
-                        }
-                        self.arrivals.entries.push(entry);
-                        self.arrivals.states.extend_from_slice(state);
-                        self.least_step = self.least_step.min(result.cost.wrapping_sub(1).saturating_add(1));
-                    }
-                    Err(known) if result.cost == 0 && known == cost => self.record.free = Some(edge.choice),
-                    Err(_) => {}
+    fn relax(&mut self, edges: &Edges, parents: &Parents, words: usize) {
+        let mut probes = [Probe::default(); PROBES];
+        for first in (0..edges.len()).step_by(PROBES) {
+            let places = first..edges.len().min(first + PROBES);
+            let mut count = 0;
+            let steps = edges.from[places.clone()].iter().zip(&edges.costs[places.clone()]);
+            let standings = edges.codes[places.clone()].iter().zip(&edges.values[places.clone()]);
+            for (((&from, &step), (&code, &value)), place) in steps.zip(standings).zip(places) {
+                let cost = parents.costs[from as usize].saturating_add(step).min(MAX_COST + 1);
+                let is_plain = (1..IS_OVER).contains(&code) && value != Verdict::NO_VALUE && cost <= MAX_COST;
+                if cost < self.ceiling && (is_plain || self.note_special(edges.get(place), parents, cost)) {
+                    probes[count] = Probe { place: place as u32, cost, stage: code ^ value as u32, known: 0 };
+                    count += 1;
                 }
             }
+            let probes = &mut probes[..count];
+            self.table.lower(probes, &edges.states, words);
+            if edges.costs[first..].iter().take(PROBES).fold(false, |any, &step| any | (step == 0)) {
+                let is_free_tie = |probe: &&Probe| probe.cost == probe.known && edges.costs[probe.place as usize] == 0;
+                let tie = probes.iter().rfind(is_free_tie);
+                self.record.free = tie.map(|probe| edges.choices[probe.place as usize]).or(self.record.free);
+            }
+            for alike in retain(probes, |probe| probe.cost < probe.known).chunk_by(|a, b| a.cost == b.cost) {
+                self.enqueue(alike, edges, parents, words);
+            }
         }
-        self.hashes = hashes;
-        self.file_arrivals(0);
     }
 
-    /// Moves the arrivals to their bucket, and makes room for some of another cost.
-    fn file_arrivals(&mut self, next: u32) {
-        let cost = std::mem::replace(&mut self.arrivals_cost, next);
-        let Bucket { entries, states } = &mut self.arrivals;
-        if !entries.is_empty() {
-            let bucket = self.buckets.entry(cost / self.grain).or_default();
-            self.waiting += entries.len();
-            bucket.entries.append(entries);
-            bucket.states.append(states);
-        }
+    /// Puts the ends of some edges, which come to one cost, in their bucket.
+    #[inline(always)]
+    fn enqueue(&mut self, probes: &[Probe], edges: &Edges, parents: &Parents, words: usize) {
+        let cost = probes[0].cost;
+        let bucket =
+            self.buckets.entry(cost / self.grain).or_insert_with(|| self.spare_buckets.pop().unwrap_or_default());
+        let mut least_step = self.least_step;
+        bucket.entries.extend(probes.iter().map(|probe| {
+            let place = probe.place as usize;
+            least_step = least_step.min(edges.costs[place].wrapping_sub(1).saturating_add(1));
+            let back = BackPointer { parent: parents.first + edges.from[place], choice: edges.choices[place] };
+            Entry { back, cost, distance: edges.codes[place], value: edges.values[place] }
+        }));
+        copy_states(probes, &edges.states, words, &mut bucket.states);
+        self.least_step = least_step;
+        self.waiting += probes.len();
     }
 
     /// Deals with a move that has met the goal, failed, ended the game or led where the goal fails to run. Says whether
     /// to go on from there.
-    fn note_special(&mut self, Entry { back, cost, distance, value }: Entry, status: Status) -> bool {
+    fn note_special(&mut self, edge: Edge, parents: &Parents, cost: u32) -> bool {
+        let MoveResult { distance, value, status, .. } = edge.result;
+        if status == Status::RuledOut {
+            return false;
+        }
         if let Status::Failed(fault) = status {
             self.record.failures.entry(fault).or_insert((value, 0)).1 += 1;
             if self.criteria.out_of_draws[fault as usize] {
@@ -323,7 +342,7 @@ impl<'p> Pass<'p> {
             self.record.lacks_values = true;
         } else if distance == 0 && self.record.best.as_ref().is_none_or(is_better) {
             self.record.best = Some(Incumbent { cost, value, choices: Vec::new() });
-            self.last = Some(back);
+            self.last = Some(BackPointer { parent: parents.first + edge.from, choice: edge.choice });
             if !self.criteria.maximizes {
                 self.ceiling = cost;
             }
@@ -337,5 +356,26 @@ impl<'p> Pass<'p> {
         let backs = std::iter::successors(Some(last), |back| self.closed.get(back.parent as usize).copied());
         best.choices = backs.filter(|back| back.parent != ROOT).map(|back| back.choice).collect();
         best.choices.reverse();
+    }
+}
+
+/// Moves the probes that pass a test to the front, and gives them. It has no branch, since the test is hard to predict.
+#[inline(always)]
+fn retain(probes: &mut [Probe], passes: impl Fn(&Probe) -> bool) -> &[Probe] {
+    let mut kept = 0;
+    for place in 0..probes.len() {
+        let probe = probes[place];
+        probes[kept] = probe;
+        kept += usize::from(passes(&probe));
+    }
+    &probes[..kept]
+}
+
+#[inline(always)]
+fn copy_states(probes: &[Probe], states: &[u32], words: usize, into: &mut Vec<u32>) {
+    let start = into.len();
+    into.resize(start + probes.len() * words, 0);
+    for (copy, probe) in into[start..].chunks_exact_mut(words).zip(probes) {
+        copy.copy_from_slice(&states[probe.place as usize * words..][..words]);
     }
 }

@@ -7,14 +7,11 @@ use luck_lang::passes::{self, LiveBits};
 use luck_lang::{Interval, Op, Verdict};
 use rustc_hash::FxHashSet;
 
+use super::edges::{HAS_FAILED, IS_OVER};
 use crate::game::machine::Machine;
 
 /// A move emits its cost, a code and the two halves of a value, and then the state.
 pub(super) const HEADER_WORDS: usize = 4;
-/// The flag of that code for a game that has ended. The rest of the code is then a distance, as it is without a flag.
-pub(super) const IS_OVER: u32 = 1 << 30;
-/// The flag for a run-time error. The rest of the code is then the number of the fault.
-pub(super) const HAS_FAILED: u32 = 1 << 31;
 
 pub(super) fn move_range(moves: &Range<usize>) -> Interval {
     Interval::new(moves.start as u64, moves.end as u64 - 1)

@@ -1,45 +1,44 @@
-//! Makes a move on many states at once. Each function of the menu is compiled by itself.
+//! Compiles the moves of a game, each function of the menu by itself.
 
 use std::ops::Range;
 
-use luck_engine::{Batch, BatchIo, BatchRunner, Interpreter, Monitor, OutputColumns, Pause};
+use luck_engine::{Batch, Interpreter, Pause};
 use luck_lang::ir::{Exit, Fault, FaultKind, Operand, Program};
-use luck_lang::{Diagnostic, Int, Model, Verdict};
+use luck_lang::{Diagnostic, Int, Verdict};
+use rustc_hash::FxHashSet;
 
-use super::cost_table::{hash, with_words};
-use super::program::{
-    HAS_FAILED, HEADER_WORDS, IS_OVER, move_range, needed_bits, one_move, precondition, without_requirements,
-};
-use super::{BATCH_GAMES, Edge, Edges, MoveResult, Mover, Question, Status};
-use crate::game::Abort;
+use super::program::{move_range, needed_bits, one_move, precondition, without_requirements};
+use super::{MoveResult, Question, Status};
 use crate::game::machine::Machine;
 use crate::math::splitmix::SplitMix64;
 use crate::{Resources, Seeds};
 
 /// The moves that are tried to learn which way branches go.
 const PROFILE_MOVES: usize = 256;
-/// The bits of an index into the direct-mapped cache that finds states which a move cannot tell apart.
-const DEDUP_CACHE_BITS: u32 = 10;
+/// The widest variable that indexes an array of costs.
+const MAX_DENSE_BITS: u32 = 20;
 
 /// The compiled moves of a game.
 #[derive(Debug)]
 pub(super) struct Stepper {
-    machine: Machine,
-    start: (Vec<u32>, MoveResult),
-    kinds: Vec<CompiledMoves>,
+    pub machine: Machine,
+    pub start: (Vec<u32>, MoveResult),
+    pub kinds: Vec<CompiledMoves>,
     /// The run-time errors that a move may meet.
     pub faults: Vec<Fault>,
+    /// See [`Mover::dense_bits`](super::Mover::dense_bits).
+    pub dense_bits: Option<Range<u32>>,
 }
 
 /// The moves of one function of the menu.
 #[derive(Debug)]
-struct CompiledMoves {
-    moves: Range<usize>,
-    batch: Batch,
+pub(super) struct CompiledMoves {
+    pub moves: Range<usize>,
+    pub batch: Batch,
     /// Emits unless a `require` rules out all the moves at once.
-    precondition: Option<Batch>,
+    pub precondition: Option<Batch>,
     /// The bits of a state that matter, if the moves overwrite the others unread, as a reboot does.
-    needed: Option<Vec<u32>>,
+    pub needed: Option<Vec<u32>>,
 }
 
 impl Stepper {
@@ -80,21 +79,8 @@ impl Stepper {
                 moves,
             }
         };
-        Ok(Self { kinds: kinds.into_iter().map(compile).collect(), machine, start, faults })
-    }
-
-    pub fn mover<'s>(&'s self, model: &'s Model, seeds: &'s Seeds, monitor: &'s Monitor) -> impl Mover + use<'s> {
-        let runners = |kind: &'s CompiledMoves| {
-            (kind.batch.runner(monitor), kind.precondition.as_ref().map(|precondition| precondition.runner(monitor)))
-        };
-        BatchMover {
-            stepper: self,
-            model,
-            seeds,
-            runners: self.kinds.iter().map(runners).collect(),
-            results: Vec::new(),
-            after: Vec::new(),
-        }
+        let kinds = kinds.into_iter().map(compile).collect();
+        Ok(Self { kinds, dense_bits: dense_bits(&machine, &samples), machine, start, faults })
     }
 
     /// Which of the faults say that a log of draws has run out.
@@ -105,6 +91,23 @@ impl Stepper {
     pub fn variables(&self) -> Vec<(String, u32)> {
         self.machine.variables()
     }
+}
+
+/// All the bits of a small state, or else those of the variable that takes the most values in some `samples`.
+fn dense_bits(machine: &Machine, samples: &[Vec<u32>]) -> Option<Range<u32>> {
+    let packing = &machine.packing;
+    if packing.bits <= MAX_DENSE_BITS as usize {
+        return Some(0..packing.bits as u32);
+    }
+    if packing.words() > 2 {
+        return None;
+    }
+    let samples = Vec::from_iter(samples.iter().map(|words| packing.decode(words)));
+    let values = |&slot: &usize| FxHashSet::from_iter(samples.iter().map(|sample| sample[slot])).len();
+    let busiest = (0..packing.slots.len()).max_by_key(values)?;
+    let first = packing.slots[..busiest].iter().map(|slot| slot.mask.count_ones()).sum();
+    let bits = packing.slots[busiest].mask.count_ones();
+    (bits <= MAX_DENSE_BITS).then_some(first..first + bits)
 }
 
 /// Makes a move on the interpreter, unless it fails or is busy more than `max_busy` times.
@@ -125,153 +128,5 @@ fn play_on(game: &mut Interpreter, choice: usize, mut max_busy: usize) -> Option
             Pause::Busy => max_busy = max_busy.checked_sub(1)?,
             _ => return None,
         }
-    }
-}
-
-/// The working memory of a stepper.
-struct BatchMover<'s> {
-    stepper: &'s Stepper,
-    model: &'s Model,
-    seeds: &'s Seeds,
-    /// For each function of the menu, the runner of its moves and that of its precondition.
-    runners: Vec<(BatchRunner<'s>, Option<BatchRunner<'s>>)>,
-    /// For each game, what came of it.
-    results: Vec<MoveResult>,
-    /// For each game, the words of the state that it left.
-    after: Vec<u32>,
-}
-
-/// A game for each of some moves on each of some states. Those of one move stand together.
-struct MoveInputs<'g, F> {
-    states: &'g [u32],
-    words: usize,
-    /// The states that are played, by their places.
-    played: &'g [u32],
-    first_move: usize,
-    on_outputs: F,
-}
-
-impl<F: FnMut(OutputColumns)> BatchIo for MoveInputs<'_, F> {
-    fn fill_inputs(&self, input: usize, mut game: usize, mut words: &mut [u32]) {
-        while !words.is_empty() {
-            let choice = game / self.played.len();
-            let played = &self.played[game % self.played.len()..];
-            let run = words.split_off_mut(..played.len().min(words.len())).unwrap_or_default();
-            if input == self.words {
-                run.fill((self.first_move + choice) as u32);
-            } else {
-                for (word, &at) in run.iter_mut().zip(played) {
-                    *word = self.states[at as usize * self.words + input];
-                }
-            }
-            game += run.len();
-        }
-    }
-
-    fn on_outputs(&mut self, emitted: OutputColumns) {
-        (self.on_outputs)(emitted);
-    }
-}
-
-/// The places of some states, without most of those that are like an earlier one in all the bits of `masks`.
-#[inline(always)]
-fn dedup_masked(states: &[u32], masks: &[u32]) -> Vec<u32> {
-    let masked = |place: u32| states[place as usize * masks.len()..].iter().zip(masks).map(|(word, mask)| word & mask);
-    let mut latest = [u32::MAX; 1 << DEDUP_CACHE_BITS];
-    let mut places = Vec::new();
-    for place in 0..(states.len() / masks.len()) as u32 {
-        let before = std::mem::replace(&mut latest[(hash(masked(place)) >> (64 - DEDUP_CACHE_BITS)) as usize], place);
-        if before == u32::MAX || masked(before).ne(masked(place)) {
-            places.push(place);
-        }
-    }
-    places
-}
-
-impl BatchMover<'_> {
-    /// The places of the states on which the moves of a `kind` are worth playing: one of each that they can tell apart,
-    /// and none on which they are all ruled out.
-    fn worth_playing(&mut self, kind: usize, first_move: usize, states: &[u32]) -> Result<Vec<u32>, Abort> {
-        let words = self.stepper.machine.packing.words();
-        let mut played = match &self.stepper.kinds[kind].needed {
-            Some(masks) if states.len() > words => with_words!(words, dedup_masked(states, &masks[..words])),
-            _ => Vec::from_iter(0..(states.len() / words) as u32),
-        };
-        if let Some(precondition) = &mut self.runners[kind].1 {
-            let mut is_open = vec![false; played.len()];
-            let on_outputs = |emitted: OutputColumns| {
-                for &game in emitted.games {
-                    is_open[game as usize] = true;
-                }
-            };
-            precondition
-                .play(played.len(), &mut MoveInputs { states, words, played: &played, first_move, on_outputs })
-                .map_err(|error| Abort::of_batch(error, self.model, |_| self.seeds.clone()))?;
-            played = played.into_iter().zip(is_open).filter(|(_, is_open)| *is_open).map(|(state, _)| state).collect();
-        }
-        Ok(played)
-    }
-}
-
-impl Mover for BatchMover<'_> {
-    fn start(&self) -> (Vec<u32>, MoveResult) {
-        self.stepper.start.clone()
-    }
-
-    fn apply(&mut self, moves: &mut Range<usize>, states: &[u32], edges: &mut Edges) -> Result<(), Abort> {
-        edges.clear();
-        let words = self.stepper.machine.packing.words();
-        let first_move = moves.start;
-        let kind = self.stepper.kinds.partition_point(|kind| kind.moves.end <= first_move);
-        let played = self.worth_playing(kind, first_move, states)?;
-        let (runner, _) = &mut self.runners[kind];
-        let results = &mut self.results;
-        let after = &mut self.after;
-
-        let room =
-            (2 * BATCH_GAMES).checked_div(played.len() * words.div_ceil(8)).map_or(moves.len(), |room| room.max(1));
-        moves.start = moves.end.min(first_move + room);
-        let moves = first_move..moves.start;
-        let games = played.len() * moves.len();
-        results.clear();
-        results.resize(games, MoveResult::default());
-        after.resize(after.len().max(games * words), 0);
-        let on_outputs = |emitted: OutputColumns| {
-            let [costs, codes, lows, highs] = std::array::from_fn(|cell| emitted.cell(cell));
-            for (lane, &game) in emitted.games.iter().enumerate() {
-                let code = codes[lane];
-                let value = i64::from(highs[lane] as i32) << 32 | i64::from(lows[lane]);
-                let status = match code {
-                    HAS_FAILED.. => Status::Failed(code - HAS_FAILED),
-                    IS_OVER.. => Status::Over,
-                    _ => Status::Open,
-                };
-                results[game as usize] = MoveResult { cost: costs[lane], distance: code % IS_OVER, value, status };
-            }
-            for word in 0..words {
-                let column = emitted.games.iter().zip(emitted.cell(HEADER_WORDS + word));
-                for (&game, &bits) in column {
-                    after[game as usize * words + word] = bits;
-                }
-            }
-        };
-        runner
-            .play(games, &mut MoveInputs { states, words, played: &played, first_move, on_outputs })
-            .map_err(|error| Abort::of_batch(error, self.model, |_| self.seeds.clone()))?;
-        with_words!(words, {
-            let mut outcomes = results.iter().zip(after.chunks_exact(words));
-            for choice in moves {
-                for (&from, (&result, state)) in played.iter().zip(&mut outcomes) {
-                    if result.status != Status::RuledOut {
-                        edges.push(Edge { from, choice: choice as u32, result }, state);
-                    }
-                }
-            }
-        });
-        Ok(())
-    }
-
-    fn bytes(&self) -> usize {
-        0
     }
 }

@@ -82,7 +82,7 @@ impl<'s, 'c> RouteSearch<'s, 'c> {
         };
         let beam =
             width.map(|width| Beam { width, grain: if self.least_step == u32::MAX { 1 } else { self.least_step } });
-        let outcome = Pass::new(&self.criteria, &mut self.record, self.choices.start().0.len(), beam)
+        let outcome = Pass::new(&self.criteria, &mut self.record, self.choices, beam, self.resources.memory)
             .run(self.choices, &watch)?;
         self.least_step = self.least_step.min(outcome.least_step);
         Ok(outcome)

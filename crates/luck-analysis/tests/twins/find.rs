@@ -86,7 +86,7 @@ fn assert_agrees((tally, found): (&Tally, &Found), games: &[Game], recording: &[
     assert_eq!(tally.next.clone().unwrap(), next.map(|(_, output)| output.clone()).collect::<Vec<_>>(), "{context}");
 }
 
-fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
+pub fn check(text: &str, luck: &mut fastrand::Rng) -> Option<()> {
     let (model, play) = compile(text)?;
     let length = luck.choice([1, 1, 2, 3, 15])?;
     let games = play_all(&model, &play, length + PREDICTED);

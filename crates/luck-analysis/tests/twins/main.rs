@@ -5,6 +5,7 @@
 mod audit;
 mod cycle;
 mod find;
+mod generators;
 mod goals;
 mod identify;
 mod matrix;

@@ -6,19 +6,20 @@ use luck_lang::passes::{Facts, KnownRanges};
 use super::arithmetic::Shape;
 use super::graph::Graph;
 use super::translate::{Banks, Path, Translator};
-use super::{GAME_INDEX, KernelExit, Node, WordOp};
+use super::{GAME_INDEX, KernelExit, Node, Start, WordOp};
 
 pub(super) struct Costs<'a> {
     program: &'a Program,
     facts: &'a Facts,
     banks: &'a Banks,
     known: KnownRanges<'a>,
+    start: Start,
     costs: Vec<Option<f64>>,
 }
 
 impl<'a> Costs<'a> {
-    pub fn new(program: &'a Program, facts: &'a Facts, banks: &'a Banks) -> Self {
-        Self { program, facts, banks, known: KnownRanges::new(program), costs: vec![None; program.blocks.len()] }
+    pub fn new(program: &'a Program, facts: &'a Facts, banks: &'a Banks, start: Start) -> Self {
+        Self { program, facts, banks, start, known: KnownRanges::new(program), costs: vec![None; program.blocks.len()] }
     }
 
     /// Roughly, the vector instructions of a block. It is worked out once.
@@ -31,7 +32,7 @@ impl<'a> Costs<'a> {
     fn nodes(&mut self, id: BlockId) -> Vec<Node> {
         let Self { program, facts, banks, .. } = *self;
         let block = &program[id];
-        let mut graph = Graph::default();
+        let mut graph = Graph::new(self.start);
         let game_index = graph.node(Node::Column(GAME_INDEX));
         let mut path = Path { mask: graph.node(Node::Valid), regs: Default::default() };
         for &(reg, live) in facts.live.at(id) {

@@ -1,4 +1,4 @@
-//! Floats. What needs no float arithmetic is done on their bits, and what is rare is done a lane at a time.
+//! Arithmetic on floats. What needs no float instruction is done on their bits.
 
 use luck_lang::{Float, FloatOp, Int, Interval, Op};
 
@@ -8,10 +8,7 @@ use super::node::Wide;
 use super::{Logic, Node, RealOp, Shuffle, Value, WordOp};
 
 /// A double for each lane, in two halves.
-type Doubles = [Value; 2];
-
-/// From 2⁵² up, the low bits of a double are those of an integer.
-const TWO_52: f64 = (1u64 << 52) as f64;
+pub(super) type Doubles = [Value; 2];
 
 impl Graph {
     pub fn float(&mut self, op: FloatOp, float: Float, a: &Number, b: &Number, shape: Shape) -> Wide {
@@ -26,36 +23,66 @@ impl Graph {
             (FloatOp::Eq, _) => return self.compare_floats(Op::Eq, float, a, b),
             (FloatOp::Lt, _) => return self.compare_floats(Op::Lt, float, a, b),
             (FloatOp::Le, _) => return self.compare_floats(Op::Le, float, a, b),
-            (FloatOp::FromInt, Float::F32) if a.range.fits(32) => return self.single_from(a),
-            (FloatOp::FromInt, Float::F64) if a.range.fits(64) => {
-                let whole = self.reshape(&a.wide, Shape::whole(a.range));
-                let doubles = self.doubles_from(&whole);
-                return self.words_of(doubles);
+            (FloatOp::FromInt, _) if a.range.fits(64) => return self.float_from(float, a),
+            (FloatOp::ToInt, _) => return self.truncate(float, a, range, shape),
+            (FloatOp::Resize, _) => {
+                let doubles = self.as_doubles(float.other(), &a.wide);
+                let wide = self.as_float(float, doubles);
+                return self.with_standard_nan(float, Number { wide, range }, shape);
             }
-            (FloatOp::ToInt, Float::F32) if Interval::signed(32).covers(range) => {
-                let single = self.word_at(&a.wide, 0);
-                return Wide { words: vec![self.single(RealOp::ToInt, single, single)], signed: true };
+            (FloatOp::Rem, _) if let Some(doubles) = self.remainder(float, a, b) => {
+                let wide = self.as_float(float, doubles);
+                return self.with_standard_nan(float, Number { wide, range }, shape);
             }
-            (FloatOp::ToInt, Float::F64) if Interval::signed(51).covers(range) => {
-                let doubles = self.doubles_of(&a.wide);
-                return self.integer_from(doubles);
-            }
-            _ => return self.per_lane(Op::Float(op, float), a, b, shape),
+            (FloatOp::FromInt | FloatOp::Rem, _) => return self.per_lane(Op::Float(op, float), a, b, shape),
         };
         let wide = if float == Float::F32 {
-            let a = self.word_at(&a.wide, 0);
-            let b = self.word_at(&b.wide, 0);
+            let [a, b] = [a, b].map(|operand| self.raw_words::<1>(&operand.wide)[0]);
             Wide { words: vec![self.single(real, a, b)], signed: false }
         } else {
-            let a = self.doubles_of(&a.wide);
-            let b = self.doubles_of(&b.wide);
+            let [a, b] = [a, b].map(|operand| self.as_doubles(float, &operand.wide));
             let result = self.doubles(real, a, b);
             self.words_of(result)
         };
-        let result = Number { wide, range };
-        let is_number = self.magnitude_of(float, &result).1;
+        self.with_standard_nan(float, Number { wide, range }, shape)
+    }
+
+    /// Makes every NaN the one that the interpreter gives.
+    fn with_standard_nan(&mut self, float: Float, raw: Number, shape: Shape) -> Wide {
+        let is_number = self.magnitude_of(float, &raw).1;
         let nan = self.literal(float.encode(f64::NAN).into());
-        self.select_wide(is_number, &result.wide, &nan.wide, shape)
+        let standard = self.select_wide(is_number, &raw.wide, &nan.wide, shape);
+        if standard.words.len() == raw.wide.words.len() {
+            self.raw_floats.insert(standard.words.clone(), raw.wide.words);
+        }
+        standard
+    }
+
+    /// The words of a float for more arithmetic, in which any NaN does as well as the standard one.
+    fn raw_words<const N: usize>(&mut self, bits: &Wide) -> [Value; N] {
+        let words: [Value; N] = std::array::from_fn(|word| self.word_at(bits, word));
+        self.raw_floats.get(&words[..]).map_or(words, |raw| std::array::from_fn(|word| raw[word]))
+    }
+
+    /// Floats of either format, exactly.
+    pub fn as_doubles(&mut self, float: Float, bits: &Wide) -> Doubles {
+        if float == Float::F64 {
+            let words = self.raw_words::<2>(bits).to_vec();
+            return self.doubles_of(&Wide { words, signed: false });
+        }
+        let [single] = self.raw_words(bits);
+        if let Some(constant) = self.constant(single) {
+            return self.double(f32::from_bits(constant).into());
+        }
+        [Shuffle::WidenFirstHalf, Shuffle::WidenSecondHalf].map(|half| self.node(Node::Shuffle(half, single, single)))
+    }
+
+    /// The nearest floats of a format.
+    pub fn as_float(&mut self, float: Float, doubles @ [first, second]: Doubles) -> Wide {
+        match float {
+            Float::F32 => Wide { words: vec![self.node(Node::Shuffle(Shuffle::Narrow, first, second))], signed: false },
+            Float::F64 => self.words_of(doubles),
+        }
     }
 
     /// The quotient of two words, by way of doubles. If a / b is no integer, it is at least 1 / b from one, and
@@ -66,20 +93,31 @@ impl Graph {
         self.integer_from(quotient).words[0]
     }
 
-    fn single(&mut self, op: RealOp, a: Value, b: Value) -> Value {
+    pub fn single(&mut self, op: RealOp, a: Value, b: Value) -> Value {
         self.node(Node::Real(op, Float::F32, a, b))
     }
 
-    fn doubles(&mut self, op: RealOp, a: Doubles, b: Doubles) -> Doubles {
-        [0, 1].map(|half| self.node(Node::Real(op, Float::F64, a[half], b[half])))
+    pub fn double(&mut self, constant: f64) -> Doubles {
+        [self.node(Node::Double(constant.to_bits())); 2]
     }
 
-    fn doubles_by(&mut self, op: RealOp, a: Doubles, b: f64) -> Doubles {
-        let b = self.node(Node::Double(b.to_bits()));
-        self.doubles(op, a, [b; 2])
+    pub fn constant_double(&self, [first, _]: Doubles) -> Option<f64> {
+        if let Node::Double(bits) = *self.get(first) { Some(f64::from_bits(bits)) } else { None }
     }
 
-    fn doubles_of(&mut self, bits: &Wide) -> Doubles {
+    pub fn doubles(&mut self, op: RealOp, a: Doubles, b: Doubles) -> Doubles {
+        match self.constant_double(a).zip(self.constant_double(b)) {
+            Some((a, b)) => self.double(op.on_doubles(a, b)),
+            None => [0, 1].map(|half| self.node(Node::Real(op, Float::F64, a[half], b[half]))),
+        }
+    }
+
+    pub fn doubles_by(&mut self, op: RealOp, a: Doubles, b: f64) -> Doubles {
+        let b = self.double(b);
+        self.doubles(op, a, b)
+    }
+
+    pub fn doubles_of(&mut self, bits: &Wide) -> Doubles {
         let [low, high] = [0, 1].map(|word| self.word_at(bits, word));
         match (self.get(low), self.get(high)) {
             (&Node::Const(low), &Node::Const(high)) => {
@@ -94,52 +132,13 @@ impl Graph {
         }
     }
 
-    fn words_of(&mut self, [first, second]: Doubles) -> Wide {
+    pub fn words_of(&mut self, doubles @ [first, second]: Doubles) -> Wide {
+        if let Some(constant) = self.constant_double(doubles) {
+            let bits = constant.to_bits();
+            return Wide { words: vec![self.number(bits as u32), self.number((bits >> 32) as u32)], signed: false };
+        }
         let words = [Shuffle::LowWords, Shuffle::HighWords].map(|word| self.node(Node::Shuffle(word, first, second)));
         Wide { words: words.to_vec(), signed: false }
-    }
-
-    /// An unsigned word is converted as two exact halves, so that their sum is the only rounding.
-    fn single_from(&mut self, integer: &Number) -> Wide {
-        let word = self.word_at(&integer.wide, 0);
-        let single = if Interval::signed(32).covers(integer.range) {
-            self.single(RealOp::FromInt, word, word)
-        } else {
-            let halves = [self.word_const(WordOp::And, word, 0xFFFF), self.word_const(WordOp::Shr, word, 16)];
-            let [low, high] = halves.map(|half| self.single(RealOp::FromInt, half, half));
-            let scale = self.number(65536f32.to_bits());
-            let high = self.single(RealOp::Mul, high, scale);
-            self.single(RealOp::Add, high, low)
-        };
-        Wide { words: vec![single], signed: false }
-    }
-
-    /// Each word is put into the low bits of 2⁵², which is then taken off again.
-    fn doubles_from(&mut self, integer: &Wide) -> Doubles {
-        let mut sum = None;
-        for (index, &word) in integer.words.iter().enumerate().rev() {
-            let bias = u32::from(integer.signed && index + 1 == integer.words.len()) << 31;
-            let words = vec![self.word_const(WordOp::Xor, word, bias), self.number((TWO_52.to_bits() >> 32) as u32)];
-            let biased = self.doubles_of(&Wide { words, signed: false });
-            let limb = self.doubles_by(RealOp::Sub, biased, TWO_52 + f64::from(bias));
-            sum = Some(sum.map_or(limb, |higher| {
-                let scaled = self.doubles_by(RealOp::Mul, higher, 2f64.powi(32));
-                self.doubles(RealOp::Add, scaled, limb)
-            }));
-        }
-        sum.expect("a number has a word")
-    }
-
-    /// Truncates doubles of less than 2⁵¹ in magnitude. Adding 1.5 · 2⁵² leaves the integer in the low bits.
-    fn integer_from(&mut self, doubles: Doubles) -> Wide {
-        let whole = self.doubles(RealOp::Truncate, doubles, doubles);
-        let bias = 1.5 * TWO_52;
-        let biased = self.doubles_by(RealOp::Add, whole, bias);
-        let words = self.words_of(biased).words;
-        Wide {
-            words: vec![words[0], self.word_const(WordOp::Sub, words[1], (bias.to_bits() >> 32) as u32)],
-            signed: true,
-        }
     }
 
     /// The bits of a float without its sign, and the mask of the lanes in which it is no NaN.

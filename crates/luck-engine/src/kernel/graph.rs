@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Kernel, KernelExit, Logic, Node, Test, Value, WordOp};
+use super::{Kernel, KernelExit, Logic, Node, Start, Test, Value, WordOp};
+
+/// The sign bit of a word.
+pub(super) const SIGN: u32 = 1 << 31;
 
 #[derive(Debug, Default)]
 pub(super) struct Graph {
@@ -15,6 +18,12 @@ pub(super) struct Graph {
     pub products: FxHashMap<Vec<Value>, (Value, u32)>,
     /// For a word and a modulus m: the x and c for which the word is x c mod m.
     pub residues: FxHashMap<(Value, u32), (Value, u32)>,
+    /// For the words of a float: the same before any NaN in them was made the standard one.
+    pub raw_floats: FxHashMap<Vec<Value>, Vec<Value>>,
+    /// Whether lanes can be handed back to the interpreter. If so, an operation may leave rare operands out.
+    pub can_hand_back: bool,
+    /// The mask of the lanes that the latest operation has left out.
+    pub left_out: Option<Value>,
 }
 
 /// The least mask of low bits that is at least `most`, or all 32.
@@ -23,6 +32,10 @@ fn mask_covering(most: u64) -> u32 {
 }
 
 impl Graph {
+    pub fn new(start: Start) -> Self {
+        Self { can_hand_back: start == Start::Index, ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -192,6 +205,12 @@ impl Graph {
                     [either, _] => self.flag(either),
                 }
             }
+            // A signed comparison with 0 has flipped the sign bit, and only needs to look at it.
+            (Test::Lt, None, Some(SIGN)) if let Some(word) = self.with_sign_flipped(a) => {
+                let greatest_positive = self.number(SIGN - 1);
+                self.test(Test::Lt, greatest_positive, word)
+            }
+            (Test::Le, Some(SIGN), None) if let Some(word) = self.with_sign_flipped(b) => self.is(Test::Lt, word, SIGN),
             // With a constant there is a choice, and "less" is what every instruction set has.
             (Test::Le, Some(a), None) => {
                 let below = self.number(a - 1);
@@ -200,6 +219,11 @@ impl Graph {
             (Test::Le, None, Some(b)) if b < u32::MAX => self.is(Test::Lt, a, b + 1),
             _ => self.node(Node::Test(test, a, b)),
         }
+    }
+
+    fn with_sign_flipped(&self, value: Value) -> Option<Value> {
+        let Node::Word(WordOp::Xor, word, flipped) = self.nodes[value.0] else { return None };
+        (self.constant(flipped) == Some(SIGN)).then_some(word)
     }
 
     pub fn not(&mut self, mask: Value) -> Value {

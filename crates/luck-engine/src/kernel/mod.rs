@@ -6,6 +6,7 @@
 //! vectors stay full however the games diverge.
 
 mod arithmetic;
+mod conversions;
 mod cost;
 mod division;
 mod floats;
@@ -13,6 +14,7 @@ mod graph;
 mod node;
 mod profile;
 mod region;
+mod remainder;
 mod translate;
 
 pub(crate) use node::{Logic, Node, PerLane, RealOp, Shuffle, Test, Value, WordOp};
@@ -56,6 +58,8 @@ pub(crate) struct Plan {
     pub laps: u64,
     /// Whether lanes do not know their index. See [`Plan::prefilter`].
     pub is_prefilter: bool,
+    /// Whether a game that fails has only been left undecided, as in a cascade.
+    pub replays_faults: bool,
     /// The columns of [`FED`] that hold an input, each with the number of that input.
     pub feed: Vec<(usize, usize)>,
 }

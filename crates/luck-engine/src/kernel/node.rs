@@ -96,6 +96,11 @@ pub(crate) enum Shuffle {
     /// From the two halves of the doubles, to one of their words.
     LowWords,
     HighWords,
+    /// From singles, to one half of the doubles that are equal to them.
+    WidenFirstHalf,
+    WidenSecondHalf,
+    /// From the two halves of the doubles, to the nearest singles.
+    Narrow,
 }
 
 /// An unsigned comparison of words, which gives a mask.
@@ -207,7 +212,14 @@ impl RealOp {
 impl Shuffle {
     #[inline(always)]
     pub fn apply(self, a: [u32; 4], b: [u32; 4]) -> [u32; 4] {
+        let widen = |single: u32| f64::from(f32::from_bits(single)).to_bits();
+        let words =
+            |first: u64, second: u64| [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
+        let narrow = |low: u32, high: u32| (f64::from_bits(u64::from(high) << 32 | u64::from(low)) as f32).to_bits();
         match self {
+            Shuffle::WidenFirstHalf => words(widen(a[0]), widen(a[1])),
+            Shuffle::WidenSecondHalf => words(widen(a[2]), widen(a[3])),
+            Shuffle::Narrow => [narrow(a[0], a[1]), narrow(a[2], a[3]), narrow(b[0], b[1]), narrow(b[2], b[3])],
             Shuffle::FirstHalf => [a[0], b[0], a[1], b[1]],
             Shuffle::SecondHalf => [a[2], b[2], a[3], b[3]],
             Shuffle::LowWords => [a[0], a[2], b[0], b[2]],

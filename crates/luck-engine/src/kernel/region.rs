@@ -17,10 +17,12 @@ use super::graph::Graph;
 use super::node::Wide;
 use super::translate::{Banks, Path, Translator};
 use super::{ACCEPTED, EMITTED, ENTRY, FAULTED, GAME_INDEX, UNCERTAIN};
-use super::{Kernel, KernelExit, Logic, Node, Plan, Profile, Start, Test};
+use super::{Kernel, KernelExit, Logic, Node, Plan, Profile, Start, Test, Value};
 
 /// Nodes past which a kernel takes no more blocks, so that its values stay in registers or in the first cache.
 const MAX_KERNEL_NODES: usize = 400;
+/// A kernel may have this many nodes in any case for each column that it would pack, or packing would take most of its time.
+const NODES_PER_COLUMN: usize = 64;
 /// Nodes in all kernels together past which the program is declined. It bounds the time and memory of compiling.
 const MAX_PLAN_NODES: usize = 1 << 20;
 /// Columns in all queues together past which the program is declined. It bounds the memory of each thread.
@@ -83,7 +85,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile, start: Start) -> Option
     program.debug_verify(Form::Kernel, "before planning kernels");
     let facts = Facts::of(program);
     let banks = Banks::of(program)?;
-    let mut costs = Costs::new(program, &facts, &banks);
+    let mut costs = Costs::new(program, &facts, &banks, start);
     let mut known = KnownRanges::new(program);
     let mut targets = vec![Destination::Entry];
     let mut kernels: BTreeMap<_, _> = (0..ENTRY).map(|end| (Destination::End(end), Unlinked::queue_only(0))).collect();
@@ -101,7 +103,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile, start: Start) -> Option
     let mut laps = 1;
     while let Some(target) = targets.pop() {
         let Entry::Vacant(place) = kernels.entry(target) else { continue };
-        let mut graph = Graph::default();
+        let mut graph = Graph::new(start);
         let game_index = graph.node(if target == Destination::Entry { Node::Index } else { Node::Column(GAME_INDEX) });
         let code =
             Translator { program, banks: &banks, furthest: profile.furthest, known: &mut known, graph, game_index };
@@ -125,7 +127,7 @@ pub(crate) fn plan(program: &Program, profile: &Profile, start: Start) -> Option
         targets.extend(&unlinked.destinations);
         place.insert(unlinked);
     }
-    Some(Plan { kernels: link(kernels), memory: banks.memory, laps, is_prefilter: false, feed })
+    Some(Plan { kernels: link(kernels), memory: banks.memory, laps, is_prefilter: false, replays_faults: false, feed })
 }
 
 /// Numbers the kernels in order, and points each exit at its own.
@@ -220,9 +222,10 @@ impl Region<'_, '_> {
             let is_nearly_all = arrival.share > NEARLY_ALL;
             arrival.waste = if is_nearly_all { 0.0 } else { arrival.waste } + cost * (1.0 - arrival.share);
             let words: usize = self.layout(target).iter().map(|(_, shape)| shape.words).sum();
-            let has_room = self.code.graph.len() < MAX_KERNEL_NODES
-                && back_edges <= MAX_BACK_EDGES
-                && (is_nearly_all || target != head);
+            // A negligible block gets more room, so that a kernel ends where two paths have met, and not on both.
+            let room = MAX_KERNEL_NODES.max(NODES_PER_COLUMN * words) * if cost <= NEGLIGIBLE_COST { 2 } else { 1 };
+            let has_room =
+                self.code.graph.len() < room && back_edges <= MAX_BACK_EDGES && (is_nearly_all || target != head);
             let is_end = program[block].exit.targets().next().is_none();
             let is_cheap = cost <= NEGLIGIBLE_COST || arrival.waste <= PACK_COST * (words + 1) as f64;
             let emits_again =
@@ -284,6 +287,9 @@ impl Region<'_, '_> {
                 self.emit(&mut arrival, cells);
             }
             self.code.inst(&mut arrival.path, inst, live);
+            if let Some(left_out) = self.code.graph.left_out.take() {
+                self.hand_back(&mut arrival, left_out);
+            }
             self.laps += u64::from(matches!(inst, Inst::Lap(_)));
         }
         match block.exit {
@@ -292,7 +298,7 @@ impl Region<'_, '_> {
                 let condition = self.code.operand(&arrival.path, condition);
                 let condition = self.code.graph.word_at(&condition.wide, 0);
                 let holds = self.code.graph.is(Test::Ne, condition, 0);
-                let guess = self.profile.chance(self.code.program, id, targets);
+                let guess = self.profile.chance(self.code.program, id);
                 let chance = self.code.graph.constant_flag(holds).map_or(guess, f64::from);
                 for (target, (logic, chance)) in
                     targets.into_iter().zip([(Logic::And, chance), (Logic::AndNot, 1.0 - chance)])
@@ -307,6 +313,14 @@ impl Region<'_, '_> {
             Exit::Fault(_) => self.leave(Destination::End(FAULTED), arrival),
             Exit::Draw(_) | Exit::Wait { .. } => self.leave(Destination::End(UNCERTAIN), arrival),
         }
+    }
+
+    /// Takes some of the lanes that have arrived out of the kernel, for the interpreter to play again.
+    fn hand_back(&mut self, arrival: &mut Arrival, lanes: Value) {
+        let all = arrival.path.mask;
+        let path = Path { mask: self.code.graph.logic(Logic::And, all, lanes), regs: BTreeMap::new() };
+        arrival.path.mask = self.code.graph.logic(Logic::AndNot, all, lanes);
+        self.leave(Destination::End(UNCERTAIN), Arrival { path, share: 0.0, ..*arrival });
     }
 
     /// Sends lanes from the block that has just been translated to another.

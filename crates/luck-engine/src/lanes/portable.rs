@@ -223,7 +223,7 @@ impl Tile<'_> {
                 })
             }
             Node::Shuffle(shuffle, a, b) => {
-                specialise!(shuffle in Shuffle { FirstHalf SecondHalf LowWords HighWords } => {
+                specialise!(shuffle in Shuffle { FirstHalf SecondHalf LowWords HighWords WidenFirstHalf WidenSecondHalf Narrow } => {
                     self.groups(a, b, result, |a, b| shuffle.apply(a, b));
                 })
             }

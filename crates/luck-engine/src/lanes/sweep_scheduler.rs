@@ -96,8 +96,8 @@ impl<'s> SweepScheduler<'s> {
             match kernel {
                 _ if self.lanes.plan.is_prefilter && (kernel < ENTRY || self.has_noticed) => self.has_noticed = true,
                 ACCEPTED => swept.accepted.extend(indices(self.high, &page)),
-                FAULTED => swept.faulted.extend(indices(self.high, &page)),
-                UNCERTAIN => scalar.sweep(indices(self.high, &page), swept)?,
+                FAULTED if !self.lanes.plan.replays_faults => swept.faulted.extend(indices(self.high, &page)),
+                FAULTED | UNCERTAIN => scalar.sweep(indices(self.high, &page), swept)?,
                 _ => self.run(kernel, &page, 0..page.len, 0),
             }
             self.queues.recycle(page);

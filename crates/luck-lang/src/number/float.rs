@@ -141,6 +141,13 @@ impl FloatOp {
         };
         let x = float.ends(a);
         let y = float.ends(b);
+        if self == Rem
+            && let (Some([least, _]), Some(divisors)) = (x, y)
+            && least.is_sign_positive()
+            && !divisors.contains(&0.0)
+        {
+            return Interval::new(0, a.hi.min(b.hi & float.magnitude_mask()));
+        }
         let monotone = match self {
             Add | Sub | Mul | Lt | Le => x.is_some() && y.is_some(),
             Div => x.is_some() && y.is_some_and(|ends| !ends.contains(&0.0)),

@@ -45,6 +45,11 @@ impl InstRanges {
 impl LiveBits {
     /// Works out the live bits. Ranges sharpen them where a shift count or an index varies.
     pub fn of(program: &Program, ranges: Option<&Ranges>) -> Self {
+        Self::solve(program, ranges, None)
+    }
+
+    /// With `bypasses`, the condition of a branch is dead as long as both its sides lead to one place with no live instruction.
+    fn solve(program: &Program, ranges: Option<&Ranges>, mut bypasses: Option<&mut Bypasses>) -> Self {
         let order = program.reverse_postorder();
         let mut predecessors = vec![Vec::new(); program.blocks.len()];
         let mut inst_ranges = vec![Vec::new(); program.blocks.len()];
@@ -63,7 +68,14 @@ impl LiveBits {
         let mut demand = Demand::default();
         while let Some(index) = worklist.pop_last() {
             let id = order[index];
-            live.transfer(id, &program[id], &inst_ranges[id.0], &mut demand);
+            let join = bypasses.as_ref().and_then(|bypasses| bypasses.join(id, &program[id].exit));
+            live.transfer(id, &program[id], join.is_none(), &inst_ranges[id.0], &mut demand);
+            if let Some(Bypasses(bypasses)) = &mut bypasses {
+                let bypass = join.filter(|_| live.results[id.0].iter().all(|&mask| mask == 0));
+                if std::mem::replace(&mut bypasses[id.0], bypass) != bypass {
+                    worklist.extend(&predecessors[id.0]);
+                }
+            }
             let with_sign = |(reg, mask)| (reg, ranges.map_or(mask, |ranges| with_sign(mask, ranges.at(id, reg))));
             let mut entry: Masks = demand.0.drain().map(with_sign).collect();
             entry.sort_unstable_by_key(|(reg, _)| *reg);
@@ -76,7 +88,14 @@ impl LiveBits {
     }
 
     /// Leaves in `demand` what a block needs on entry.
-    fn transfer(&mut self, id: BlockId, block: &Block, inst_ranges: &[InstRanges], demand: &mut Demand) {
+    fn transfer(
+        &mut self,
+        id: BlockId,
+        block: &Block,
+        is_exit_live: bool,
+        inst_ranges: &[InstRanges],
+        demand: &mut Demand,
+    ) {
         for target in block.exit.targets() {
             for &(reg, mask) in self.at(target) {
                 demand.add(reg.into(), mask);
@@ -85,7 +104,7 @@ impl LiveBits {
         if let Exit::Draw(draw) = &block.exit {
             demand.take(draw.into);
         }
-        for &operand in block.exit.operands() {
+        for &operand in block.exit.operands().iter().filter(|_| is_exit_live) {
             demand.add(operand, ALL_BITS);
         }
         for (index, inst) in block.insts.iter().enumerate().rev() {
@@ -228,9 +247,41 @@ fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
     }
 }
 
+/// For each block with no live instruction, the later block that it always comes to, if there is one.
+struct Bypasses(Vec<Option<BlockId>>);
+
+impl Bypasses {
+    /// The block that every way on from an exit comes to with nothing live in between, and without a loop.
+    fn join(&self, from: BlockId, exit: &Exit) -> Option<BlockId> {
+        let onward = |target: BlockId| (target > from).then(|| self.0[target.0].unwrap_or(target));
+        match *exit {
+            Exit::Jump(next) => onward(next),
+            Exit::Branch(_, [yes, no]) => onward(yes).filter(|&join| onward(no) == Some(join)),
+            _ => None,
+        }
+    }
+}
+
 /// Dead-code elimination: removes the instructions and the draws that nothing depends on.
 pub(super) fn remove_dead(program: &mut Program) {
     let live = LiveBits::of(program, None);
+    remove_by(program, &live);
+}
+
+/// Aggressive dead-code elimination, which also removes each branch whose sides differ only in what is dead.
+/// The program must be [`Form::Ordered`](crate::ir::Form::Ordered).
+pub(super) fn remove_dead_branches(program: &mut Program) {
+    let mut bypasses = Bypasses(vec![None; program.blocks.len()]);
+    let live = LiveBits::solve(program, None, Some(&mut bypasses));
+    remove_by(program, &live);
+    for (id, block) in program.blocks.iter_mut().enumerate() {
+        if let Some(join) = bypasses.join(BlockId(id), &block.exit) {
+            block.exit = Exit::Jump(join);
+        }
+    }
+}
+
+fn remove_by(program: &mut Program, live: &LiveBits) {
     for id in program.reverse_postorder() {
         let mut results = live.results(id).iter();
         program[id].insts.retain(|_| results.next() != Some(&Int::ZERO));

@@ -1,8 +1,9 @@
 //! What can be learnt about a program without running it, and the rewrites that follow.
 //!
 //! Every rewrite keeps what a program emits, draws and fails with, and how many laps it takes.
-//! The one exception is that a draw which nothing depends on is dropped.
+//! The exceptions are that a draw which nothing depends on is dropped, and that a [`cascade`] may leave a game undecided.
 
+mod cascade;
 mod flow;
 mod fold;
 mod hoist;
@@ -12,6 +13,7 @@ mod ranges;
 mod step_functions;
 mod unroll;
 
+pub use cascade::cascade;
 pub use hoist::emit_early;
 pub use live::{LiveBits, Masks};
 pub use pack::pack_arrays;

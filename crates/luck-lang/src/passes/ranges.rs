@@ -171,10 +171,11 @@ impl Ranges {
     /// Makes `known` the ranges on entry to a block, and says whether the block can be reached.
     pub fn enter(&self, block: BlockId, known: &mut KnownRanges) -> bool {
         known.clear();
-        for &(reg, range) in self.entries[block.0].iter().flatten() {
+        let entry = self.entries.get(block.0).and_then(Option::as_ref);
+        for &(reg, range) in entry.into_iter().flatten() {
             known.set(reg, range);
         }
-        self.entries[block.0].is_some()
+        entry.is_some()
     }
 
     /// The range of one register on entry to a block.

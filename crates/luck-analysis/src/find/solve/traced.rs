@@ -150,8 +150,13 @@ impl<F: Linear> Traced<F> {
     }
 
     fn lookup(table: &Arc<Table>, index: &Self) -> Self {
+        let range = cells(table, index.range);
+        let form = F::load(table, &index.form);
+        if form.is_base(Op::Xor) && range.single().or(form.constant()).is_none() {
+            return Self::base(form, range);
+        }
         let expr = Self::exprs([index]).map(|([index], base)| (Expr::Load(table.clone(), index), base));
-        Self::of(F::unknown(), cells(table, index.range), expr)
+        Self::of(F::unknown(), range, expr)
     }
 
     pub fn select(condition: &Self, yes: &Self, no: &Self) -> Self {

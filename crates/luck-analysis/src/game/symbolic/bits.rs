@@ -1,5 +1,8 @@
 //! Values of which some bits are linear over GF(2) in the bits of the inputs.
 
+use std::sync::Arc;
+
+use luck_lang::ir::Table;
 use luck_lang::{Int, Interval, Op};
 
 use super::BITS;
@@ -12,6 +15,9 @@ type Bit = Option<Int>;
 
 const ZERO: Bit = Some(Int::ZERO);
 const ONE: Bit = Some(Int::from_words(1 << (BITS - 128), 0));
+
+/// The most cells of a table that is tested for being linear.
+const MAX_LINEAR_CELLS: usize = 256;
 
 /// From the lowest. The last goes on for ever.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +139,25 @@ impl Domain for Bits {
             Op::Popcount => Self::new([(0..128).map(|bit| a.at(bit)).fold(ZERO, xor), None]),
             _ => Self::unknown(),
         }
+    }
+
+    /// A table is linear if T\[i\] = T\[0\] + Σ i_k (T\[2^k\] + T\[0\]), as those of a CRC or a jump-ahead are.
+    fn load(table: &Arc<Table>, index: &Self) -> Self {
+        let cells = &table.cells;
+        if let Some(&cell) = index.constant().and_then(|index| cells.get(usize::try_from(index).ok()?)) {
+            return Self::literal(cell);
+        }
+        let index_bits = cells.len().ilog2();
+        let is_inside =
+            (index_bits..=index.0.len() as u32).all(|bit| index.at(bit) == ZERO) && index.at(Int::BITS) == ZERO;
+        let is_sum = |at: usize| cells[at] == cells[at & (at - 1)] ^ cells[1 << at.trailing_zeros()] ^ cells[0];
+        if !is_inside || cells.len() > MAX_LINEAR_CELLS || !(1..1 << index_bits).all(is_sum) {
+            return Self::unknown();
+        }
+        (0..index_bits).fold(Self::literal(cells[0]), |sum, bit| {
+            let column = Self::literal(cells[1 << bit] ^ cells[0]);
+            sum.zip(&column, |sum, column| if column == ONE { xor(sum, index.at(bit)) } else { sum })
+        })
     }
 }
 

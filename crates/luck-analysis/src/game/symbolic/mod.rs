@@ -76,9 +76,18 @@ impl Forms {
 
     /// Whether an output is an input as it is.
     pub fn is_copy(&self, output: usize) -> bool {
-        self.residues[output]
-            .known()
-            .is_some_and(|form| form.modulus.is_zero() && form.times.is_one() && form.plus.is_zero())
+        self.exact_offset(output).is_some_and(|form| form.plus.is_zero())
+    }
+
+    /// What is added to an input to make the output of the same number, if that is all that is done to it.
+    pub fn increment(&self, output: usize) -> Option<Int> {
+        let form = self.exact_offset(output).filter(|form| form.input == Some(output))?;
+        i64::try_from(&form.plus).ok().map(Int::from)
+    }
+
+    /// The form of an output that is an input plus a constant.
+    fn exact_offset(&self, output: usize) -> Option<&Congruence> {
+        self.residues[output].known().filter(|form| form.modulus.is_zero() && form.times.is_one())
     }
 
     /// Some outputs, pushed together, as a linear map of the bits of some inputs.

@@ -54,9 +54,9 @@ impl<'a, 'k> Allocator<'a, 'k> {
                 let [index, value] = [index, value].map(|var| self.load(var));
                 self.code.scatter(index, value);
             }
-            Step::Store(home, var) => {
-                let register = self.load(var);
-                self.code.copy(Operand::Memory(home), Operand::Register(register));
+            Step::Reach(count) => {
+                let register = self.load(count);
+                self.code.reach(register);
             }
             Step::Pack { exit, mask, is_inverted, ref values } => {
                 let mask = self.load(mask);

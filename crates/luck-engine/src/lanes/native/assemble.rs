@@ -5,8 +5,8 @@ use iced_x86::Register::{self, EAX, K1, K6, K7, R8, R9, R10, R11, RAX, RCX, RDI,
 use iced_x86::{Encoder, MemoryOperand, OpKind};
 
 use super::allocate::Allocator;
-use super::listing::{Class, Home, Instruction, Listing, Pool};
-use super::select::ADD;
+use super::listing::{Class, Half, Home, Instruction, Listing, Pool};
+use super::select::{ADD, MAX};
 use super::{LANE_NUMBERS, SLOT_BYTES, slot};
 use crate::kernel::{ENTRY, Kernel, Plan};
 use crate::lanes::Page;
@@ -120,14 +120,47 @@ impl Assembler<'_> {
         };
         let all = self.pool.place(&[u32::MAX]);
         set_valid(self, all);
+        let vectors = listing.vectors_to_interleave();
+        let if_done = (vectors > 1).then(|| self.interleaved_loop(listing, vectors, is_entry));
         self.emit(Cmp_rm64_imm32, &[In(RDX), Number(lanes)]);
         let to_body = self.jump(Jge_rel32_64);
 
         let tail = self.length;
         set_valid(self, Home::slot(slot::TAIL));
         let body = self.length;
+        self.round(listing, lanes, is_entry);
+        let again = self.jump(Jge_rel32_64);
+        self.emit(Test_rm64_r64, &[In(RDX), In(RDX)]);
+        let once_more = self.jump(Jg_rel32_64);
+        self.jumps.extend([(to_body, body), (again, body), (once_more, tail)]);
+        self.jumps.extend(if_done.map(|end| (end, self.length)));
+
+        for &(home, register) in &cursors {
+            self.emit(Mov_rm64_r64, &[home, In(register)]);
+        }
+        self.emit(VEX_Vzeroupper, &[]);
+        self.emit(Retnq, &[]);
+    }
+
+    /// A loop that takes some `vectors` at a time while there are that many. It ends in a jump that is taken if no lane is left.
+    fn interleaved_loop(&mut self, listing: &Listing, vectors: usize, is_entry: bool) -> usize {
+        let lanes = (vectors * self.target.lanes()) as i32;
+        let listing = listing.interleaved(vectors, self.target, self.pool);
+        self.emit(Cmp_rm64_imm32, &[In(RDX), Number(lanes)]);
+        let if_few = self.jump(Jl_rel32_64);
+        let body = self.length;
+        self.round(&listing, lanes, is_entry);
+        let again = self.jump(Jge_rel32_64);
+        self.jumps.extend([(again, body), (if_few, self.length)]);
+        self.emit(Test_rm64_r64, &[In(RDX), In(RDX)]);
+        self.jump(Je_rel32_64)
+    }
+
+    /// Runs a listing on some lanes and moves past them. It then compares the lanes that are left with that many.
+    fn round(&mut self, listing: &Listing, lanes: i32, is_entry: bool) {
         Allocator::run(listing, self);
         if is_entry {
+            let spare = In(self.target.vector(0));
             let index = Memory(Home::slot(slot::INDEX));
             let step = Memory(self.pool.place(&[lanes as u32]));
             self.copy(spare, index);
@@ -137,16 +170,13 @@ impl Assembler<'_> {
         self.emit(Add_rm64_imm32, &[In(RSI), Number(4 * lanes)]);
         self.emit(Sub_rm64_imm32, &[In(RDX), Number(lanes)]);
         self.emit(Cmp_rm64_imm32, &[In(RDX), Number(lanes)]);
-        let again = self.jump(Jge_rel32_64);
-        self.emit(Test_rm64_r64, &[In(RDX), In(RDX)]);
-        let once_more = self.jump(Jg_rel32_64);
-        self.jumps.extend([(to_body, body), (again, body), (once_more, tail)]);
+    }
 
-        for &(home, register) in &cursors {
-            self.emit(Mov_rm64_r64, &[home, In(register)]);
-        }
-        self.emit(VEX_Vzeroupper, &[]);
-        self.emit(Retnq, &[]);
+    pub fn reach(&mut self, count: Register) {
+        let spare = In(self.target.vector(0));
+        let furthest = Memory(Home::slot(slot::FURTHEST));
+        self.emit(MAX[usize::from(self.target.is_avx512)], &[spare, In(count), furthest]);
+        self.copy(furthest, spare);
     }
 
     /// The registers that variables may have. `k6` is kept for gathering, and `k7` for the valid lanes.
@@ -187,8 +217,14 @@ impl Assembler<'_> {
         sources: &[Operand],
         mask: Option<Register>,
     ) {
-        let operands: Vec<_> =
+        let mut operands: Vec<_> =
             std::iter::once(In(result)).chain(sources.iter().copied()).chain(instruction.immediate.map(Byte)).collect();
+        if let Some(half) = instruction.half
+            && let In(register) = &mut operands[usize::from(half == Half::Source)]
+        {
+            *register =
+                (if self.target.is_avx512 { YMM0 } else { XMM0 }) + (*register as u32 - self.target.vector(0) as u32);
+        }
         self.masked(instruction.code, &operands, mask.unwrap_or(NONE), false);
     }
 

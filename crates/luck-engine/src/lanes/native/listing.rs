@@ -43,6 +43,14 @@ pub(super) struct Instruction {
     /// The lanes that are written.
     pub mask: Option<Var>,
     pub immediate: Option<u8>,
+    /// The operand that is only the low half of its register.
+    pub half: Option<Half>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Half {
+    Source,
+    Result,
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +67,8 @@ pub(super) enum Step {
         index: Var,
         value: Var,
     },
-    Store(Home, Var),
+    /// Notes the greatest lane as progress.
+    Reach(Var),
     /// Packs the lanes that take an exit: those where the mask is set, or else those where it is clear.
     Pack {
         exit: usize,
@@ -80,7 +89,16 @@ impl Instruction {
     /// One whose last source may be in memory.
     pub fn new(code: Code, sources: &[Var]) -> Self {
         let memory = sources.len().checked_sub(1);
-        Self { code, sources: sources.to_vec(), memory, commutes: false, start: None, mask: None, immediate: None }
+        Self {
+            code,
+            sources: sources.to_vec(),
+            memory,
+            commutes: false,
+            start: None,
+            mask: None,
+            immediate: None,
+            half: None,
+        }
     }
 
     pub fn with_immediate(self, immediate: u8) -> Self {
@@ -97,11 +115,15 @@ impl Step {
     }
 
     pub fn inputs(&self) -> Vec<Var> {
+        self.clone().inputs_mut().into_iter().map(|input| *input).collect()
+    }
+
+    pub fn inputs_mut(&mut self) -> Vec<&mut Var> {
         match self {
-            Step::Compute(_, it) => it.sources.iter().copied().chain(it.start).chain(it.mask).collect(),
-            Step::Gather { index: only, .. } | Step::Store(_, only) => vec![*only],
-            Step::Scatter { index, value } => vec![*index, *value],
-            Step::Pack { mask, values, .. } => values.iter().copied().chain([*mask]).collect(),
+            Step::Compute(_, it) => it.sources.iter_mut().chain(&mut it.start).chain(&mut it.mask).collect(),
+            Step::Gather { index: only, .. } | Step::Reach(only) => vec![only],
+            Step::Scatter { index, value } => vec![index, value],
+            Step::Pack { mask, values, .. } => values.iter_mut().chain([mask]).collect(),
         }
     }
 }

@@ -6,7 +6,7 @@
 use iced_x86::Code::*;
 
 use super::listing::{Class, Instruction, Var};
-use super::select::{AND, MIN, OR, Selector};
+use super::select::{ADD, AND, MIN, OR, Selector};
 use crate::kernel::{Logic, Node, Test, Value, WordOp};
 
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +101,14 @@ impl Selector<'_> {
     pub fn select(&mut self, mask: Value, yes: Value, no: Value) -> Var {
         match self.get(no) {
             Node::Const(0) if !self.is_avx512 => self.both(self.results[mask.0], self.results[yes.0]).var,
+            // An addition can leave the other lanes as they are.
+            _ if self.is_avx512
+                && let Node::Word(WordOp::Add, a, b) = *self.get(yes)
+                && (a == no || b == no) =>
+            {
+                let sum = Instruction::new(ADD[1], &[self.var(a), self.var(b)]);
+                self.vector(Instruction { start: Some(self.var(no)), mask: Some(self.var(mask)), ..sum })
+            }
             _ => self.blend(self.results[mask.0], self.var(yes), self.var(no)),
         }
     }

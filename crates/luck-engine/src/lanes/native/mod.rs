@@ -1,7 +1,7 @@
 //! The native engine: each kernel as a loop of AVX-512 or AVX2 instructions.
 //!
-//! [`select`] picks instructions over any number of variables, [`allocate`] fits those into
-//! registers, and [`assemble`] writes the bytes. A kernel with a node that has no instruction is
+//! [`select`] picks instructions over any number of variables, [`interleave`] hides their latency, [`allocate`] fits
+//! them into registers, and [`assemble`] writes the bytes. A kernel with a node that has no instruction is
 //! left to the portable engine.
 //!
 //! A kernel is a System V function on every system. Rust translates at the call, so on Windows the
@@ -21,6 +21,7 @@ mod allocate;
 mod assemble;
 #[allow(unsafe_code)]
 mod code;
+mod interleave;
 mod listing;
 mod masks;
 mod select;

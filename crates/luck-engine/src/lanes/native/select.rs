@@ -6,9 +6,9 @@
 use iced_x86::Code::{self, *};
 use luck_lang::Float;
 
-use super::listing::{Class, Home, Instruction, Listing, Pool, Step, Var};
+use super::listing::{Class, Half, Home, Instruction, Listing, Pool, Step, Var};
 use super::masks::Mask;
-use super::slot;
+use super::{LANE_NUMBERS, slot};
 use crate::kernel::{Kernel, Memory, Node, RealOp, Shuffle, Value, WordOp};
 use crate::lanes::Page;
 
@@ -23,7 +23,8 @@ pub(super) const OR: Codes = [VEX_Vpor_ymm_ymm_ymmm256, EVEX_Vpord_zmm_k1z_zmm_z
 pub(super) const MIN: Codes = [VEX_Vpminud_ymm_ymm_ymmm256, EVEX_Vpminud_zmm_k1z_zmm_zmmm512b32];
 pub(super) const ADD: Codes = [VEX_Vpaddd_ymm_ymm_ymmm256, EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32];
 const SUB: Codes = [VEX_Vpsubd_ymm_ymm_ymmm256, EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32];
-const MAX: Codes = [VEX_Vpmaxud_ymm_ymm_ymmm256, EVEX_Vpmaxud_zmm_k1z_zmm_zmmm512b32];
+const PERMUTE: Codes = [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32];
+pub(super) const MAX: Codes = [VEX_Vpmaxud_ymm_ymm_ymmm256, EVEX_Vpmaxud_zmm_k1z_zmm_zmmm512b32];
 
 pub(super) struct Selector<'a> {
     pub is_avx512: bool,
@@ -118,10 +119,8 @@ impl Selector<'_> {
                 value
             }
             Node::Reach(count) => {
-                let so_far = self.listing.var(Class::Vector, Some(Home::slot(slot::FURTHEST)));
-                let furthest = self.commuting(MAX, self.var(count), so_far);
-                self.listing.steps.push(Step::Store(Home::slot(slot::FURTHEST), furthest));
-                furthest
+                self.listing.steps.push(Step::Reach(self.var(count)));
+                self.var(count)
             }
             Node::Scatter { .. } | Node::PerLane(_) => return None,
         };
@@ -270,26 +269,65 @@ impl Selector<'_> {
             Shuffle::SecondHalf => ([VEX_Vpunpckhdq_ymm_ymm_ymmm256, EVEX_Vpunpckhdq_zmm_k1z_zmm_zmmm512b32], None),
             Shuffle::LowWords => (PICK, Some(0b10_00_10_00)),
             Shuffle::HighWords => (PICK, Some(0b11_01_11_01)),
+            Shuffle::WidenFirstHalf => return self.widen(a, 0),
+            Shuffle::WidenSecondHalf => return self.widen(a, 2),
+            Shuffle::Narrow => {
+                let halves = [a, b].map(|doubles| self.narrow(doubles));
+                return self.vector(self.instruction(PICK, &halves).with_immediate(0b01_00_01_00));
+            }
         };
         self.vector(Instruction { immediate, ..self.instruction(codes, &[self.var(a), self.var(b)]) })
     }
 
+    /// The processor widens the low half of a vector, so two lanes of every four, from `first` on, are moved there.
+    fn widen(&mut self, singles: Value, first: u32) -> Var {
+        let order = self.constant(&LANE_NUMBERS.map(|lane| lane / 2 * 4 + first + lane % 2));
+        let moved = self.vector(self.instruction(PERMUTE, &[order, self.var(singles)]));
+        let codes = [VEX_Vcvtps2pd_ymm_xmmm128, EVEX_Vcvtps2pd_zmm_k1z_ymmm256b32_sae];
+        self.vector(Instruction { half: Some(Half::Source), ..self.instruction(codes, &[moved]) })
+    }
+
+    /// Gives the singles in the first two lanes of every four.
+    fn narrow(&mut self, doubles: Value) -> Var {
+        let codes = [VEX_Vcvtpd2ps_xmm_ymmm256, EVEX_Vcvtpd2ps_ymm_k1z_zmmm512b64_er];
+        let singles =
+            self.vector(Instruction { half: Some(Half::Result), ..self.instruction(codes, &[self.var(doubles)]) });
+        let order = self.constant(&LANE_NUMBERS.map(|lane| lane / 4 * 2 + lane % 2));
+        self.vector(self.instruction(PERMUTE, &[order, singles]))
+    }
+
     /// A table that fits a register or two is a permutation.
     fn look_up(&mut self, table: &[u32], at: Value) -> Var {
+        // A permutation reads only the low bits of its index, so it needs no mask for a table that repeats.
+        let index = match *self.get(at) {
+            Node::Word(WordOp::And, bits, mask)
+                if table.len().is_power_of_two() && *self.get(mask) == Node::Const(table.len() as u32 - 1) =>
+            {
+                self.var(bits)
+            }
+            _ => self.var(at),
+        };
         match (table.len(), self.is_avx512) {
             (..=8, false) | (..=16, true) => {
                 let table = self.constant(table);
-                self.vector(self.instruction(
-                    [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32],
-                    &[self.var(at), table],
-                ))
+                self.vector(self.instruction(PERMUTE, &[index, table]))
+            }
+            (..=16, false) => {
+                let [low, high] = [&table[..8], &table[8..]].map(|half| {
+                    let half = self.constant(half);
+                    self.vector(self.instruction(PERMUTE, &[index, half]))
+                });
+                // A blend goes by the top bit of each lane.
+                let raise = Instruction { memory: None, ..Instruction::new(VEX_Vpslld_ymm_ymm_imm8, &[index]) };
+                let var = self.vector(raise.with_immediate(31 - 3));
+                self.blend(Mask { var, is_inverted: false }, high, low)
             }
             (..=32, true) => {
                 let start = Some(self.constant(&table[..16]));
                 let rest = self.constant(&table[16..]);
                 self.vector(Instruction {
                     start,
-                    ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[self.var(at), rest])
+                    ..Instruction::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &[index, rest])
                 })
             }
             _ => {
