@@ -121,19 +121,6 @@ static int deck(uint32_t s) {
     return 1;
 }
 
-// models/twister.luck: the Mersenne Twister, of whose first twist only what is drawn is done.
-static int twister(uint32_t s) {
-    uint32_t mt[624] = {s};
-    for (int i = 1; i < 624; i++) mt[i] = 1812433253u * (mt[i - 1] ^ mt[i - 1] >> 30) + i;
-    for (int k = 0; k < wanted; k++) {
-        uint32_t y = (mt[k] & 0x80000000u) | (mt[k + 1] & 0x7FFFFFFFu);
-        y = mt[k] = mt[(k + 397) % 624] ^ y >> 1 ^ (y & 1) * 0x9908B0DFu;
-        y ^= y >> 11, y ^= y << 7 & 0x9D2C5680u, y ^= y << 15 & 0xEFC60000u, y ^= y >> 18;
-        if (y % 7 != want[k]) return 0;
-    }
-    return 1;
-}
-
 #ifdef __AVX2__
 #include <immintrin.h>
 #ifdef __AVX512BW__
@@ -261,7 +248,6 @@ int main(int argc, char **argv) {
     else if (!strcmp(job, "history-plain")) { SWEEP(history_plain, first, last); }
     else if (!strcmp(job, "java")) { SWEEP(java, first, last); }
     else if (!strcmp(job, "deck")) { SWEEP(deck, first, last); }
-    else if (!strcmp(job, "twister")) { SWEEP(twister, first, last); }
 #ifdef __AVX2__
     else if (!strcmp(job, "history-tuned")) {
         prepare();

@@ -1,4 +1,4 @@
-//! Races `lucksmith find`, `cycle` and `plan` against the C programs in `baseline.c`, which needs a C compiler.
+//! Races `lucksmith find`, `cycle` and `plan` against the C programs in `baseline.c` and `generators/`. It needs a C compiler.
 //!
 //! `cargo bench` runs every race, and `cargo bench -- tap ti` some. `docs/performance.md` has the method.
 
@@ -32,7 +32,7 @@ const fn race(
 }
 
 const HISTORY: &str = "benches/models/history.luck";
-const RACES: [Race; 8] = [
+const RACES: [Race; 7] = [
     race("tuned", "history-tuned", HISTORY, [0, (1 << 30) - 1], "TILOSJZLITJOZILSOJTLZSIT"),
     race("plain", "history-plain", HISTORY, [0, (1 << 28) - 1], "TILOSJZLITJOZILSOJTLZSIT"),
     Race { is_whole: true, ..race("tap", "tap", "tetris-tap", [0, (1 << 25) - 1], "TIJOSTZIJSLZIJSLTOZJSLTO") },
@@ -40,7 +40,23 @@ const RACES: [Race; 8] = [
     race("tetrio", "tetrio", "tetrio", [1_650_000_000, 1_800_000_000], "ZLIOJTSITJLOZSSJTOLIZ"),
     race("java", "java", "benches/models/java.luck", [0, (1 << 29) - 1], "TILOSJZLI"),
     race("deck", "deck", "benches/models/deck.luck", [0, (1 << 29) - 1], "TILOSJZLI"),
-    race("twister", "twister", "benches/models/twister.luck", [0, (1 << 21) - 1], "TILOSJ"),
+];
+
+/// A search for the seed of some rolls of a die, against an expert's vector code in `generators/NAME.c`.
+struct DiceRace {
+    name: &'static str,
+    /// The model, and the flags that make it roll from 0 to 5.
+    model: &'static [&'static str],
+    seed_bits: u32,
+}
+
+const PLANTED_SEED: &str = "54321";
+const DICE_RACES: [DiceRace; 5] = [
+    DiceRace { name: "twister", model: &["mersenne-twister"], seed_bits: 25 },
+    DiceRace { name: "dotnet", model: &["dotnet", "--event", "between(0, 5)"], seed_bits: 27 },
+    DiceRace { name: "idle", model: &["benches/models/idle.luck"], seed_bits: 30 },
+    DiceRace { name: "pcg", model: &["benches/models/pcg.luck"], seed_bits: 30 },
+    DiceRace { name: "xoroshiro", model: &["benches/models/xoroshiro.luck"], seed_bits: 30 },
 ];
 
 /// The best wall time of three, and what was printed.
@@ -76,12 +92,47 @@ impl Race {
         if !self.is_whole {
             command.args(["--seed", &format!("{}..{}", self.seeds[0], self.seeds[1])]);
         }
-        let (seconds, report) = ask(&mut command)?;
-        let seed = |seeds: &serde_json::Value| {
-            u64::from_str_radix(seeds.as_object()?.values().next()?.as_str()?.get(2..)?, 16).ok()
-        };
-        Ok((seconds, report["seeds"].as_array().into_iter().flatten().filter_map(seed).collect()))
+        seeds_found(&mut command)
     }
+}
+
+fn seeds_found(command: &mut Command) -> Outcome<(f64, Vec<u64>)> {
+    let (seconds, report) = ask(command)?;
+    let seed = |seeds: &serde_json::Value| {
+        u64::from_str_radix(seeds.as_object()?.values().next()?.as_str()?.get(2..)?, 16).ok()
+    };
+    Ok((seconds, report["seeds"].as_array().into_iter().flatten().filter_map(seed).collect()))
+}
+
+fn seeds_printed(text: &str) -> Outcome<Vec<u64>> {
+    Ok(text.lines().map(str::parse).collect::<Result<_, _>>()?)
+}
+
+impl DiceRace {
+    fn run(&self) -> Outcome<()> {
+        let baseline = compile(&format!("generators/{}", self.name))?;
+        let (_, rolls) = time(Command::new(&baseline).arg(PLANTED_SEED))?;
+        let last = ((1u64 << self.seed_bits) - 1).to_string();
+        let (theirs, printed) = time(Command::new(&baseline).args([PLANTED_SEED, &last]))?;
+        let find = |threads| {
+            let mut command = lucksmith(["find", self.model[0]], threads);
+            seeds_found(command.arg(&rolls).args(&self.model[1..]).args(["--seed", &format!("0..{last}")]))
+        };
+        let (ours, seeds) = find("1")?;
+        row(self.name, seeds_printed(&printed)? == seeds, [theirs, ours, find("2")?.0])
+    }
+}
+
+/// Builds a C program of this folder, and gives its path.
+fn compile(name: &str) -> Outcome<String> {
+    let program = format!("{}/{}{}", env!("CARGO_TARGET_TMPDIR"), name.replace('/', "-"), env::consts::EXE_SUFFIX);
+    let compiler = env::var("CC").unwrap_or("cc".to_owned());
+    let flags = ["-O3", "-march=native", "-ffp-contract=off"];
+    let built = Command::new(&compiler).args(flags).args([&format!("benches/{name}.c"), "-o", &program]).status();
+    if !built.is_ok_and(|status| status.success()) {
+        return Err(format!("the baselines need gcc or clang, and `{compiler}` did not build them; set CC").into());
+    }
+    Ok(program)
 }
 
 /// The time of `cycle`, and the length of the loop and the longest lead-in, as the baseline prints them.
@@ -106,14 +157,7 @@ fn row(name: &str, agree: bool, [theirs, ours, on_two]: [f64; 3]) -> Outcome<()>
 }
 
 fn main() -> Outcome<()> {
-    let baseline = format!("{}/baseline{}", env!("CARGO_TARGET_TMPDIR"), env::consts::EXE_SUFFIX);
-    let compiler = env::var("CC").unwrap_or("cc".to_owned());
-    let built = Command::new(&compiler)
-        .args(["-O3", "-march=native", "-ffp-contract=off", "benches/baseline.c", "-o", &baseline])
-        .status();
-    if !built.is_ok_and(|status| status.success()) {
-        return Err(format!("the baselines need gcc or clang, and `{compiler}` did not build them; set CC").into());
-    }
+    let baseline = compile("baseline")?;
     let chosen: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     println!("The engines here: {}\n", lucksmith::Work::engines().join(", "));
     println!("| Race | C | Lucksmith | Ratio | Two threads over one |\n| --- | ---: | ---: | ---: | ---: |");
@@ -126,11 +170,10 @@ fn main() -> Outcome<()> {
             time(Command::new(&baseline).arg(race.job).args(race.seeds.map(|seed| seed.to_string())).arg(race.pieces))?;
         let (ours, seeds) = race.lucksmith("1")?;
         let (on_two, _) = race.lucksmith("2")?;
-        row(
-            race.name,
-            printed.lines().map(str::parse).collect::<Result<Vec<u64>, _>>()? == seeds,
-            [theirs, ours, on_two],
-        )?;
+        row(race.name, seeds_printed(&printed)? == seeds, [theirs, ours, on_two])?;
+    }
+    for race in DICE_RACES.iter().filter(|race| is_chosen(race.name)) {
+        race.run()?;
     }
     if is_chosen("cycle") {
         let (theirs, printed) = time(Command::new(&baseline).arg("tap-cycle"))?;

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use luck_formats::{Rom, text};
-use luck_lang::{Diagnostic, Document, Model, Play, PlayText, Setting, Setup, Source, did_you_mean, limits};
+use luck_lang::{
+    Diagnostic, Diagnostics, Document, Model, Play, PlayText, Setting, Setup, Source, did_you_mean, limits,
+};
 use serde::Deserialize;
 
 use crate::report::{Basis, Method, Notation, Value};
@@ -17,6 +19,8 @@ use crate::{Error, Spelling, Text, library};
 pub struct Game {
     pub(crate) name: String,
     pub(crate) document: Document,
+    /// The model, followed by the files that it uses.
+    pub(crate) text: Arc<str>,
     pub(crate) setup: Setup,
     pub(crate) play: PlayText,
     /// The params and generators whose real values the user has supplied, and sentences that say from where.
@@ -48,10 +52,12 @@ pub struct Choices {
     pub event: Option<String>,
     /// A series of events and actions, which takes the place of `event`.
     pub events: Option<String>,
+    /// The output that is asked about, if the model has several.
+    pub output: Option<String>,
 }
 
 impl Game {
-    /// Opens a game of the library by its name, or a model file by its path. `:variant` may follow.
+    /// Opens a game of the library or a standard generator by its name, or a model file by its path. `:variant` may follow.
     pub fn open(model: &str) -> Result<Self, Error> {
         // A colon may also belong to a drive, or to the name of a file.
         let (name, variant) = match model.rsplit_once(':') {
@@ -64,17 +70,25 @@ impl Game {
             Some((name, text)) => {
                 Self { name: name.to_owned(), ..Self::parse(&Text::new(&format!("{name}.luck"), text))? }
             }
-            None => Self::parse(&Text::of(read_model(name)?))?,
+            None if let Some(module) = library::generator(name) => {
+                Self { name: name.to_owned(), ..Self::of(Document::parse(module)?) }
+            }
+            None => Self::of(parse_file(read_model(name)?)?),
         };
         game.setup.variant = variant.map(str::to_owned);
         Ok(game)
     }
 
-    /// A model from its text.
+    /// A model from its text. If that came from a file, the files that it uses are read from beside it.
     pub fn parse(model: &Text) -> Result<Self, Error> {
-        let document = Document::parse(Arc::clone(&model.source))?;
-        Ok(Self {
-            name: model.source.name.clone(),
+        let source = Arc::clone(&model.source);
+        Ok(Self::of(if model.is_file { parse_file(source)? } else { Document::parse(source)? }))
+    }
+
+    fn of(document: Document) -> Self {
+        Self {
+            name: document.source().name.clone(),
+            text: document.text_with_files().into(),
             document,
             setup: Setup::default(),
             play: PlayText::default(),
@@ -82,12 +96,12 @@ impl Game {
             sources: Vec::new(),
             cartridge: None,
             unread: Vec::new(),
-        })
+        }
     }
 
     /// Makes several choices at once. What they leave out stays as it was.
     pub fn choose(mut self, choices: &Choices) -> Self {
-        let Choices { variant, set, seed, gap, gaps, event, events } = choices;
+        let Choices { variant, set, seed, gap, gaps, event, events, output } = choices;
         if let Some(variant) = variant {
             self = self.variant(variant);
         }
@@ -108,6 +122,9 @@ impl Game {
         }
         if let Some(events) = events {
             self = self.events(events);
+        }
+        if let Some(output) = output {
+            self = self.output(output);
         }
         self
     }
@@ -150,10 +167,16 @@ impl Game {
         self
     }
 
+    /// Picks the output that questions are about. Without this it is the first that the events may emit.
+    pub fn output(mut self, name: &str) -> Self {
+        self.setup.output = Some(name.to_owned());
+        self
+    }
+
     /// Its name, its text and its variant.
     #[doc(hidden)]
     pub fn origin(&self) -> (&str, &str, Option<&str>) {
-        (&self.name, &self.document.source().text, self.setup.variant.as_deref())
+        (&self.name, &self.text, self.setup.variant.as_deref())
     }
 
     /// Its name and its variant, as [`Game::open`] takes them.
@@ -165,7 +188,8 @@ impl Game {
     pub(crate) fn input_files(&self) -> Vec<&Path> {
         let params = self.setup.params.iter().map(|(_, text)| &text.name);
         let rom = self.cartridge.as_ref().map(|rom| &rom.name);
-        params.chain([&self.document.source().name]).chain(rom).map(Path::new).collect()
+        let texts = self.document.files().chain([self.document.source()]).map(|source| &source.name);
+        params.chain(texts).chain(rom).map(Path::new).collect()
     }
 
     /// The same game in each of its other variants, or in none.
@@ -210,13 +234,19 @@ impl Game {
     }
 }
 
+/// Parses a model that has been read from a file, with the files that it uses.
+fn parse_file(source: Arc<Source>) -> Result<Document, Diagnostics> {
+    let folder = Path::new(&source.name).parent().unwrap_or(Path::new("")).to_owned();
+    Document::parse_with(source, &|path| text::open(&folder.join(path), limits::SOURCE_BYTES))
+}
+
 fn read_model(name: &str) -> Result<Arc<Source>, Diagnostic> {
     let path = Path::new(name);
     let with_extension = format!("{name}.luck");
     if !path.is_file() && Path::new(&with_extension).is_file() {
         return text::open(Path::new(&with_extension), limits::SOURCE_BYTES);
     }
-    let nearest = did_you_mean(name.trim_end_matches(".luck"), library::names());
+    let nearest = did_you_mean(name.trim_end_matches(".luck"), library::names().chain(library::generator_names()));
     if path.exists() || name.contains(['/', '\\', '.']) {
         return text::open(path, limits::SOURCE_BYTES)
             .map_err(|error| error.or_help(nearest.filter(|_| !path.exists())));

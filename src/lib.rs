@@ -42,7 +42,7 @@ pub use ask::{
 pub use error::Error;
 pub use export::{RouteOptions, RouteWriter};
 pub use game::{Choices, Game};
-pub use library::{games, is_in_library};
+pub use library::{games, is_in_library, library_text};
 #[doc(hidden)]
 pub use request::reply;
 pub use request::{DrawsData, FileData, GameText, Inputs, Question, RecordingData, Request};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use luck_formats::text;
-use luck_lang::{Diagnostic, Model, Scalar, Setting, Setup, Source, Type};
+use luck_lang::{Diagnostic, Model, Scalar, Setting, Setup, Source, Type, message};
 
 use crate::{Error, Game, Text};
 
@@ -40,6 +40,7 @@ impl Game {
         let plain = Setup { params: Vec::new(), ..self.setup.clone() };
         let Ok(model) = self.document.check(&plain) else { return Ok(None) };
         let Some(param) = model.params.iter().find(|param| param.name == name) else { return Ok(None) };
+        // A decimal in a recording stands for many floats.
         if param.ty.columns().iter().any(|(cell, _)| matches!(cell, Scalar::Float(_))) {
             return Ok(None);
         }
@@ -67,9 +68,21 @@ impl Game {
         Ok(Some(Source::new(&file.source.name, value)))
     }
 
-    /// The model with its params set. Of a file that is no value, the error says why it is no recording either.
+    /// The model with its params set, and with the output that its events emit.
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        self.document.check(&self.setup).map_err(|errors| {
+        let model = self.checked(&self.setup)?;
+        let play = (self.document.outputs().len() > 1).then(|| model.play(&self.play).ok()).flatten();
+        let Some(emitted) = play.and_then(|play| model.output_of(&play)) else { return Ok(model) };
+        if let Some(chosen) = &self.setup.output {
+            let error = Diagnostic::new(format!("the events that are played never emit `{chosen}`"));
+            return Err(error.help(message!("they emit `{emitted}`; {} plays another", Setting::Event)).into());
+        }
+        self.checked(&Setup { output: Some(emitted.to_owned()), ..self.setup.clone() })
+    }
+
+    /// Of a file that is no value, the error says why it is no recording either.
+    fn checked(&self, setup: &Setup) -> Result<Model, Error> {
+        self.document.check(setup).map_err(|errors| {
             let is_blamed = |source: &Arc<Source>| {
                 errors.0.iter().flat_map(|error| &error.location).any(|place| Arc::ptr_eq(&place.source, source))
             };

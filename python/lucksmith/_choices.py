@@ -37,6 +37,8 @@ class Choices(Common, total=False):
     gaps: Iterable[int | range | str] | str | None
     event: str | None
     events: Iterable[str] | str | None
+    #: The output that is asked about, if the model has several.
+    output: str | None
     rom: Path | None
     #: The fields of a record that a report prints.
     fields: Iterable[str] | str | None
@@ -74,7 +76,7 @@ def merged(earlier: Choices, later: Choices) -> Choices:
 def played(model: Model, choices: Choices) -> Model:
     """The model with those choices made."""
     gap = choices.get("gap")
-    plain = {name: choices.get(name) for name in ("variant", "gaps", "event", "events")}
+    plain = {name: choices.get(name) for name in ("variant", "gaps", "event", "events", "output")}
     plain |= {"seed": _spelling.named(choices.get("seed")), "gap": None if gap is None else _spelling.spelt(gap)}
     params = [(name, _spelling.param(value)) for name, value in choices.get("set", {}).items()]
     return model.choose(plain, params, choices.get("rom"))

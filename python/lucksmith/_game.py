@@ -100,6 +100,7 @@ class Game:
         anywhere: bool = False,
         near: int | None = None,
         first: bool = False,
+        show: Iterable[str] | str = (),
         hints: bool = True,
         limit: int = 20,
         predict: int = 10,
@@ -115,6 +116,7 @@ class Game:
         **choices: Unpack[Choices],
     ) -> reports.Find:
         """The seeds that match a recording, and what comes next. With none, the seeds that match a pattern or are best."""
+        show = [show] if isinstance(show, str) else list(show)
         return self._ask(reports.Find, "find", choices, **_options(locals()))
 
     def cycle(

@@ -127,7 +127,7 @@ fn columns(
     let figure = |name: &str| Column::right(name).toned(Mark);
     let mut columns = IndexMap::<String, MatchColumn>::new();
     for (row, hit) in found.matches.iter().enumerate() {
-        let Match { score, errors, slips, state, position, miss, .. } = hit;
+        let Match { shown, score, errors, slips, state, position, miss, .. } = hit;
         let seeds = found.seeds.get(row);
         // A variable of the model keeps its name.
         let heading = |name: &str| {
@@ -139,6 +139,7 @@ fn columns(
             (figure(&heading("miss")), cell(miss.map(|miss| format!("{miss:+}")))),
         ];
         cells.extend(seeds.into_iter().flatten().map(|(name, value)| (figure(name), seed_text(name, value))));
+        cells.extend(shown.iter().map(|(text, value)| (figure(&heading(text)), value.to_string())));
         cells.extend(state.iter().map(|(name, value)| (figure(name), value.clone())));
         cells.extend([
             (figure(&heading("score")), cell(score.as_ref())),
@@ -315,12 +316,16 @@ fn verdict(page: &mut Page, found: &Find) {
 }
 
 fn is_unknown(known: &Known) -> bool {
-    matches!(&known.mask, SeedValue::One(mask) if mask == "0x0")
+    let has_no_letter = known.text.as_ref().is_some_and(|text| text.chars().all(|letter| letter == '?'));
+    has_no_letter || matches!(&known.mask, SeedValue::One(mask) if mask == "0x0")
 }
 
 fn known_bits(name: &str, known: &Known) -> String {
     if is_unknown(known) {
         return format!("no bit of {name}");
+    }
+    if let Some(text) = &known.text {
+        return format!("in every match, {name} is like {text}");
     }
     format!("in every match, the bits {} of {name} are {}", known.mask, known.value)
 }

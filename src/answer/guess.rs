@@ -3,7 +3,7 @@
 use super::page::Tone::{Quiet, Strong};
 use super::{Answer, Detail, Page, Sheet, Status};
 use crate::report::wording::{counted, grouped};
-use crate::report::{Generator, Guess, Integer, Outcome};
+use crate::report::{Generator, Guess, Outcome, Value};
 
 /// The coming values, in hex unless the log is decimal.
 fn next(generator: &Generator, base: u32) -> Vec<String> {
@@ -13,7 +13,7 @@ fn next(generator: &Generator, base: u32) -> Vec<String> {
             let digits = words.iter().max().map_or(0, |most| format!("{most:X}").len());
             words.iter().map(|word| format!("0x{word:0digits$X}")).collect()
         }
-        None => generator.next.iter().map(Integer::to_string).collect(),
+        None => generator.next.iter().map(Value::to_string).collect(),
     }
 }
 

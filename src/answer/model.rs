@@ -27,7 +27,10 @@ impl Answer for Games {
         let mut page = Page::new(detail);
         page.table(&[Column::left("").toned(Mark), Column::left("")], &rows);
         page.blank();
-        page.line(Quiet, "Pick a variant as NAME:VARIANT. `lucksmith show NAME` prints a game's model.");
+        let generators = Vec::from_iter(self.generators.iter().map(|generator| generator.name.as_str()));
+        page.paragraph((Quiet, "Generators: "), &generators.join(", "));
+        page.blank();
+        page.line(Quiet, "Pick a variant as NAME:VARIANT. `lucksmith show NAME` prints a model.");
         page
     }
 

@@ -26,7 +26,15 @@ impl Game {
         let params =
             model.params.iter().map(|param| variable(&param.name, &param.doc, &param.ty, Some(param.value.clone())));
         let seeds = model.seeds.iter().map(|seed| {
-            variable(&seed.name, &seed.doc, &seed.ty, seed.power_on.as_ref().map(|cells| seed.ty.value(cells)))
+            let value = seed.power_on.as_ref().map(|cells| {
+                let text = seed.spell(cells.iter().copied().map(Some));
+                text.map_or_else(|| seed.ty.value(cells), luck_lang::Value::Member)
+            });
+            let shown = variable(&seed.name, &seed.doc, &seed.ty, value);
+            match &seed.alphabet {
+                Some(alphabet) => Variable { ty: format!("{} letters of {alphabet}", seed.ty.cells()), ..shown },
+                None => shown,
+            }
         });
         let outputs = model.require_output().map(|()| super::every_output(&model.output)).unwrap_or_default();
         let is_worthless = matches!(model.output.scalar(), Some(Scalar::Enum(_)))
@@ -39,9 +47,10 @@ impl Game {
                 "The model as it is written.".to_owned(),
                 &Spelling::default(),
             ),
-            text: document.source().text.clone(),
+            text: document.text_with_files(),
             about: document.doc().to_owned(),
             outputs: outputs.iter().map(|cells| super::output(&model, cells)).collect(),
+            output_names: document.outputs().into_iter().map(str::to_owned).collect(),
             has_worth: model.worth(&[Int::ZERO]).is_some() && !is_worthless,
             gap: model.usual_gap().map(|gap| gap.to_string()),
             generators: Choice::all(document.generators_with_bodies()),
@@ -60,7 +69,7 @@ impl Game {
         for variant in self.document.variants() {
             is_whole = work.resources.monitor.check().is_ok();
             if is_whole {
-                let setup = Setup { variant: Some(variant.name.clone()), params: Vec::new() };
+                let setup = Setup { variant: Some(variant.name.clone()), ..Setup::default() };
                 let in_variant = |error: Diagnostic| error.or_note(format!("in the variant `{}`", variant.name));
                 self.document
                     .check(&setup)

@@ -15,7 +15,12 @@ pub(super) fn describe_seed(seed: &Seed, choice: Option<&SeedChoice>, usual: Opt
     let notation = Notation::of(std::slice::from_ref(seed));
     let written = |cells: &[Int]| notation.seed(name, &SeedValue::new(seed, cells.iter().copied()));
     match (choice, usual) {
-        (Some(SeedChoice::Exactly(cells)), _) if cells.len() > 8 => format!("the given `{name}`"),
+        (Some(SeedChoice::Each(ranges)), _) => {
+            format!("every `{name}` like {}", seed.spell(ranges.iter().map(|range| range.single())).unwrap_or_default())
+        }
+        (Some(SeedChoice::Exactly(cells)), _) if cells.len() > 8 && seed.alphabet.is_none() => {
+            format!("the given `{name}`")
+        }
         (Some(SeedChoice::Exactly(cells)), _) => format!("`{name}` = {}", written(cells)),
         (Some(SeedChoice::Within(range)), _) if *range != seed.domain => {
             let end = |end| notation.seed(name, &SeedValue::One(luck_analysis::Seeds::hex(end)));

@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use luck_analysis::guess::{self as guessing, Fit, Guessed, Kind, MIN_PREDICTED_BITS, Question};
-use luck_formats::{Log, Reading};
+use luck_analysis::guess::{
+    self as guessing, Fit, Guessed, Kind, Logged, MIN_PREDICTED_BITS, Question, StandardFit, guess_standard,
+};
+use luck_analysis::tuning::guess::SMALL_SEED_BITS;
+use luck_formats::{Fractions, Log, Reading};
 use luck_lang::{Diagnostic, Int, Setting, message};
 use serde::Deserialize;
 
 use crate::report::wording::{counted, grouped};
-use crate::report::{Generator, Guess, Integer, Method, Outcome};
+use crate::report::{Generator, Guess, Integer, Method, Outcome, Value};
 use crate::{Error, Text, Work, file};
 
 /// The most values that are predicted.
@@ -19,6 +22,12 @@ const ADDITIVE_RAND_OUTPUTS: usize = 200;
 /// The outputs that it takes to test MT19937: 624 fix its state, and the rest are predicted.
 const TWISTER_OUTPUTS: usize = 626;
 
+/// The floats that it takes to test each standard module that can be solved for.
+const FRACTIONS_NEEDED: usize = 12;
+
+const TOO_SHORT: &str = "The log is too short to tell.";
+const STOPPED: &str = "What had been tried when the search was stopped.";
+const STOPPED_VERDICT: &str = "The search was stopped before anything fitted.";
 const OVER: &str = "The search covered counters, LCGs and XOR-linear generators (LFSRs and xorshifts) with any constants, \
                     and the well-known generators at every shift and mask.";
 
@@ -52,26 +61,106 @@ pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, E
     if let Some(path) = &options.out {
         file::check_target(path, &[&log.source.name])?;
     }
-    let log = Log::read(&log.source, &log.options, options.base)?;
-    let (reading, guessed) = best_reading(&log, work);
-    let (outcome, verdict) = verdict(&guessed, reading);
-    let log_notes = Vec::from_iter(log.notes.iter().map(|note| work.spelling.sentence(note)));
-    let mut report = Guess {
-        method: if guessed.is_stopped { Method::Partial } else { Method::Exact },
-        over: if guessed.is_stopped { "What had been tried when the search was stopped." } else { OVER }.to_owned(),
-        assumptions: guessed.fits.first().map(Fit::assumptions).unwrap_or_default(),
-        notes: [log_notes, reading.notes.clone(), notes(&guessed, reading, &log)].concat(),
-        verdict,
-        outcome,
-        n: reading.values.len(),
-        base: reading.base,
-        generators: guessed.fits.iter().map(|fit| generator(fit, reading, options.predict)).collect(),
+    let mut report = match Log::read(&log.source, &log.options, options.base) {
+        Ok(log) => of_integers(&log, options.predict, work),
+        Err(error) => of_fractions(&Fractions::read(&log.source, &log.options).ok_or(error)?, options.predict, work),
     };
     if let Some(path) = &options.out {
         let saved = report.generators.first().map(|best| save(path, &best.model)).transpose()?;
         report.notes.push(saved.unwrap_or("With no fit, no file was written.".to_owned()));
     }
     Ok(report)
+}
+
+fn of_integers(log: &Log, predict: usize, work: &Work) -> Guess {
+    let (mut reading, mut guessed) = best_reading(log, work);
+    let mut standard = None;
+    if guessed.fits.is_empty() && !guessed.is_stopped {
+        standard = guess_standard(Logged::Integers(&log.readings[0].values), predict, &work.resources);
+        guessed.is_stopped = work.resources.monitor.check().is_err();
+        standard.take_if(|fit| !fit.is_convincing() && guessed.promising.is_some());
+    }
+    if standard.is_some() {
+        reading = &log.readings[0];
+    }
+    let (outcome, verdict) = verdict(&guessed, reading);
+    let log_notes = log.notes.iter().map(|note| work.spelling.sentence(note));
+    let report = Guess {
+        method: if guessed.is_stopped { Method::Partial } else { Method::Exact },
+        over: if guessed.is_stopped { STOPPED.to_owned() } else { format!("{OVER} {}", standard_over()) },
+        assumptions: guessed.fits.first().map(Fit::assumptions).unwrap_or_default(),
+        notes: log_notes.chain(reading.notes.clone()).collect(),
+        verdict,
+        outcome,
+        n: reading.values.len(),
+        base: reading.base,
+        generators: guessed.fits.iter().map(|fit| generator(fit, reading, predict)).collect(),
+    };
+    match standard {
+        Some(fit) => with_standard(report, fit),
+        None => Guess { notes: [report.notes, notes(&guessed, reading, log)].concat(), ..report },
+    }
+}
+
+fn of_fractions(Fractions { words, singles, doubles, notes }: &Fractions, predict: usize, work: &Work) -> Guess {
+    let fit = guess_standard(Logged::Fractions { words, singles, doubles }, predict, &work.resources);
+    let is_stopped = work.resources.monitor.check().is_err();
+    let values = counted(words.len(), "value");
+    let (outcome, verdict) = if is_stopped {
+        (Outcome::Stopped, STOPPED_VERDICT.to_owned())
+    } else if words.len() < FRACTIONS_NEEDED {
+        let why = format!(
+            "Nothing could be confirmed on its {values}, and it takes {FRACTIONS_NEEDED} with all their digits."
+        );
+        (Outcome::TooShort, format!("{TOO_SHORT} {why}"))
+    } else {
+        (Outcome::NothingFits, format!("Nothing fits: no generator that was tried gives these {values}."))
+    };
+    let report = Guess {
+        method: if is_stopped { Method::Partial } else { Method::Exact },
+        over: if is_stopped { STOPPED.to_owned() } else { standard_over() },
+        assumptions: Vec::new(),
+        notes: notes.clone(),
+        verdict,
+        outcome,
+        n: words.len(),
+        base: 10,
+        generators: Vec::new(),
+    };
+    let advice = "Most generators are only found from a small seed. If you know which one it is, `lucksmith find` searches \
+                  all its seeds, and `lucksmith games` lists their names.";
+    match fit {
+        Some(fit) => with_standard(report, fit),
+        None => Guess { notes: [report.notes, vec![advice.to_owned()]].concat(), ..report },
+    }
+}
+
+fn standard_over() -> String {
+    format!(
+        "The standard modules were tried from the first value on: with seeds below {}, and in any state if their whole draws or floats can be solved for.",
+        grouped(1u64 << SMALL_SEED_BITS)
+    )
+}
+
+fn promising_verdict(bits: f64, title: &str) -> String {
+    format!(
+        "{TOO_SHORT} One generator fits so far, but has predicted only {} bits, and a fit has to predict {MIN_PREDICTED_BITS}. {title}.",
+        bits.floor()
+    )
+}
+
+/// A report in which nothing else fits, with what a standard module does.
+fn with_standard(report: Guess, fit: StandardFit) -> Guess {
+    if !fit.is_convincing() {
+        return Guess { outcome: Outcome::TooShort, verdict: promising_verdict(fit.bits, &fit.title), ..report };
+    }
+    let StandardFit { title, model, assumptions, next, fitted, predicted, bits } = fit;
+    let verdict = format!("{title}.");
+    let next = next.into_iter().map(Value::from).collect();
+    let kind = "standard".to_owned();
+    let generator =
+        Generator { kind, title, next, skipped: 0, stalls: 0, fitted, predicted, bits: bits as u64, leaps: 0, model };
+    Guess { outcome: Outcome::Fits, verdict, assumptions, generators: vec![generator], ..report }
 }
 
 /// The reading of which the most is explained. The likeliest one wins a tie, and stands if nothing fits.
@@ -106,7 +195,7 @@ fn generator(fit: &Fit, reading: &Reading, predict: usize) -> Generator {
     Generator {
         kind: kind.to_owned(),
         title: fit.title(),
-        next: fit.predict(predict).into_iter().map(Integer::of).collect(),
+        next: fit.predict(predict).into_iter().map(Integer::of).map(Value::Integer).collect(),
         skipped: fit.first,
         stalls: fit.stalls,
         fitted: fit.fitted,
@@ -118,7 +207,7 @@ fn generator(fit: &Fit, reading: &Reading, predict: usize) -> Generator {
 }
 
 fn verdict(guessed: &Guessed, reading: &Reading) -> (Outcome, String) {
-    let short = |why: String| (Outcome::TooShort, format!("The log is too short to tell. {why}"));
+    let short = |why: String| (Outcome::TooShort, format!("{TOO_SHORT} {why}"));
     let values = counted(guessed.steps, "value");
     let stalls = if guessed.steps < reading.values.iter().flatten().count() { " (not counting repeats)" } else { "" };
     match (&guessed.fits[..], &guessed.promising) {
@@ -127,7 +216,7 @@ fn verdict(guessed: &Guessed, reading: &Reading) -> (Outcome, String) {
             let others = counted(others.len(), "other generator");
             (Outcome::Fits, format!("{}. The log also fits {others}, whose next values differ.", best.title()))
         }
-        _ if guessed.is_stopped => (Outcome::Stopped, "The search was stopped before anything fitted.".to_owned()),
+        _ if guessed.is_stopped => (Outcome::Stopped, STOPPED_VERDICT.to_owned()),
         _ if guessed.is_additive && guessed.steps < ADDITIVE_RAND_OUTPUTS => short(format!(
             "It follows the additive rand of glibc, but does not fix the bits that this hides. That takes up to \
              {ADDITIVE_RAND_OUTPUTS} values, with their lowest bits."
@@ -138,11 +227,7 @@ fn verdict(guessed: &Guessed, reading: &Reading) -> (Outcome, String) {
              outputs, without which its state cannot be found."
                 .to_owned(),
         ),
-        (_, Some(fit)) => short(format!(
-            "One generator fits so far, but has predicted only {} bits, and a fit has to predict {MIN_PREDICTED_BITS}. {}.",
-            fit.bits.floor(),
-            fit.title()
-        )),
+        (_, Some(fit)) => (Outcome::TooShort, promising_verdict(fit.bits, &fit.title())),
         _ if guessed.steps < 2 => short("It has fewer than two different values.".to_owned()),
         _ if let Some(period) = guessed.period.filter(|&period| period > 1 && period < guessed.needed) => {
             short(format!("It only goes round a loop of {period} values, which many rules would give."))

@@ -26,6 +26,9 @@ pub struct SearchArgs {
     /// Stop at the lowest seed that matches, and predict from it
     #[arg(long, conflicts_with = "follow")]
     first: bool,
+    /// Show a value for each seed, such as "key >> 16" or a function of the model
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    show: Vec<String>,
     /// Allow up to this many mistakes in the recording: wrong, missing or extra outputs
     #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Real recordings")]
     errors: u32,
@@ -79,6 +82,7 @@ impl SearchArgs {
         options.limit = self.limit;
         options.predict = self.predict;
         options.first = self.first;
+        options.show = self.show.clone();
         options.force = self.force;
         options.out = self.out.clone();
         options.checkpoint = self.checkpoint.clone();

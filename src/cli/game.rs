@@ -8,7 +8,7 @@ use lucksmith::{Choices, Error, Game, Text};
 
 #[derive(Debug, Args)]
 pub struct ModelArgs {
-    /// A game from the library, or the path of a model file. Add :VARIANT to pick a variant
+    /// A game from the library, a standard generator, or the path of a model file. Add :VARIANT to pick a variant
     #[arg(value_hint = clap::ValueHint::FilePath)]
     model: String,
     /// Change a param. NAME=@FILE reads the value from a file
@@ -38,6 +38,9 @@ pub struct GameArgs {
     /// Play a series of events, as in "look(15), hatch" or "barter * 262"
     #[arg(long, value_name = "LIST", conflicts_with = "event")]
     events: Option<String>,
+    /// The output to ask about, if the model has several
+    #[arg(long, value_name = "NAME")]
+    output: Option<String>,
 }
 
 /// For the commands that show records.
@@ -99,6 +102,7 @@ impl GameArgs {
         choices.gaps = self.gaps.clone();
         choices.event = self.event.clone();
         choices.events = self.events.clone();
+        choices.output = self.output.clone();
         game.choose(&choices)
     }
 }

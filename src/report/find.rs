@@ -128,6 +128,9 @@ pub struct Known {
     pub mask: SeedValue,
     /// What those bits are.
     pub value: SeedValue,
+    /// If the seed is text: the letters on which all matches agree, with `?` for the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 /// Seeds that met a run-time error.
@@ -146,6 +149,9 @@ pub struct Failed {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Match {
+    /// The value of each expression that was asked to be shown. One that meets a run-time error is left out.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub shown: IndexMap<String, Value>,
     /// Its total worth or its longest drought, if matches are ranked by that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<Integer>,

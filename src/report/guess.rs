@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Integer, Method};
+use super::{Method, Value};
 
 /// What generator made a log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,12 +50,12 @@ pub enum Outcome {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Generator {
-    /// `lcg`, `xor-linear` or `counter`.
+    /// `lcg`, `xor-linear`, `counter`, or `standard` for a method of a standard module.
     pub kind: String,
     /// What it is.
     pub title: String,
     /// The values that follow the log.
-    pub next: Vec<Integer>,
+    pub next: Vec<Value>,
     /// The values at the start of the log that it does not explain.
     pub skipped: usize,
     /// The repeats that were taken for stalled frames.

@@ -196,6 +196,8 @@ impl Basis {
 pub struct Games {
     /// In order of their names.
     pub games: Vec<Listing>,
+    /// The standard generators, which a model can `use`. Each is a model too.
+    pub generators: Vec<Listing>,
 }
 
 /// A game of the library.
@@ -285,6 +287,8 @@ pub struct Show {
     pub about: String,
     /// All that it may emit, unless the type has over 4,096 values.
     pub outputs: Vec<Value>,
+    /// The names of its outputs, if they have any.
+    pub output_names: Vec<String>,
     /// Whether outputs add up to a total.
     pub has_worth: bool,
     /// The ticks before each event, if it has a `tick`.

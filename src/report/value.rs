@@ -121,13 +121,13 @@ impl fmt::Display for Value {
     }
 }
 
-/// A seed in hex. It displays as [`Game::seed`](crate::Game::seed) takes it.
+/// A seed in hex, or as its text. It displays as [`Game::seed`](crate::Game::seed) takes it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum SeedValue {
-    /// A single number, such as `0x43B7`.
+    /// A single number, such as `0x43B7`, or a text.
     One(String),
     /// The cells of an array.
     Many(Vec<String>),
@@ -135,6 +135,11 @@ pub enum SeedValue {
 
 impl SeedValue {
     pub(crate) fn new(seed: &Seed, cells: impl IntoIterator<Item = Int>) -> Self {
+        let cells = Vec::from_iter(cells);
+        seed.spell(cells.iter().copied().map(Some)).map_or_else(|| Self::in_hex(seed, cells), SeedValue::One)
+    }
+
+    pub(crate) fn in_hex(seed: &Seed, cells: impl IntoIterator<Item = Int>) -> Self {
         let mut cells = cells.into_iter().map(luck_analysis::Seeds::hex);
         if seed.ty.scalar().is_some() {
             SeedValue::One(cells.next().unwrap_or_default())

@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use lucksmith::Error;
 use lucksmith::report::Listing;
-use lucksmith::{Error, Game};
 use serde::Serialize;
 
 const FILES: [(&str, &str, &str); 5] = [
@@ -26,11 +26,11 @@ pub async fn file(uri: Uri) -> Response {
 pub struct Entry {
     #[serde(flatten)]
     listing: Listing,
-    text: String,
+    text: &'static str,
 }
 
 pub async fn library() -> Result<Json<Vec<Entry>>, (StatusCode, String)> {
-    let entry = |listing: Listing| Ok(Entry { text: Game::open(&listing.name)?.show()?.text, listing });
-    let entries = lucksmith::games().and_then(|library| library.games.into_iter().map(entry).collect());
+    let entry = |listing: Listing| Entry { text: lucksmith::library_text(&listing.name).unwrap_or_default(), listing };
+    let entries = lucksmith::games().map(|all| all.games.into_iter().chain(all.generators).map(entry).collect());
     entries.map(Json).map_err(|error: Error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
 }

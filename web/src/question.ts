@@ -21,7 +21,7 @@ export type Labels<C extends Command> = Partial<
 >;
 
 /** Those of the settings that every question shares. */
-export const GAME_LABELS = { set: "Params", seed: "Seeds", gap: "Ticks before each event", event: "Event" };
+export const GAME_LABELS = { set: "Params", seed: "Seeds", gap: "Ticks before each event", event: "Event", output: "Output" };
 
 export type Question = {
   [C in Command]: { command: C; games: Game[]; recording?: Recording; options?: Options<C>; labels?: Labels<C> };
@@ -48,6 +48,9 @@ function flags(options: object): string[] {
       // A drought is an output and a length, which have a flag each.
       return flags({ drought: value[0], at_least: value[1] });
     }
+    if (name === "show" && Array.isArray(value)) {
+      return value.flatMap((expression) => flags({ show: String(expression) }));
+    }
     return String(value).startsWith("-") ? [`${flag}=${value}`] : [flag, String(value)];
   });
 }
@@ -56,9 +59,9 @@ const asPath = (name: string): string => (name.startsWith("-") ? `./${name}` : n
 /** A game as a command takes it. */
 export const label = ({ name, variant }: Game): string => asPath(variant ? `${name}:${variant}` : name);
 
-export function settings({ set = [], seed = [], gap, event }: Game): string[] {
+export function settings({ set = [], seed = [], gap, event, output }: Game): string[] {
   const params = set.flatMap(([name, value]) => flags({ set: `${name}=${value}` }));
-  return [...params, ...seed.flatMap((seed) => flags({ seed })), ...flags({ gap, event })];
+  return [...params, ...seed.flatMap((seed) => flags({ seed })), ...flags({ gap, event, output })];
 }
 
 /** The command, and the files that have to be saved before it runs. */

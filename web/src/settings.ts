@@ -57,7 +57,7 @@ export class Settings {
     return this.field("menu", key, label, about).offer([["", usual], ...options]).element;
   }
 
-  private form({ about, text, variant, variants, params, seeds, gap, events }: Show): Child {
+  private form({ about, text, variant, variants, params, seeds, gap, events, output_names }: Show): Child {
     const group = (legend: string, fields: Child[]): Child =>
       fields.some(Boolean) && h("fieldset", {}, h("legend", {}, legend), fields);
     const picked = variants.find(({ name }) => name === variant)?.about ?? "";
@@ -91,6 +91,11 @@ export class Settings {
             events.length > 1 ? `One of ${eventNames}.` : "",
             events[0]?.name,
           ).element,
+        output_names.length > 1 &&
+          this.field("menu", "output", GAME_LABELS.output, "").offer([
+            ["", "What the event gives"],
+            ...output_names.map((name): [string, string] => [name, name]),
+          ]).element,
       ]),
     ];
     return [about && h("p", { class: "about" }, prose(about)), form, button("Reset these", reset, { class: "small" })];

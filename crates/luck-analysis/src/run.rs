@@ -3,7 +3,7 @@
 use luck_engine::{Interpreter, Monitor};
 use luck_lang::ir::Chance;
 use luck_lang::passes::LiveBits;
-use luck_lang::{Diagnostic, Dice, Interval, Model, Play, Sight, Test, Values};
+use luck_lang::{Diagnostic, Dice, Formula, Interval, Model, Play, Sight, Test, Values};
 
 use crate::game::jump_ahead::accelerate_loops;
 pub use crate::game::player::Drawn;
@@ -109,6 +109,13 @@ pub enum Replay {
     },
     /// It was stopped from outside.
     Stopped,
+}
+
+/// The value of a formula for some seeds, unless it meets a run-time error.
+pub fn evaluate(formula: &Formula, seeds: &Seeds, monitor: &Monitor) -> Option<Output> {
+    let mut player = Player::new(&formula.program, Supply::Script([].iter()), monitor);
+    player.start(seeds);
+    player.next().ok().map(<[_]>::to_vec)
 }
 
 /// Replays a test, which has to leave nothing to chance.

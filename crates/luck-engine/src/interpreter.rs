@@ -22,7 +22,7 @@ pub struct Failure {
 impl Failure {
     /// The error, shown at its place in the model.
     pub fn diagnostic(&self, model: &Model) -> Diagnostic {
-        model.document().source().at(self.span).error(self.kind.message(self.value))
+        model.document().at(self.span).error(self.kind.message(self.value))
     }
 
     /// Whether it only reached the limit on laps, so that the game might yet have gone on.

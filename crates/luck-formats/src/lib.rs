@@ -28,7 +28,7 @@ mod tally;
 pub mod text;
 mod workbook;
 
-pub use log::{Log, Reading};
+pub use log::{Fractions, Log, Reading};
 pub use options::ReadOptions;
 pub use recording::Recording;
 pub use rom::Rom;

@@ -58,16 +58,18 @@ pub struct Span {
     pub start: usize,
     /// One past the last byte.
     pub end: usize,
+    /// In a model, the number of the module that it is in. It is 0 for the model's own text, and for any other.
+    pub module: usize,
 }
 
 impl Span {
     /// The bytes from `start` up to `end`.
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start, end }
+        Self { start, end, module: 0 }
     }
 
     pub(crate) fn to(self, last: Span) -> Span {
-        Span::new(self.start, last.end.max(self.start))
+        Span { end: last.end.max(self.start), ..self }
     }
 }
 
@@ -188,7 +190,7 @@ impl Diagnostics {
 
     /// The value if there are no errors, and else the errors in the order of the text.
     pub(crate) fn or<T>(mut errors: Vec<Diagnostic>, value: Option<T>) -> Result<T, Self> {
-        errors.sort_by_key(|error| error.location.as_ref().map(|place| place.span.start));
+        errors.sort_by_key(|error| error.location.as_ref().map(|place| (place.source.name.clone(), place.span.start)));
         errors.dedup();
         value.filter(|_| errors.is_empty()).ok_or(Self(errors))
     }

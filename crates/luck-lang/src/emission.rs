@@ -35,7 +35,7 @@ impl Model {
         }
         let within = expression.children().into_iter().map(|child| self.outputs_of(child)).sum::<Option<usize>>()?;
         match &expression.kind {
-            Kind::Emit(_) => Some(within + 1),
+            Kind::Emit(output, _) if *output == self.shown_output => Some(within + 1),
             Kind::Call(function, _) => Some(within + self.outputs_of_call(*function)?),
             Kind::While(_) | Kind::For { .. } | Kind::Repeat(_) | Kind::And(_) | Kind::Or(_) if within > 0 => None,
             _ => Some(within),

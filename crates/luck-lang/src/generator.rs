@@ -65,8 +65,7 @@ impl Model {
         };
         let returns = self.functions[function].returns.clone();
         if returns.scalar().is_none() || returns.float().is_some() {
-            let error =
-                self.document.source.at(written.name.span).error(format!("this generator returns a `{returns}`"));
+            let error = self.document.at(written.name.span).error(format!("this generator returns a `{returns}`"));
             return Err(error.note("a log of draws holds integers, bools or the members of an enum"));
         }
         Ok(Generator { name: written.name.text.clone(), returns, state: self.changed_by(function), function })

@@ -1,7 +1,13 @@
 //! The sizes past which a model is refused. `docs/limits.md` states them for users.
 
-/// Bytes of model text.
+/// Bytes of model text, modules included.
 pub const SOURCE_BYTES: usize = 1 << 20;
+/// Instances of modules in a model.
+pub const MODULES: usize = 64;
+/// Instances of generic functions in a model.
+pub const INSTANCES: usize = 1024;
+/// Letters in a seed that is text.
+pub const TEXT_SEED: usize = 64;
 /// Brackets and blocks within one another, calls within calls, and types within types.
 pub const NESTING: usize = 128;
 /// Operators in one unbroken chain, such as `a + b + c`.

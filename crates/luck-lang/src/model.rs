@@ -5,24 +5,33 @@ use std::sync::Arc;
 
 use crate::check::{self, Scope};
 use crate::ir::{Array, Builder};
-use crate::syntax::{Parser, ast};
+use crate::modules::{self, FileReader, Module};
+use crate::syntax::ast::{self, File, Statement, StatementKind};
+use crate::syntax::module::ModuleName;
 use crate::{Console, RomTable, Routine, hir, with_deep_stack};
-use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Type, Value};
+use crate::{Diagnostic, Diagnostics, Gap, Int, Interval, Location, Play, PlayText, Scalar, Source, Span, Type, Value};
 
 /// A model that has been parsed. It can be checked many times, with different params.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) source: Arc<Source>,
+    /// With the declarations of its modules.
     pub(crate) file: Arc<ast::File>,
+    /// By [`Span::module`].
+    pub(crate) modules: Arc<[Module]>,
+    /// The texts of the modules that are not within its own.
+    pub(crate) used: Arc<[(ModuleName, Arc<Source>)]>,
 }
 
-/// The choice of params.
+/// The choice of params, and of an output.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     /// The variant to start from.
     pub variant: Option<String>,
     /// Params to set after that: each name with the text of its value.
     pub params: Vec<(String, Arc<Source>)>,
+    /// The output that the game shows, if not its first.
+    pub output: Option<String>,
 }
 
 /// Something that a user can pick by name: a variant, an event or an action.
@@ -64,6 +73,16 @@ pub struct Seed {
     pub power_on: Option<Vec<Int>>,
     /// Its place in [`Model::variables`].
     pub variable: usize,
+    /// If it is text, the letters. A cell is then the place of its letter among them.
+    pub alphabet: Option<String>,
+}
+
+impl Seed {
+    /// What some cells spell, if it is text. A cell that is not known is a `?`.
+    pub fn spell(&self, cells: impl IntoIterator<Item = Option<Int>>) -> Option<String> {
+        let letters = self.alphabet.as_ref()?.as_bytes();
+        Some(cells.into_iter().map(|cell| cell.map_or('?', |cell| letters[cell.as_usize()].into())).collect())
+    }
 }
 
 /// A seed or a state variable.
@@ -116,6 +135,8 @@ pub struct Model {
     pub console: Option<Console>,
     /// The machine code that stands for some of its events.
     pub routines: Vec<Routine>,
+    /// The place of that output among all that the model declares.
+    pub(crate) shown_output: usize,
     pub(crate) document: Document,
     pub(crate) scope: Scope,
     pub(crate) gap: Gap,
@@ -126,10 +147,70 @@ pub struct Model {
 }
 
 impl Document {
-    /// Parses a model.
+    /// Parses a model that comes with no files beside it. It may use standard modules, and those that it holds itself.
     pub fn parse(source: Arc<Source>) -> Result<Self, Diagnostics> {
-        let file = with_deep_stack(|| Parser::parse(&source, Parser::file))?;
-        Ok(Self { source, file: Arc::new(file) })
+        Self::parse_with(source, &|path| {
+            let error = Diagnostic::new(format!("this model was given as text, so it cannot read \"{path}\""));
+            Err(error.help("`lucksmith show MODEL` prints a model together with the files that it uses"))
+        })
+    }
+
+    /// Parses a model, and the modules that it uses.
+    pub fn parse_with(source: Arc<Source>, read: FileReader) -> Result<Self, Diagnostics> {
+        with_deep_stack(|| modules::link(source, read))
+    }
+
+    /// The place of a span of the model, in whichever text it is.
+    pub fn at(&self, span: Span) -> Location {
+        self.modules[span.module].source.at(Span { module: 0, ..span })
+    }
+
+    /// Whether a place is in its own text or in that of a module.
+    pub fn holds(&self, place: &Location) -> bool {
+        self.modules.iter().any(|module| Arc::ptr_eq(&module.source, &place.source))
+    }
+
+    /// The files that it uses.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.used.iter().filter(|(name, _)| matches!(name, ModuleName::File(_))).map(|(_, source)| source)
+    }
+
+    /// Its text, followed by each file that it uses as a `module`. That is the same model, and needs no other file.
+    pub fn text_with_files(&self) -> String {
+        self.source.text.clone() + &self.module_blocks(|name| matches!(name, ModuleName::File(_)))
+    }
+
+    /// The same with the standard modules too, so that no later change to those changes the model.
+    pub fn text_with_all_modules(&self) -> String {
+        self.text_with_files() + &self.module_blocks(|name| matches!(name, ModuleName::Standard(_)))
+    }
+
+    fn module_blocks(&self, is_wanted: fn(&ModuleName) -> bool) -> String {
+        let wanted = self.used.iter().filter(|(name, _)| is_wanted(name));
+        wanted.map(|(name, source)| format!("\n\nmodule {name} {{\n{}\n}}\n", source.text.trim_end())).collect()
+    }
+
+    /// For an event that is one `emit`: its arguments, and the value as a model would write it that has a `use` of this one.
+    pub fn emitted_value(&self, event: &str, alias: &str) -> Option<(Vec<&str>, String)> {
+        let File { functions, globals, .. } = &*self.file;
+        let event = functions.iter().find(|function| function.name.text == event)?;
+        let [Statement { kind: StatementKind::Emit(_, value), .. }] = &event.body.as_ref()?.statements[..] else {
+            return None;
+        };
+        let names = functions.iter().map(|function| &function.name).chain(globals.iter().map(|global| &global.name));
+        let names = Vec::from_iter(names.map(|name| name.text.as_str()));
+        let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let place = self.at(value.span);
+        let qualified = place.text().split_inclusive(|letter| !is_in_name(letter)).map(|part| {
+            let is_declared = names.contains(&part.trim_end_matches(|letter| !is_in_name(letter)));
+            if is_declared { format!("{alias}.{part}") } else { part.to_owned() }
+        });
+        Some((event.params.iter().map(|(name, _)| name.text.as_str()).collect(), qualified.collect()))
+    }
+
+    /// The names of its outputs, if they have any.
+    pub fn outputs(&self) -> Vec<&str> {
+        self.file.outputs.iter().filter_map(|(name, _)| Some(name.as_ref()?.text.as_str())).collect()
     }
 
     /// Checks the model for one choice of params.
@@ -245,7 +326,7 @@ impl Model {
         with_deep_stack(|| check::state(self, texts, only))
     }
 
-    /// What an output adds to a total. Records and bools have no worth.
+    /// What an output adds to a total. Records, floats and bools have no worth.
     pub fn worth(&self, output: &[Int]) -> Option<Int> {
         match self.output.scalar()? {
             Scalar::Enum(_) => self.worths.get(output[0].as_usize()).copied(),

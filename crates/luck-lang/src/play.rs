@@ -68,6 +68,8 @@ pub enum SeedChoice {
     Exactly(Vec<Int>),
     /// Each cell is in this range.
     Within(Interval),
+    /// Each cell is in its own range, as in a text of which some letters are known.
+    Each(Vec<Interval>),
 }
 
 /// The ticks that pass before an event.

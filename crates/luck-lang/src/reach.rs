@@ -40,6 +40,18 @@ impl Model {
         used
     }
 
+    /// For a play that never emits the output that is shown: the name of the first that it may emit, if there is one.
+    pub fn output_of(&self, play: &Play) -> Option<&str> {
+        let functions = self.functions_in(play).into_iter().map(|index| &self.functions[index]);
+        let emitted = self.reachable_from(functions).into_iter().filter_map(|expression| match expression.kind {
+            Kind::Emit(output, _) => Some(output),
+            _ => None,
+        });
+        let emitted = BTreeSet::from_iter(emitted);
+        let first = emitted.first().filter(|_| !emitted.contains(&self.shown_output))?;
+        self.document.outputs().get(*first).copied()
+    }
+
     /// What the model says that nobody has confirmed.
     ///
     /// An assumption is left out if each name that it is `for` has been `supplied` from the real game, or is a function

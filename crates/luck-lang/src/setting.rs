@@ -85,6 +85,8 @@ pub enum Setting {
     Out,
     /// The runs of which one was picked.
     OutOf,
+    /// The output that a question is about.
+    Output,
     /// The number of outputs.
     Outputs,
     /// A change to machine code.
@@ -107,6 +109,8 @@ pub enum Setting {
     Set,
     /// The part of a search that is done.
     Shard,
+    /// An expression that is shown for each match.
+    Show,
     /// The chance that an output is misrecorded.
     SlipRate,
     /// A recording stops because of what was dealt.

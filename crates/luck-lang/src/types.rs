@@ -56,7 +56,7 @@ impl Scalar {
             Scalar::Bool => Value::Bool(number != 0),
             Scalar::Sized { .. } | Scalar::Range(_) => Value::Int(number),
             Scalar::Enum(of) => Value::Member(of.members[number.as_usize()].clone()),
-            Scalar::Float(float) => Value::Float(float.decode(number.as_u64())),
+            Scalar::Float(float) => Value::Float(float.shortest(number.as_u64())),
         }
     }
 

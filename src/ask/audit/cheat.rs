@@ -11,7 +11,7 @@ impl Game {
         if picked.is_some() || self.setup.params.is_empty() {
             return picked;
         }
-        let params_in = |variant| Some(self.document.check(&Setup { variant, params: Vec::new() }).ok()?.params);
+        let params_in = |variant| Some(self.document.check(&Setup { variant, ..Setup::default() }).ok()?.params);
         let defaults = params_in(None)?;
         let has_changes_of = |name: &String| {
             let params = params_in(Some(name.clone())).unwrap_or_default();

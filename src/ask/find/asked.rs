@@ -3,7 +3,7 @@
 use luck_analysis::Automaton;
 use luck_analysis::find::{Best, Goal, LiveMasks, Question, Search};
 use luck_formats::{Recording, pattern};
-use luck_lang::{Diagnostic, Int, Message, Model, Play, Setting, Sight, Source, message};
+use luck_lang::{Diagnostic, Formula, Int, Message, Model, Play, Setting, Sight, Source, message};
 use serde::{Deserialize, Serialize};
 
 use super::FindOptions;
@@ -56,6 +56,8 @@ pub(super) struct CheckedQuery {
     automaton: Option<Automaton>,
     pub outputs: u32,
     drought: Option<Sight>,
+    /// The expressions that are shown for each match, each after its text.
+    pub shown: Vec<(String, Formula)>,
 }
 
 impl CheckedQuery {
@@ -141,7 +143,16 @@ impl CheckedQuery {
             automaton,
             outputs: outputs.unwrap_or(0),
             drought,
+            shown: Vec::new(),
         })
+    }
+
+    /// The same, with some expressions to show for each match.
+    pub fn showing(mut self, expressions: &[String]) -> Result<Self, Error> {
+        for text in expressions {
+            self.shown.push((text.clone(), self.model.formula(&Source::of_setting(Setting::Show, text))?));
+        }
+        Ok(self)
     }
 
     pub fn search<'a>(&'a self, masks: Option<LiveMasks>, work: &'a Work) -> Result<Search<'a>, Diagnostic> {
@@ -165,7 +176,7 @@ impl CheckedQuery {
         let other_play = &other.play;
         let differences = [
             (
-                self.game.document.source().text != other.game.document.source().text,
+                self.game.document.text_with_all_modules() != other.game.document.text_with_all_modules(),
                 message!("another model, or one that has been changed since"),
             ),
             (params(self) != params(other), message!("another variant or other params")),
@@ -180,6 +191,7 @@ impl CheckedQuery {
                     Setting::Best
                 ),
             ),
+            (self.game.setup.output != other.game.setup.output, message!("another {}", Setting::Output)),
             (self.sights != other.sights, message!("another recording")),
             (play.seeds != other_play.seeds, message!("another {}", Setting::Seed)),
             ((play.gap, &play.gaps) != (other_play.gap, &other_play.gaps), message!("other gaps")),

@@ -66,7 +66,8 @@ impl Follower {
         let criteria = Criteria { errors: self.options.errors.min(length as u32 - 1), ..Criteria::of(&self.options) };
         let is_narrowing = criteria.errors == self.options.errors && criteria.condition.is_none();
         let asked =
-            CheckedQuery::new(self.game.clone(), Some(text), criteria, self.options.limit, self.options.predict)?;
+            CheckedQuery::new(self.game.clone(), Some(text), criteria, self.options.limit, self.options.predict)?
+                .showing(&self.options.show)?;
         let mut survivors = Some(self.survivors.last().map(|(_, survivors)| survivors.clone()).unwrap_or_default());
         let (report, _) = asked.answer(&self.options, &mut survivors, work)?;
         self.survivors.extend(

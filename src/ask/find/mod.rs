@@ -44,6 +44,8 @@ pub struct FindOptions {
     pub near: Option<u64>,
     /// Stop at the lowest match, and predict from it.
     pub first: bool,
+    /// Expressions to show for each match, as they come out before `start` runs.
+    pub show: Vec<String>,
     /// With no match, try one error, a start mid-game and the other variants, if that is cheap.
     pub hints: bool,
     /// In place of a recording, a pattern that has to match within `outputs`.
@@ -82,6 +84,7 @@ impl Default for FindOptions {
             anywhere: false,
             near: None,
             first: false,
+            show: Vec::new(),
             hints: true,
             pattern: None,
             outputs: None,
@@ -117,7 +120,13 @@ impl FindOptions {
                 Diagnostic::new(message!("{} stops at one match, and {} is about all of them", Setting::First, other));
             return Err(error.help("leave one of the two out"));
         }
-        Ok(Self { anywhere: self.anywhere || self.near.is_some(), ..self.clone() })
+        let anywhere = self.anywhere || self.near.is_some();
+        if anywhere && !self.show.is_empty() {
+            let error =
+                message!("{} computes values from seeds, and {} finds states", Setting::Show, Setting::Anywhere);
+            return Err(Diagnostic::new(error));
+        }
+        Ok(Self { anywhere, ..self.clone() })
     }
 
     /// Whether it has files or shards, which only a sweep of the seeds keeps.
@@ -147,6 +156,7 @@ impl Game {
         let mut recording = recording.clone();
         files::restore(&mut game, Some(&mut recording), options)?;
         let asked = CheckedQuery::new(game, Some(recording), Criteria::of(options), options.limit, options.predict)?;
+        let asked = asked.showing(&options.show)?;
         let (mut report, bits) = asked.answer(options, &mut None, work)?;
         if options.hints && !options.anywhere && !options.is_long() {
             if let Some(recording) = asked.recording.as_ref().filter(|_| report.count.0.is_zero()) {
@@ -163,6 +173,7 @@ impl Game {
         let mut game = self.clone();
         files::restore(&mut game, None, options)?;
         let asked = CheckedQuery::new(game, None, Criteria::of(options), options.limit, options.predict)?;
+        let asked = asked.showing(&options.show)?;
         Ok(asked.answer(options, &mut None, work)?.0)
     }
 }

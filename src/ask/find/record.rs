@@ -18,8 +18,9 @@ use crate::{Choices, Error, Game, Text, library};
 
 const FORMAT: &str = "lucksmith-search";
 /// Version 2 adds the criteria, as `wish`, and 3 the `column`. Version 4 adds `only`, and has the rows of its recording put in order.
+/// Version 5 adds `output` and `modules`.
 /// A search is written in the first version that can hold it.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 /// The largest stored search that is opened.
 const MAX_FILE_BYTES: usize = 128 << 20;
 /// The most text of a recording, such that it fits in those bytes when it is escaped.
@@ -76,6 +77,11 @@ pub(super) struct StoredQuestion {
     /// Without it, the recording is read verbatim.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     only: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+    /// What follows the model's text: each module that it uses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    modules: Option<String>,
 }
 
 /// How much of the file of matches belongs to the classes that have been swept.
@@ -166,6 +172,7 @@ impl SearchFile {
 impl Stored {
     fn version(&self) -> u32 {
         match self.question {
+            StoredQuestion { output: Some(_), .. } | StoredQuestion { modules: Some(_), .. } => 5,
             StoredQuestion { only: Some(_), .. } => 4,
             StoredQuestion { column: Some(_), .. } => 3,
             StoredQuestion { criteria: Some(_), .. } => 2,
@@ -202,6 +209,7 @@ impl StoredQuestion {
     fn new(CheckedQuery { game, text, criteria, limit, predict, .. }: &CheckedQuery) -> Self {
         let named = |source: &Source| (source.name.clone(), source.text.clone());
         let plain = |source: &Arc<Source>| source.text.clone();
+        let modules = game.document.text_with_all_modules().split_off(game.document.source().text.len());
         Self {
             name: game.name.clone(),
             model: named(game.document.source()),
@@ -218,7 +226,14 @@ impl StoredQuestion {
             criteria: (*criteria != Criteria::default()).then(|| criteria.clone()),
             column: text.as_ref().and_then(|text| text.options.column.clone()),
             only: text.as_ref().filter(|text| !text.options.is_verbatim).map(|text| text.options.only.clone()),
+            output: game.setup.output.clone(),
+            modules: (!modules.is_empty()).then_some(modules),
         }
+    }
+
+    fn model(&self) -> Text {
+        let (name, text) = &self.model;
+        Text::new(name, &format!("{text}{}", self.modules.as_deref().unwrap_or_default()))
     }
 
     fn recording(&self) -> Option<Text> {
@@ -228,12 +243,17 @@ impl StoredQuestion {
         (!text.is_empty()).then(|| Text { options, ..Text::new(name, text) })
     }
 
-    /// Gives a search that is asked for again its own copy of a library game, and its own reading of its recording.
+    /// Gives a search that is asked for again its own copy of what came from the library, and its own reading of its recording.
     pub fn restore(&self, game: &mut Game, recording: Option<&mut Text>) -> Result<(), Error> {
-        let is_from_library = library::find(&game.name)
-            .is_some_and(|(_, text)| Text::new("", text).source.text == game.document.source().text);
-        if is_from_library && game.name == self.name && game.document.source().text != self.model.1 {
-            game.document = Game::parse(&Text::new(&self.model.0, &self.model.1))?.document;
+        let model = self.model();
+        let is_from_library =
+            library::library_text(&game.name).is_some_and(|text| *Text::new("", text).source.text == *game.text);
+        // The standard modules come last, and their names have no quotes.
+        let next_module = model.source.text.strip_prefix(&*game.text).and_then(|rest| rest.strip_prefix("\n\nmodule "));
+        let has_same_files = next_module.is_some_and(|module| !module.starts_with('"'));
+        let may_keep = is_from_library && game.name == self.name || has_same_files;
+        if may_keep && game.document.text_with_all_modules() != model.source.text {
+            game.document = Game::parse(&model)?.document;
             let note =
                 "The library's model has changed since this search began. The search keeps the one that it began with.";
             game.sources.push(note.to_owned());
@@ -253,7 +273,7 @@ impl StoredQuestion {
     }
 
     pub fn ask(&self) -> Result<CheckedQuery, Error> {
-        let mut game = Game::parse(&Text::new(&self.model.0, &self.model.1))?;
+        let mut game = Game::parse(&self.model())?;
         game.name = self.name.clone();
         let game = game.choose(&Choices {
             variant: self.variant.clone(),
@@ -263,6 +283,7 @@ impl StoredQuestion {
             gaps: self.gaps.clone(),
             event: self.event.clone(),
             events: self.events.clone(),
+            output: self.output.clone(),
         });
         let mut criteria = self.criteria.clone().unwrap_or_default();
         // Versions 2 and 3 may hold a number of outputs that nothing is about.

@@ -1,7 +1,8 @@
 //! The report on a search.
 
 use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, Tally};
-use luck_lang::{Diagnostic, Int, Location, Model, Seed, Setting, message};
+use luck_analysis::run::evaluate;
+use luck_lang::{Diagnostic, Formula, Int, Location, Model, Seed, Setting, message};
 
 use super::CheckedQuery;
 use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, slip, state};
@@ -59,7 +60,7 @@ impl CheckedQuery {
             count_is_bound: found.is_upper_bound,
             distinct: Integer(found.distinct.into()),
             seeds: found.matches.iter().map(|hit| seeds(model, &hit.seeds)).collect(),
-            matches: found.matches.iter().map(|hit| self.detail(hit)).collect(),
+            matches: found.matches.iter().map(|hit| self.detail(hit, work)).collect(),
             known: model.seeds.iter().zip(&found.known).filter(|_| is_whole && has_match).map(known).collect(),
             next: found.next.iter().map(|cells| output(model, cells)).collect(),
             likeliest: found
@@ -128,8 +129,13 @@ impl CheckedQuery {
         report
     }
 
-    fn detail(&self, hit: &find::Match) -> Match {
+    fn detail(&self, hit: &find::Match, work: &Work) -> Match {
+        let shown = |(text, formula): &(String, Formula)| {
+            let cells = evaluate(formula, &hit.seeds, &work.resources.monitor)?;
+            Some((text.clone(), formula.ty.value(&cells).into()))
+        };
         Match {
+            shown: self.shown.iter().filter_map(shown).collect(),
             score: hit.score.filter(|_| self.criteria.best).map(Integer::of),
             errors: hit.score.filter(|_| !self.criteria.best).map(|errors| errors.as_u32()),
             slips: hit.slips.iter().map(|found| slip(&self.model, self.recording.as_ref(), found)).collect(),
@@ -244,9 +250,10 @@ fn how(method: &find::Method, model: &Model) -> &'static str {
 }
 
 fn known((seed, cells): (&Seed, &Vec<KnownBits>)) -> (String, Known) {
-    let part = |part: fn(&KnownBits) -> Int| SeedValue::new(seed, cells.iter().map(part));
+    let part = |part: fn(&KnownBits) -> Int| SeedValue::in_hex(seed, cells.iter().map(part));
+    let text = seed.spell(cells.iter().map(|bits| (bits.mask == bits.live && bits.live != 0).then_some(bits.value)));
     (
         seed.name.clone(),
-        Known { live: part(|bits| bits.live), mask: part(|bits| bits.mask), value: part(|bits| bits.value) },
+        Known { live: part(|bits| bits.live), mask: part(|bits| bits.mask), value: part(|bits| bits.value), text },
     )
 }

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use luck_analysis::Seeds;
 use luck_analysis::find::{Search, Stretch, Uncertain};
-use luck_lang::{Setting, message};
+use luck_lang::{Int, Model, Seed, Setting, message};
 
 use super::files::{self, Keeper};
 use super::record::Part;
 use super::{CheckedQuery, FindOptions, SearchFile, Shard};
+use crate::report::wording::inert;
 use crate::report::{Find, ShardResult};
 use crate::{Error, Estimate, Work, file};
 
@@ -101,6 +102,7 @@ impl CheckedQuery {
                 ControlFlow::Continue(())
             }
         };
+        let line = |seeds: &Seeds| line(&self.model, seeds);
         let list = options.out.as_ref().map(|_| &line as &(dyn Fn(&Seeds) -> String + Sync));
         let swept = search.advance(&mut tally, first..classes.end, list, on_stretch)?;
         let is_whole = swept.as_ref().is_ok_and(|&end| end == classes.end) && tally.timeout.is_none() && !options.first;
@@ -154,7 +156,11 @@ fn is_hopeless(estimate: Option<&Estimate>, options: &FindOptions) -> bool {
     !options.force && estimate.is_some_and(|estimate| estimate.seconds > MAX_SECONDS)
 }
 
-/// A match as a row of CSV: each cell of each seed.
-fn line(seeds: &Seeds) -> String {
-    seeds.0.iter().flatten().map(|&cell| Seeds::hex(cell)).collect::<Vec<_>>().join(",") + "\n"
+/// A match as a row of CSV: each cell of each seed, or its text.
+fn line(model: &Model, seeds: &Seeds) -> String {
+    let cells = |(seed, cells): (&Seed, &Vec<Int>)| match seed.spell(cells.iter().copied().map(Some)) {
+        Some(text) => vec![format!("\"{}\"", inert(&text).replace('"', "\"\""))],
+        None => cells.iter().copied().map(Seeds::hex).collect(),
+    };
+    Vec::from_iter(model.seeds.iter().zip(&seeds.0).flat_map(cells)).join(",") + "\n"
 }

@@ -85,7 +85,10 @@ pub(super) fn notes(question: &Question, found: &Found, work: &Work) -> Vec<Stri
         format!("`{}` can be repeated at no cost. If that is not intended, give it a `cost`.", moves[free].name())
     }));
     for (failure, count) in found.failures.iter().take(MAX_NOTED_FAILURES) {
-        let line = question.model.document().source().at(failure.span).line();
+        let document = question.model.document();
+        let place = document.at(failure.span);
+        let is_own = place.source.name == document.source().name;
+        let line = if is_own { place.line().to_string() } else { format!("{} of {}", place.line(), place.source.name) };
         let what =
             if let FaultKind::OffTheLog(_) = failure.kind { "left out" } else { "ruled out by a run-time error" };
         let moves = if *count == 1 { "1 move was".to_owned() } else { format!("{} moves were", grouped(count)) };

@@ -38,6 +38,8 @@ export function finderView(workspace: Workspace): View {
   const hint = h("small", {}, prose("Use `?` for one that you missed, and `[AB]` for one of two."));
   const typed = Field.text(workspace, "find:seen", { label: "Type what you saw", size: "wide" }, change);
   const anywhere = Field.tick(workspace, "find:anywhere", "I started mid-game", change);
+  const first = Field.tick(workspace, "find:first", "Stop at the first match", change);
+  const shown = Field.text(workspace, "find:show", { label: "Value to show for each seed" }, () => card.soon());
   const errors = Field.menu(workspace, "find:errors", { label: "Mistakes to allow", size: "narrow" }, change);
   errors.offer(["0", "1", "2", "3"].map((count) => [count, count]));
   const [pad, tape] = [h("div", { class: "pad", role: "group", "aria-label": "Outputs" }), h("div", { class: "tape" })];
@@ -64,8 +66,14 @@ export function finderView(workspace: Workspace): View {
   const card: Card<Find> = new Card<Find>({
     title: "Find your seed",
     question: () => {
-      const options = { anywhere: anywhere.isOn, errors: Math.min(errors.number ?? 0, seen().length - 1) || undefined };
-      const labels = { anywhere: anywhere.label, errors: errors.label };
+      const expression = shown.input.value.trim();
+      const options = {
+        anywhere: anywhere.isOn,
+        errors: Math.min(errors.number ?? 0, seen().length - 1) || undefined,
+        first: first.isOn,
+        show: expression ? [expression] : undefined,
+      };
+      const labels = { anywhere: anywhere.label, errors: errors.label, first: first.label, show: shown.label };
       return seen().length > 0
         ? { command: "find", games: [workspace.game()], recording: { text: seen().join(" ") }, options, labels }
         : {
@@ -87,9 +95,9 @@ export function finderView(workspace: Workspace): View {
       }
       showSeen(report);
       const isFirst = (index: number): boolean => index === 0 || isAbout(all[index], "next");
-      const [first, rest] = [true, false].map((side) => all.filter((_, index) => isFirst(index) === side));
+      const [verdict, rest] = [true, false].map((side) => all.filter((_, index) => isFirst(index) === side));
       return [
-        h("div", { class: "verdict" }, blocks(first ?? [], outputNames(workspace))),
+        h("div", { class: "verdict" }, blocks(verdict ?? [], outputNames(workspace))),
         h(
           "div",
           { class: "figures" },
@@ -98,7 +106,7 @@ export function finderView(workspace: Workspace): View {
         ),
       ];
     },
-  }).with(pad, tape, row(typed, undo, clear), hint, row(errors, anywhere), seedReminder(workspace));
+  }).with(pad, tape, row(typed, undo, clear), hint, row(errors, anywhere, first, shown), seedReminder(workspace));
 
   const adapt = (): void => {
     const names = outputNames(workspace);
@@ -126,7 +134,7 @@ export function finderView(workspace: Workspace): View {
     hash: "find",
     content: card.element,
     cards: [card],
-    fields: [typed, anywhere, errors],
+    fields: [typed, anywhere, errors, first, shown],
     adapt,
   };
 }

@@ -23,13 +23,14 @@ interface Rival {
 }
 
 /** The settings at hand, as far as another text of the same model declares what they set. */
-function sharedSettings({ set = [], seed = [], gap, event }: Game, text: string): Partial<Game> {
+function sharedSettings({ set = [], seed = [], gap, event, output }: Game, text: string): Partial<Game> {
   const declares = (kind: string, name = ""): boolean => new RegExp(`\\b${kind}\\s+${name}\\b`).test(text);
   return {
     set: set.filter(([name]) => declares("param", name)),
     seed: seed.filter((choice) => declares("seed", choice.split("=")[0])),
     gap,
     event,
+    output,
   };
 }
 

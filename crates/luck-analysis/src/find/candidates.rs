@@ -97,6 +97,12 @@ impl Search<'_> {
         Ok(self.with_matches(found, matches)?)
     }
 
+    /// Up to the limit of the matches that solving finds, in ascending order.
+    pub(super) fn solved_seeds(&self) -> Vec<Seeds> {
+        let replayed = self.replay_candidates(true, self.question.limit).ok();
+        replayed.into_iter().flat_map(|replayed| replayed.matches.into_keys()).collect()
+    }
+
     /// For a recording that no seed deals, the most outputs that any does, by bisection.
     fn longest_solved_prefix(&self) -> Option<usize> {
         if !self.can_predict() {

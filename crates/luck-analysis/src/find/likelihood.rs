@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use luck_lang::ir::{Chance, Exit};
 use luck_lang::passes::Facts;
-use luck_lang::{Dice, Interval, Sight};
+use luck_lang::{Dice, Interval, Scalar, Sight};
 use rustc_hash::FxHashMap;
 
 use super::Search;
@@ -18,6 +18,7 @@ use crate::game::explore::Explorer;
 use crate::game::player::Player;
 use crate::game::seeds::Domains;
 use crate::game::space::live_masks;
+use crate::math::grid::Grid;
 use crate::math::markov::Label;
 use crate::math::splitmix::SplitMix64;
 
@@ -114,10 +115,12 @@ impl Search<'_> {
         if pool.is_empty() {
             return recording.iter().map(|sight| sight.bits(output)).collect();
         }
+        let columns = output.columns().into_iter();
+        let scalars = Vec::from_iter(columns.flat_map(|(scalar, cells)| std::iter::repeat_n(scalar.clone(), cells)));
         let mut known = FxHashMap::<&Sight, f64>::default();
         for sight in recording {
             if known.len() * output.cells() < MAX_CELLS {
-                let share = || sight.choices().iter().map(|cells| share(&pool, cells)).sum::<f64>();
+                let share = || sight.choices().iter().map(|cells| share(&pool, cells, &scalars)).sum::<f64>();
                 known.entry(sight).or_insert_with(|| -share().clamp(f64::MIN_POSITIVE, 1.0).log2());
             }
         }
@@ -196,7 +199,7 @@ impl Survival {
 
 /// The share of the outputs whose cells lie in some ranges, by the chain rule. Each cell is taken given as many of
 /// those before it as leave enough outputs to count, since the fields of a record may depend on each other.
-fn share(pool: &[Output], cells: &[Interval]) -> f64 {
+fn share(pool: &[Output], cells: &[Interval], scalars: &[Scalar]) -> f64 {
     let mut given: Vec<_> = pool.iter().collect();
     let mut share = 1.0;
     for (cell, range) in cells.iter().enumerate() {
@@ -215,7 +218,13 @@ fn share(pool: &[Output], cells: &[Interval]) -> f64 {
         }
         // The cell has too many values to count each, or this one is rare.
         let seen = pool.iter().map(|output| Interval::point(output[cell])).reduce(Interval::hull).unwrap_or(*range);
-        let even = range.meet(seen).map_or(1.0, |both| both.count().as_f64()) / seen.count().as_f64();
+        let even = match scalars[cell] {
+            Scalar::Float(float) => {
+                let grid = Grid::of(pool.iter().map(|output| float.decode(output[cell].as_u64())));
+                grid.map_or(1.0, |grid| grid.share(float.span(*range)))
+            }
+            _ => range.meet(seen).map_or(1.0, |both| both.count().as_f64()) / seen.count().as_f64(),
+        };
         share *= even.min((hits.len() + 1) as f64 / pool.len() as f64);
     }
     share

@@ -398,14 +398,9 @@ impl<'a> Search<'a> {
             Setting::Shard
         );
         Uncertain(match chance {
-            Some(Chance::Noise(span)) => self
-                .question
-                .model
-                .document()
-                .source()
-                .at(span)
-                .error("the game depends on this hardware noise")
-                .note(why),
+            Some(Chance::Noise(span)) => {
+                self.question.model.document().at(span).error("the game depends on this hardware noise").note(why)
+            }
             _ => Diagnostic::new("the game depends on a gap that is not known exactly").note(why).help(message!(
                 "give one number for each event, as in {}, or one for all with {}",
                 Setting::Gaps.with("56,55,58"),

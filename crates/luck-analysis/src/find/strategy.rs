@@ -3,13 +3,15 @@
 //! From the start of a game it solves, or else sweeps, and traces if the sweep meets chance. From anywhere it scans
 //! the one game that there is, or else explores all states, or else sweeps them.
 
+use std::ops::ControlFlow;
+
 use luck_lang::{Diagnostic, Dice, Setting, message};
 
 use super::{Found, Method, Question, Search, Shortfall, Uncertain};
 use crate::game::machine::Machine;
 use crate::game::strategy::{Abort, unless_given_up};
 use crate::tuning::find::{MAX_EXPLORED_BYTES, MAX_EXPLORED_CLASSES, MAX_EXPLORED_UNCERTAIN_CLASSES};
-use crate::{Declined, Resources, Strategy};
+use crate::{Declined, Resources, Seeds, Strategy};
 
 /// The seeds whose games meet a goal from their start.
 pub fn find(question: Question, resources: &Resources) -> Result<Found, Diagnostic> {
@@ -67,6 +69,18 @@ impl Search<'_> {
         }
         self.resources.log.used(Strategy::Sweep);
         Ok(self.sweep_all()?.ok())
+    }
+
+    /// The same for one of many guesses, of which few will match. It solves if that takes at most the work of sweeping
+    /// 2^`bits` classes, or sweeps if they are no more. Only the matches are given, and perhaps not all.
+    pub(crate) fn first_matches(mut self, bits: f64) -> Vec<Seeds> {
+        self.max_solving_bits = bits;
+        let mut tally = self.blank();
+        if self.bits() > bits {
+            return self.solved_seeds();
+        }
+        _ = self.advance(&mut tally, 0..self.classes(), None, |_| ControlFlow::Continue(()));
+        tally.first.iter().map(|&(_, class)| self.space.seeds(class)).collect()
     }
 
     /// The answer by solving, even where a sweep would be sooner done.

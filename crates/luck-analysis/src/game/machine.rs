@@ -238,7 +238,7 @@ fn refuse_chance(model: &Model, exit: &Exit) -> Result<(), Diagnostic> {
     };
     match exit {
         Exit::Draw(draw) if let Chance::Noise(span) = draw.chance => {
-            Err(model.document().source().at(span).error("the game depends on this hardware noise").note(why))
+            Err(model.document().at(span).error("the game depends on this hardware noise").note(why))
         }
         Exit::Draw(draw) if draw.chance != Chance::Move => gap("uncertain"),
         Exit::Wait { .. } => gap("unknown"),

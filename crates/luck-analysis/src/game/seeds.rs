@@ -24,6 +24,9 @@ impl Seeds {
     /// A run-time error in the game that these seeds start.
     pub fn blame(&self, model: &Model, failure: &Failure) -> Diagnostic {
         let describe = |(seed, cells): (&Seed, &Vec<Int>)| {
+            if let Some(text) = seed.spell(cells.iter().copied().map(Some)) {
+                return format!("{} = {text}", seed.name);
+            }
             let cells: Vec<_> = cells.iter().map(|&cell| Self::hex(cell)).collect();
             match seed.ty.scalar() {
                 Some(_) => format!("{} = {}", seed.name, cells[0]),
@@ -62,6 +65,7 @@ impl Domains {
         let domain = |(seed, choice): (&Seed, &Option<SeedChoice>)| match choice {
             Some(SeedChoice::Exactly(cells)) => points(cells),
             Some(SeedChoice::Within(range)) => vec![*range; seed.ty.cells()],
+            Some(SeedChoice::Each(ranges)) => ranges.clone(),
             None => usual(seed).map_or_else(|| vec![seed.domain; seed.ty.cells()], points),
         };
         Self(model.seeds.iter().zip(&play.seeds).map(domain).collect())

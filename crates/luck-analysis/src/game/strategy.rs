@@ -59,6 +59,8 @@ pub enum Strategy {
     Recurrence,
     /// Solving for the hidden state of each well-known generator.
     HiddenState,
+    /// Searching each method of each standard module.
+    StandardModules,
     /// Running a program on an engine other than the interpreter.
     Engine(Engine),
 }
@@ -312,6 +314,7 @@ impl fmt::Display for Strategy {
             Strategy::VisibleState => "fitting generators whose whole state is in the log",
             Strategy::Recurrence => "fitting linear recurrences and lagged generators",
             Strategy::HiddenState => "solving for the hidden state of well-known generators",
+            Strategy::StandardModules => "searching the methods of the standard modules",
             Strategy::Engine(engine) => return write!(f, "the engine {engine}"),
         })
     }

@@ -4,11 +4,11 @@ use luck_lang::Int;
 
 use super::MIN_PREDICTED_BITS;
 use super::generator::{Generator, Kind, Transition};
-use super::lagged::State;
+use super::lagged::{Lagged, State};
 use super::xor::Xor;
 
 /// The bits from which a fit is worth mentioning. Of a thousand candidates, one gets ten by luck.
-const PROMISING_BITS: f64 = 20.0;
+pub(super) const PROMISING_BITS: f64 = 20.0;
 /// The bits that a generator with a few constants has to predict before its states come round again.
 const FIRST_LAP_BITS: f64 = 8.0;
 
@@ -65,9 +65,19 @@ impl Fit {
         }
     }
 
+    /// If a word of a lagged generator's state was not seen and is still not known: the coming values that do not hang on it.
+    pub(super) fn before_unseen_word(&self) -> Option<usize> {
+        let Transition::Lagged(lagged) = self.generator.rule else { return None };
+        let hole = self.outputs.iter().take(lagged.words()).position(Option::is_none)?;
+        let is_hole_fitted = !matches!(lagged, Lagged::Additive(_));
+        let entries = self.end - self.first - self.stalls;
+        let ahead = lagged.first_uses(hole).into_iter().filter_map(|place| place.checked_sub(entries));
+        ahead.min().filter(|_| is_hole_fitted)
+    }
+
     /// Up to `count` values that follow the log. They end before a wrap, if the log has shown none.
     pub fn predict(&self, count: usize) -> Vec<Int> {
-        let mut values = self.next(count);
+        let mut values = self.next(count.min(self.before_unseen_word().unwrap_or(count)));
         if self.has_unseen_wrap() {
             let befores = [self.generator.show(&self.closing)].into_iter().chain(values.iter().copied());
             let wraps = |(before, &value): (Int, &Int)| match &self.generator.rule {

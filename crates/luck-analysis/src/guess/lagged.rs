@@ -5,6 +5,9 @@ use std::collections::VecDeque;
 /// The most words in a state.
 pub(super) const MAX_WORDS: usize = 624;
 
+/// The modulus of the subtractive generator.
+pub(super) const PRIME: u32 = 0x7FFF_FFFF;
+
 /// One word, or the coming words of a lagged generator. The first is the one that shows.
 pub(super) type State = VecDeque<u128>;
 
@@ -38,7 +41,6 @@ impl Lagged {
     }
 
     pub fn step(self, state: &mut State) {
-        const PRIME: u32 = 0x7FFF_FFFF;
         let word = |at: usize| state[at] as u32;
         let next = match self {
             Self::Additive(_) => word(0).wrapping_add(word(28)),
@@ -54,6 +56,45 @@ impl Lagged {
         };
         state.pop_front();
         state.push_back(next.into());
+    }
+
+    /// The words from a state on, and so many of them.
+    pub fn sequence(self, mut state: State, length: usize) -> Vec<u128> {
+        let next = |_| {
+            let word = state[0];
+            self.step(&mut state);
+            word
+        };
+        (0..length).map(next).collect()
+    }
+
+    /// The places in the sequence of the first words that hang on the lowest and on the highest bit of one of the state.
+    pub fn first_uses(self, place: usize) -> [usize; 2] {
+        let size = self.words();
+        [0, 31].map(|bit| {
+            let state = (0..size).map(|at| u128::from(at == place) << bit).collect();
+            self.sequence(state, 2 * size).iter().skip(size).position(|&word| word != 0).map_or(0, |at| size + at)
+        })
+    }
+
+    /// The words that its standard module holds at a state. The Twister's has the coming ones, and the others the last.
+    pub fn held_words(self, mut state: State) -> State {
+        for _ in 0..self.words() {
+            let last = state[self.words() - 1] as u32;
+            let first = match self {
+                Self::Twister => break,
+                Self::Additive(_) => last.wrapping_sub(state[27] as u32),
+                Self::Subtractive => (last + state[20] as u32) % PRIME,
+                Self::Xorshift => {
+                    let shifted = last ^ state[2] as u32 ^ state[2] as u32 >> 19;
+                    let mixed = shifted ^ shifted >> 8 ^ shifted >> 16 ^ shifted >> 24;
+                    mixed ^ mixed << 11 ^ mixed << 22
+                }
+            };
+            state.pop_back();
+            state.push_front(first.into());
+        }
+        state
     }
 }
 

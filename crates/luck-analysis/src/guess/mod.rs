@@ -7,6 +7,8 @@
 //! state to one of them, and the log as a `series`. The families are `counter`, `congruential`, `shifts`, `recurrence`,
 //! `lagged_words` and `additive`. `truncated` shares a budget among the views of the `known` generators, whose states
 //! `hidden` solves for. `strategy` tries them in turn. `words` describes a fit, and `model` writes it as text.
+//!
+//! `standard` stands apart from those. It searches the standard modules, and so knows no generator itself.
 
 mod additive;
 mod bits;
@@ -25,6 +27,7 @@ mod model;
 mod recurrence;
 mod series;
 mod shifts;
+mod standard;
 mod strategy;
 mod truncated;
 mod words;
@@ -33,6 +36,7 @@ mod xor;
 pub use fit::Fit;
 pub use generator::Kind;
 use luck_lang::Int;
+pub use standard::{Logged, StandardFit, guess_standard};
 pub use strategy::guess;
 
 /// The bits that a fit has to predict, of values that it was not fitted on.

@@ -5,7 +5,7 @@ use luck_lang::{Int, Interval};
 use super::bits::{mask, width};
 use super::fit::Fit;
 use super::generator::{Generator, Reduction, StateView, Transition};
-use super::lagged::Lagged;
+use super::lagged::{Lagged, State};
 use super::lcg::Lcg;
 use super::xor::{Shape, Xor};
 
@@ -32,7 +32,7 @@ impl Fit {
             Transition::Counter { lcg, .. } => counter(lcg, self.generator.range(), self.generator.show(&self.opening)),
             Transition::Lcg(lcg) => congruential(lcg, view, self.opening[0], is_visible),
             Transition::Xor(xor) => xor_linear(xor, self.opening[0]),
-            Transition::Lagged(kind) => lagged(*kind, self.opening.iter().copied()),
+            Transition::Lagged(kind) => lagged(*kind, kind.held_words(self.opening.clone())),
         };
         let indented = |lines: &[String]| String::from_iter(lines.iter().map(|line| format!("    {line}\n")));
         let step = indented(&parts.step);
@@ -217,41 +217,35 @@ fn sum_of_columns(columns: &[u128], bits: u32, tables: &mut Vec<String>) -> Stri
     "mix(x)".to_owned()
 }
 
-/// Many words are a ring, in which each is replaced as it is drawn. A few move up, which `cycle` can solve.
-fn lagged(lagged: Lagged, opening: impl ExactSizeIterator<Item = u128>) -> Parts {
-    let size = lagged.words();
-    let ahead = |by: usize| format!("words[(at + {by}) % {size}]");
-    let feedback = match lagged {
-        Lagged::Additive(_) => vec![format!("words[at] = x + {};", ahead(28))],
-        Lagged::Subtractive => vec![format!("words[at] = (x + 0x7FFFFFFF - {}) % 0x7FFFFFFF;", ahead(21))],
-        Lagged::Xorshift => vec![
-            "let mixed = u32(x ^ x << 11);".to_owned(),
-            "words = [words[1], words[2], words[3], words[3] ^ words[3] >> 19 ^ mixed ^ mixed >> 8];".to_owned(),
-        ],
-        Lagged::Twister => vec![
-            format!("let joined = x & 0x80000000 | {} & 0x7FFFFFFF;", ahead(1)),
-            format!("words[at] = {} ^ joined >> 1 ^ (joined & 1) * 0x9908B0DF;", ahead(397)),
-        ],
+/// The standard module of a lagged generator. `x` is a word of its state, or the Twister's tempered word.
+fn lagged(lagged: Lagged, mut words: State) -> Parts {
+    let (module, draw) = match lagged {
+        Lagged::Additive(_) => ("glibc", "rand() << 1"),
+        Lagged::Subtractive => ("dotnet", "next()"),
+        Lagged::Xorshift => ("xorshift128", "next()"),
+        Lagged::Twister => ("mt19937", "next()"),
     };
-    let mut state = match lagged {
-        Lagged::Additive(Some(seed)) => format!(
-            "/// What `srand` was given.\nseed first: u31 in 1..2147483646 = {seed};\nstate words: [u32; 31];\n\
-             state at: 0..30 = 3;\n\nstart {{\n    words[0] = first;\n    \
-             for i in 1..30 {{ words[i] = words[i - 1] * 16807 % 2147483647; }}\n    for i in 1..341 {{ rand(); }}\n}}"
-        ),
-        _ => format!("/// The coming words, as they are at the start of the log.\nseed words: {}", array(opening, 32)),
+    match lagged {
+        Lagged::Additive(_) => words.rotate_right(3),
+        Lagged::Subtractive => words.push_front(0),
+        _ => {}
+    }
+    let (bindings, state) = match lagged {
+        Lagged::Additive(Some(seed)) => {
+            ("key = first;", format!("/// What `srand` was given.\nseed first: u31 in 1..2147483646 = {seed};"))
+        }
+        _ => {
+            let bits = if lagged == Lagged::Subtractive { 31 } else { 32 };
+            let words = array(words.into_iter(), bits).replacen("u31", "i32", 1);
+            let bindings = if lagged == Lagged::Twister { "words = words; used = 0;" } else { "words = words;" };
+            (bindings, format!("/// The state, as it is at the start of the log.\nseed words: {words}"))
+        }
     };
-    let is_ring = lagged != Lagged::Xorshift;
-    if is_ring && !matches!(lagged, Lagged::Additive(Some(_))) {
-        state += &format!("\nstate at: 0..{} = 0;", size - 1);
+    Parts {
+        tables: vec![format!("use {module} {{ {bindings} }}")],
+        state,
+        step: vec![format!("let x = {module}.{draw};")],
     }
-    let first = format!("let x = words[{}];", if is_ring { "at" } else { "0" });
-    let mut step = vec![first];
-    step.extend(feedback);
-    if is_ring {
-        step.push(format!("at = (at + 1) % {size};"));
-    }
-    Parts { state, step, ..Parts::default() }
 }
 
 /// The output, as an expression in `x`. It wraps to its type, which takes care of a mask or a sign.
@@ -260,20 +254,12 @@ fn shown(Generator { rule, view, .. }: &Generator, tables: &mut Vec<String>) -> 
     let base = if view.base == 0 { String::new() } else { format!(" + {}", view.base) };
     match &view.reduction {
         _ if matches!(rule, Transition::Counter { .. }) => high,
-        Reduction::Whole => high,
+        Reduction::Whole | Reduction::Tempered => high,
         Reduction::Remainder(bound) => format!("u{}({high}) % {bound}{base}", view.bits),
         Reduction::Scaled(bound, whole) if *whole == 1 << view.bits => {
             format!("(u{0}({high}) * {bound} >> {0}){base}", view.bits)
         }
         Reduction::Scaled(bound, whole) => format!("{high} * {bound} / {whole}{base}"),
         Reduction::Sums(columns) => sum_of_columns(columns, width(view.most()), tables),
-        Reduction::Tempered => {
-            tables.push(
-                "fn temper(word: u32) -> u32 {\n    var y: u32 = word ^ word >> 11;\n    y ^= y << 7 & 0x9D2C5680;\n    \
-                 y ^= y << 15 & 0xEFC60000;\n    return y ^ y >> 18;\n}"
-                    .to_owned(),
-            );
-            "temper(x)".to_owned()
-        }
     }
 }

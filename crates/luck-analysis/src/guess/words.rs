@@ -98,7 +98,11 @@ impl Fit {
             Transition::Lcg(lcg) if self.has_unseen_wrap() => {
                 Some(format!("The log shows no wrap. The model's modulus of {} is a guess.", lcg.modulus()))
             }
-            _ => None,
+            _ => self.before_unseen_word().map(|values| {
+                format!(
+                    "One word of the state was not seen, and is a guess. It first matters after {values} coming values."
+                )
+            }),
         };
         let general = "The game keeps to the rule that was fitted to a log. Its code was not seen.".to_owned();
         [general].into_iter().chain(particular).collect()

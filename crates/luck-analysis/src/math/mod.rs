@@ -4,6 +4,7 @@ pub mod amount;
 pub mod automaton;
 pub mod budget;
 pub mod gf2;
+pub mod grid;
 pub mod integers;
 pub mod lattice;
 pub mod linear;

@@ -118,7 +118,7 @@ impl Question<'_> {
             if let Exit::Draw(draw) = exit
                 && let Chance::Noise(span) = draw.chance
             {
-                let error = model.document().source().at(span).error("the game depends on this hardware noise");
+                let error = model.document().at(span).error("the game depends on this hardware noise");
                 let error = error.note("a plan can force only what the state and the player's moves decide");
                 return Err(error.help(message!(
                     "model it as state that `tick` changes, or give a log of it with {}",

@@ -47,7 +47,7 @@ impl Stepper {
         let faults =
             machine.game.exits().filter_map(|exit| if let Exit::Fault(fault) = exit { Some(fault) } else { None });
         let mut faults: Vec<_> = faults.map(|fault| Fault { value: Operand::int(0), ..fault.clone() }).collect();
-        faults.sort_by_key(|fault| (fault.span.start, fault.span.end));
+        faults.sort_by_key(|fault| (fault.span.module, fault.span.start, fault.span.end));
         faults.dedup();
 
         let mut game = Interpreter::new(&machine.game);

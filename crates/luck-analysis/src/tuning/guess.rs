@@ -20,3 +20,10 @@ pub const MAX_VIEW_SHARE: f64 = 0.75;
 pub const SLOW_MICROSECONDS: f64 = 4000.0;
 /// The cost from which an unusual view waits for all others.
 pub const VERY_SLOW_MICROSECONDS: f64 = 100_000.0;
+
+/// The bits of the small seeds that each standard module is tried from. People pick 42 and 12345.
+pub const SMALL_SEED_BITS: u32 = 16;
+/// Solving for a standard module's state may take the work of sweeping this many bits.
+pub const MODULE_SOLVING_BITS: f64 = 22.0;
+/// The first values of a log that a standard module is searched on. It is then held to all the rest.
+pub const SEARCHED_VALUES: usize = 256;

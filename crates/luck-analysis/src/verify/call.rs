@@ -256,7 +256,7 @@ impl<'s> CallRunner<'s> {
 
     fn unbound(&self, chance: Chance) -> Diagnostic {
         let place = match chance {
-            Chance::Noise(span) => self.harness.model.document().source().at(span),
+            Chance::Noise(span) => self.harness.model.document().at(span),
             _ => self.harness.routine().event.clone(),
         };
         let error = place.error("the event draws this noise, and its routine has no place for it");

@@ -1,7 +1,5 @@
 //! Chooses between a walk and a sample, for each setting of the params. No other module does.
 
-use std::sync::Arc;
-
 use luck_lang::Diagnostics;
 
 use super::call::Purpose;
@@ -42,7 +40,7 @@ pub fn compare(question: Question, resources: &Resources) -> Result<Comparison, 
             Err(errors) => {
                 // An error in the setting itself says that it is no value of its type, given the others.
                 let mut places = errors.0.iter().filter_map(|error| error.location.as_ref());
-                let is_no_value = places.any(|place| !Arc::ptr_eq(&place.source, question.document.source()));
+                let is_no_value = places.any(|place| !question.document.holds(place));
                 comparison.refused_settings += u64::from(!is_no_value);
                 continue;
             }

@@ -2,10 +2,12 @@
 //!
 //! The readers of recordings find the words. Their base is settled afterwards, for all of them at once.
 
+mod fractions;
 mod printed;
 
 use std::sync::Arc;
 
+pub use fractions::Fractions;
 use luck_lang::{Diagnostic, Int, Interval, Location, Message, Setting, Source, Type, message};
 
 use crate::notes::{NotedLines, excerpt};

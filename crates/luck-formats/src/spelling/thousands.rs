@@ -2,7 +2,7 @@
 
 use luck_lang::{Int, Interval, Scalar, Type};
 
-use super::scan;
+use super::{decimal, scan};
 
 /// The marks that never stand between two outputs of three digits: no-break and thin spaces, and apostrophes.
 const SURE_MARKS: [char; 5] = ['\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
@@ -40,10 +40,13 @@ pub(crate) fn leading(text: &str, allows_commas: bool) -> Option<&str> {
     (groups > 1 && is_ended).then(|| &text[..text.len() - rest.len()])
 }
 
-/// Whether the commas of a text stand between thousands, and not between outputs or cells.
+/// Whether the commas of a text stand within numbers, and not between outputs or cells.
 pub(crate) fn uses_commas(text: &str, output: &Type) -> bool {
     if !text.contains(',') {
         return false;
+    }
+    if decimal::has_floats(output) {
+        return decimal::uses_comma(text);
     }
     if !output.ranges().any(reaches_thousands) {
         // The length of a run may still be large.

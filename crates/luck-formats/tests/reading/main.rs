@@ -2,6 +2,7 @@
 
 mod arranging;
 mod files;
+mod floats;
 mod json;
 mod lists;
 mod tables;

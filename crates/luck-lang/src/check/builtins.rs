@@ -5,10 +5,10 @@ use super::operators::float_hint;
 use super::{Checker, Expect, types};
 use crate::hir::{Expr, Kind};
 use crate::syntax::ast::{self, Binary, Name};
-use crate::{Diagnostic, Float, FloatOp, Interval, Op, Scalar, Span, Type, did_you_mean};
+use crate::{Diagnostic, Float, FloatOp, Int, Interval, Op, Scalar, Span, Type, did_you_mean};
 
 /// The first four take two arguments, and the others one.
-const FUNCTIONS: [&str; 12] = [
+const FUNCTIONS: [&str; 15] = [
     "min",
     "max",
     "rotl",
@@ -16,7 +16,10 @@ const FUNCTIONS: [&str; 12] = [
     "abs",
     "len",
     "popcount",
+    "bit_length",
     "floor",
+    "ceil",
+    "round",
     "sqrt",
     "to_bits",
     "f32_from_bits",
@@ -32,7 +35,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<Expr> {
         let text = name.text.as_str();
-        let is_type = self.scope.type_names.contains_key(text) || types::built_in(text).is_some();
+        let is_type = self.scope.type_names.contains_key(&*self.qualified(text, name.span))
+            || self.frame.types.contains_key(text)
+            || types::built_in(text).is_some();
         if !is_type && !FUNCTIONS.contains(&text) {
             return self.fail(self.no_function(name));
         }
@@ -60,8 +65,17 @@ impl Checker<'_> {
         if self.scope.action_names.contains_key(text) {
             return error.note("an action is the player's choice, and cannot be called");
         }
-        let declared = self.scope.function_names.keys().chain(self.scope.type_names.keys());
-        error.or_help(did_you_mean(text, declared.map(String::as_str).chain(FUNCTIONS)))
+        let functions = self.scope.function_names.keys().chain(&self.file.unused).map(String::as_str);
+        let Some((alias, bare)) = text.rsplit_once('.') else {
+            let declared = functions.chain(self.scope.type_names.keys().map(String::as_str));
+            return error.or_help(did_you_mean(text, declared.chain(FUNCTIONS).chain(["chance", "weighted"])));
+        };
+        let prefix = format!("{}.", self.qualified(alias, name.span));
+        let mut own = Vec::from_iter(
+            functions.filter_map(|function| function.strip_prefix(&prefix)).filter(|own| !own.contains('.')),
+        );
+        own.sort_unstable();
+        error.note(format!("`{alias}` has {}", own.join(", "))).or_help(did_you_mean(bare, own))
     }
 
     pub(super) fn wrong_count(&self, name: &str, wanted: usize, given: usize, span: Span) -> Diagnostic {
@@ -95,11 +109,15 @@ impl Checker<'_> {
                 return Some(Expr::operation(Op::And, value, Expr::int(float.magnitude_mask(), span), ty, span));
             }
             ("floor", _, Some(float)) => return Some(Expr::unary(Op::Float(FloatOp::Floor, float), value, ty, span)),
+            ("ceil", _, Some(float)) => return Some(ceil(value, float)),
+            ("round", _, Some(float)) => {
+                return self.with_values([value], span, |_, [value]| Some(round(value, float)));
+            }
             ("sqrt", _, Some(float)) => return Some(Expr::unary(Op::Float(FloatOp::Sqrt, float), value, ty, span)),
             ("to_bits", _, Some(float)) => {
                 return self.cast(value, &Scalar::Sized { bits: float.bits(), signed: false }.into());
             }
-            ("floor" | "sqrt" | "to_bits", ..) => "a float",
+            ("floor" | "ceil" | "round" | "sqrt" | "to_bits", ..) => "a float",
             _ if ty.integer().is_none() => "an integer",
             ("abs", ..) => {
                 return self.with_values([value], span, |_, [value]| {
@@ -108,12 +126,24 @@ impl Checker<'_> {
                     Some(Expr::operation(Op::Max, value, negated, Type::exact(range), span))
                 });
             }
-            ("popcount", ..) if value.range().is_signed() => "an integer that cannot be negative",
+            ("popcount" | "bit_length", ..) if value.range().is_signed() => "an integer that cannot be negative",
             ("popcount", ..) => return Some(Expr::arithmetic(Op::Popcount, value, Expr::int(0, span), span)),
+            ("bit_length", ..) => return self.bit_length(value, 1, span),
             ("f32_from_bits", ..) => return self.cast(value, &Scalar::Float(Float::F32).into()),
             _ => return self.cast(value, &Scalar::Float(Float::F64).into()),
         };
         self.fail(self.error(value.span, format!("`{name}` takes {wanted}, and this is {}", describe(&ty))))
+    }
+
+    /// Copies the highest set bit into all below it, `by` places at a time and then twice as many, and counts them.
+    fn bit_length(&mut self, value: Expr, by: u32, span: Span) -> Option<Expr> {
+        if by >= value.range().width() {
+            return Some(Expr::arithmetic(Op::Popcount, value, Expr::int(0, span), span));
+        }
+        self.with_values([value], span, |checker, [value]| {
+            let lowered = Expr::arithmetic(Op::Shr, value.clone(), Expr::int(by, span), span);
+            checker.bit_length(Expr::arithmetic(Op::Or, value, lowered, span), 2 * by, span)
+        })
     }
 
     /// `min` or `max`. Of two floats it is the first, unless the second is beyond it.
@@ -150,4 +180,30 @@ impl Checker<'_> {
             checker.cast(Expr::arithmetic(Op::Or, shifted, wrapped_round, span), &ty)
         })
     }
+}
+
+/// An operation on a float's bits and a constant.
+fn with_bits(op: Op, value: Expr, bits: impl Into<Int>) -> Expr {
+    let ty = value.ty.clone();
+    let span = value.span;
+    Expr::operation(op, value, Expr::int(bits, span), ty, span)
+}
+
+/// −floor(−x).
+fn ceil(value: Expr, float: Float) -> Expr {
+    let negated = with_bits(Op::Xor, value, float.magnitude_mask() + 1);
+    let floor = with_bits(Op::Float(FloatOp::Floor, float), negated, 0);
+    with_bits(Op::Float(FloatOp::Mul, float), floor, float.encode(-1.0))
+}
+
+/// Rounds halves away from zero. Adding a half itself would round the float just below 0.5 up to 1.
+fn round(value: Expr, float: Float) -> Expr {
+    let magnitude = with_bits(Op::And, value.clone(), float.magnitude_mask());
+    let raised = with_bits(Op::Float(FloatOp::Add, float), magnitude, float.encode(0.5) - 1);
+    let whole = with_bits(Op::Float(FloatOp::Floor, float), raised, 0);
+    let sign = with_bits(Op::And, value, float.magnitude_mask() + 1);
+    let signed_one = with_bits(Op::Or, sign, float.encode(1.0));
+    let ty = whole.ty.clone();
+    let span = whole.span;
+    Expr::operation(Op::Float(FloatOp::Mul, float), whole, signed_one, ty, span)
 }

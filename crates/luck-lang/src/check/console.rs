@@ -83,6 +83,8 @@ impl Checker<'_> {
             self.watches(ram, &ty, system).map(|more| watches.extend(more))
         })?;
         let output = check_all(outputs, |ram| self.output_watch(ram, &watches, system))?.pop();
+        // It is where the first output lies.
+        let output = output.filter(|_| self.shown_output == 0);
 
         let mut pressed: Vec<_> =
             presses.and(Some(&written.presses))?.iter().map(|line| line.step.text.clone()).collect();
@@ -134,7 +136,7 @@ impl Checker<'_> {
 
     fn output_watch(&mut self, ram: &written::Ram, others: &[Watch], system: System) -> Option<OutputWatch> {
         let written::Trigger { name, is_counted, via } = ram.trigger.as_ref()?;
-        let output = self.output.clone()?;
+        let output = self.outputs.as_ref()?.first().cloned().unwrap_or(Type::Unit);
         let is_flat = match &output {
             Type::Record(record) => record.fields.iter().all(|(_, field)| field.scalar().is_some()),
             _ => true,

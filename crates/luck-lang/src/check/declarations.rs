@@ -8,9 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Checker, Expect, Frame, Override, Resolution, Scope, Signature, TypeName, check_all};
 use crate::hir::{Expr, Function, Kind};
 use crate::syntax::ast::{self, FunctionKind, GlobalKind, Name};
-use crate::{
-    Diagnostic, Diagnostics, Document, Enum, Gap, Int, Interval, Model, Scalar, Setting, Setup, Type, limits, message,
-};
+use crate::{Diagnostic, Diagnostics, Document, Enum, Gap, Model, Setting, Setup, Type, message};
 
 /// Checks a model with the params that a user chose.
 pub(crate) fn model(document: &Document, setup: &Setup) -> Result<Model, Diagnostics> {
@@ -22,6 +20,7 @@ pub(crate) fn model(document: &Document, setup: &Setup) -> Result<Model, Diagnos
     for (name, text) in &setup.params {
         checker.set(name, Override::Given(text), Diagnostic::new(format!("there is no param `{name}`")));
     }
+    checker.shown_output = setup.output.as_ref().and_then(|name| checker.output_named(name, None)).unwrap_or(0);
     checker.finish(document)
 }
 
@@ -44,6 +43,7 @@ impl<'a> Checker<'a> {
         self.scope.structs = vec![Resolution::Pending; file.structs.len()];
         for (index, of) in file.enums.iter().enumerate() {
             for (member, number) in self.distinct(of.members.iter().map(|(name, _)| name).zip(0..)) {
+                let member = self.qualified(&member, of.name.span).into_owned();
                 self.scope.members.entry(member).or_default().push((index, number));
             }
             let members = of.members.iter().map(|(name, _)| name.text.clone()).collect();
@@ -110,8 +110,8 @@ impl<'a> Checker<'a> {
         check_all(file.structs.iter().enumerate(), |(index, (name, _))| self.structure(index, name.span));
         check_all(file.globals.iter().enumerate(), |(index, global)| self.global(index, global.name.span));
         self.check_state_size();
-        self.output = file.output.as_ref().map_or(Some(Type::Unit), |ty| self.output_type(ty));
-        let worths = check_all(&file.enums, |of| check_all(&of.members, |(_, worth)| self.worth(worth.as_ref())));
+        self.declare_outputs();
+        let worths = self.worths();
         let gap = file.gap.as_ref().map_or(Some(Gap::Ticks(0, 0)), |gap| self.gap(gap));
         let seeds = self.seeds();
         let params = self.params();
@@ -119,8 +119,12 @@ impl<'a> Checker<'a> {
         let roms = params.as_ref().filter(|_| self.errors.is_empty()).and_then(|params| self.roms(params));
         self.check_assumptions();
 
-        let functions = self.functions();
+        self.instantiated = Some(Vec::new());
+        let declared = self.functions();
         let initialisers = self.initialisers();
+        let instances = self.instantiated.take().into_iter().flatten();
+        let functions: Option<Vec<_>> =
+            declared.and_then(|declared| declared.into_iter().map(Some).chain(instances).collect());
         let has_no_errors = self.errors.is_empty();
         let console = check_all(file.console.iter().filter(|_| has_no_errors), |console| self.console(console));
         let system = console.iter().flatten().map(|console| console.system).next();
@@ -133,13 +137,11 @@ impl<'a> Checker<'a> {
         }
 
         let functions = functions?;
-        let output = self.output.clone()?;
+        let output = self.output()?;
         let initialisers = self.check_graph(&functions, initialisers?)?;
         for function in functions.iter().chain(&initialisers) {
             self.check_widths(function);
         }
-        let is_output = |of: &Arc<Enum>| output == Scalar::Enum(Arc::clone(of)).into();
-        let worths = self.scope.enums.iter().zip(worths?).find(|(of, _)| is_output(of)).map(|(_, worths)| worths);
         Some(Model {
             params: params?,
             rate: rate?.pop(),
@@ -148,7 +150,8 @@ impl<'a> Checker<'a> {
             routines: routines?,
             seeds: seeds?,
             gap: gap?,
-            worths: worths.unwrap_or_default(),
+            worths: worths?,
+            shown_output: self.shown_output,
             document: document.clone(),
             scope: std::mem::take(&mut self.scope),
             output,
@@ -160,33 +163,21 @@ impl<'a> Checker<'a> {
     /// All signatures come before any body, since a function may call one that is declared after it.
     fn functions(&mut self) -> Option<Vec<Function>> {
         let file = self.file;
-        let heads: Vec<_> = file.functions.iter().map(|function| self.head(function)).collect();
-        let signature = |head: &Function| Signature {
-            params: head.locals[..head.arity].iter().map(|local| local.ty.clone()).collect(),
-            returns: head.returns.clone(),
+        let head = |written: &ast::Function| match written.generics[..] {
+            [] => self.head(written, Frame::default()),
+            _ => None,
         };
-        self.scope.signatures = heads.iter().map(|head| head.as_ref().map(|(head, _)| signature(head))).collect();
-        check_all(file.functions.iter().zip(heads), |(written, head)| self.body(written, head?))
-    }
-
-    fn output_type(&mut self, written: &ast::Type) -> Option<Type> {
-        let ty = self.ty(written)?;
-        let has_floats = ty.columns().iter().any(|(scalar, _)| matches!(scalar, Scalar::Float(_)));
-        if has_floats || matches!(ty, Type::Array(..)) || ty.cells() > limits::FIELDS {
-            let error = self.error(written.span, format!("`{ty}` cannot be an output"));
-            return self.fail(error.help("an output is an enum, an integer, a bool, or a small record of those"));
-        }
-        Some(ty)
-    }
-
-    fn worth(&mut self, written: Option<&ast::Expr>) -> Option<Int> {
-        let ty = Type::exact(Interval::signed(limits::BITS));
-        written.map_or(Some(Int::ZERO), |worth| self.constant(worth, Expect::Exactly(&ty))?.number())
+        let heads: Vec<_> = file.functions.iter().map(head).collect();
+        self.scope.signatures = heads.iter().map(|head| head.as_ref().map(|(head, _)| Signature::of(head))).collect();
+        check_all(file.functions.iter().zip(heads), |(written, head)| match written.generics[..] {
+            [] => self.body(written, head?),
+            _ => self.generic_declaration(written),
+        })
     }
 
     /// A function without its body, and the frame in which to check that.
-    fn head(&mut self, written: &ast::Function) -> Option<(Function, Frame)> {
-        self.in_frame(self.model_source, Frame::default(), |checker| {
+    pub(super) fn head(&mut self, written: &ast::Function, frame: Frame) -> Option<(Function, Frame)> {
+        self.in_frame(self.model_source, frame, |checker| {
             let types = check_all(&written.params, |(_, ty)| checker.ty(ty))?;
             let mut seen = FxHashSet::default();
             for ((name, _), ty) in written.params.iter().zip(types) {
@@ -206,7 +197,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn body(&mut self, written: &ast::Function, (head, frame): (Function, Frame)) -> Option<Function> {
+    pub(super) fn body(&mut self, written: &ast::Function, (head, frame): (Function, Frame)) -> Option<Function> {
         let Some(block) = &written.body else { return Some(head) };
         let frame = Frame { kind: Some(head.kind), returns: Some(head.returns.clone()), ..frame };
         self.in_frame(self.model_source, frame, |checker| {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::convert::describe;
 use super::{Checker, Expect, TypeName, check_all};
 use crate::hir::{Columns, Expr, Kind};
+use crate::modules::PRELUDE_PREFIX;
 use crate::syntax::ast::{self, ExprKind, FunctionKind, GlobalKind, Name};
 use crate::{Float, Int, Record, Scalar, Span, Type, did_you_mean};
 
@@ -28,7 +29,8 @@ impl Checker<'_> {
     fn is_written_constant(&self, written: &ast::Expr) -> bool {
         match &written.kind {
             ExprKind::Name(name) => {
-                self.scope.value_names.get(name).is_some_and(|&at| self.file.globals[at].kind == GlobalKind::Const)
+                let global = self.scope.value_names.get(&*self.qualified(name, written.span));
+                global.is_some_and(|&at| self.file.globals[at].kind == GlobalKind::Const)
             }
             other => matches!(other, ExprKind::Int(_)),
         }
@@ -81,13 +83,14 @@ impl Checker<'_> {
         if let Some(value) = self.frame.given.get(name) {
             return Some(Expr { span, ..value.clone() });
         }
-        let members = self.scope.members.get(name).cloned().unwrap_or_default();
+        let qualified = self.qualified(name, span);
+        let members = self.scope.members.get(&*qualified).cloned().unwrap_or_default();
         let is_wanted = |of: usize| match expected.ty() {
             Some(Type::Scalar(Scalar::Enum(wanted))) => Arc::ptr_eq(wanted, &self.scope.enums[of]),
             _ => false,
         };
         let wanted = members.iter().copied().find(|&(of, _)| is_wanted(of));
-        if let Some(&index) = self.scope.value_names.get(name) {
+        if let Some(&index) = self.scope.value_names.get(&*qualified) {
             let global = self.global(index, span)?;
             if wanted.is_none() || expected.ty() == Some(&global.ty) {
                 return Some(global);
@@ -100,13 +103,16 @@ impl Checker<'_> {
                 self.fail(error.help(format!("say which, as in `{}.{name}`", self.scope.enums[*of].name)))
             }
             (None, []) if name.starts_with(|first: char| first.is_ascii_digit()) => {
-                self.fail(crate::syntax::not_a_number(self.source.at(span)))
+                self.fail(crate::syntax::not_a_number(self.at(span)))
             }
             (None, []) => {
                 let locals = self.frame.bindings.iter().filter(|(_, stack)| !stack.is_empty()).map(|(name, _)| name);
                 let known = locals.chain(self.scope.value_names.keys()).chain(self.scope.members.keys());
-                let call =
-                    self.scope.function_names.contains_key(name).then(|| format!("to call it, write `{name}()`"));
+                let call = self
+                    .scope
+                    .function_names
+                    .contains_key(&*qualified)
+                    .then(|| format!("to call it, write `{name}()`"));
                 let hex = Int::from_str_radix(name, 16).ok().map(|_| format!("hexadecimal is written `0x{name}`"));
                 let error = self.error(span, format!("there is no `{name}` here")).or_help(call);
                 let error = error.or_help(did_you_mean(name, known.map(String::as_str)));
@@ -120,7 +126,9 @@ impl Checker<'_> {
     }
 
     fn call(&mut self, name: &Name, arguments: &[ast::Expr], expected: Expect, span: Span) -> Option<Expr> {
-        let Some(&function) = self.scope.function_names.get(&name.text) else {
+        let functions = &self.scope.function_names;
+        let of_prelude = || functions.get(&format!("{PRELUDE_PREFIX}{}", name.text));
+        let Some(&function) = functions.get(&*self.qualified(&name.text, name.span)).or_else(of_prelude) else {
             return self.built_in(name, arguments, expected, span);
         };
         if self.frame.kind.is_none() {
@@ -129,6 +137,9 @@ impl Checker<'_> {
         }
         if self.file.functions[function].kind == FunctionKind::Start {
             return self.fail(self.error(span, "`start` runs once, by itself, and cannot be called"));
+        }
+        if !self.file.functions[function].generics.is_empty() {
+            return self.generic_call(function, arguments, span);
         }
         let (arguments, returns) = self.arguments(function, arguments, span)?;
         Some(Expr::new(Kind::Call(function, arguments), returns, span))
@@ -141,8 +152,12 @@ impl Checker<'_> {
         written: &[ast::Expr],
         span: Span,
     ) -> Option<(Vec<Expr>, Type)> {
-        let signature = self.scope.signatures[function].clone()?;
         let declared = &self.file.functions[function];
+        if !declared.generics.is_empty() {
+            return self
+                .fail(self.error(span, format!("`{}` is generic, so only a model can call it", declared.name.text)));
+        }
+        let signature = self.scope.signatures[function].clone()?;
         if written.len() != signature.params.len() {
             let params = declared.params.iter().zip(&signature.params);
             let params: Vec<_> = params.map(|((name, _), ty)| format!("{}: {ty}", name.text)).collect();
@@ -176,7 +191,7 @@ impl Checker<'_> {
 
     fn field(&mut self, record: &ast::Expr, name: &Name, span: Span) -> Option<Expr> {
         if let ExprKind::Name(prefix) = &record.kind
-            && let Some(&TypeName::Enum(of)) = self.scope.type_names.get(prefix)
+            && let Some(&TypeName::Enum(of)) = self.scope.type_names.get(&*self.qualified(prefix, record.span))
             && self.binding(prefix).is_none()
         {
             let members = &self.scope.enums[of].members;

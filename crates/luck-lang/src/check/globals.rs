@@ -1,10 +1,20 @@
 //! Constants, params, seeds and state.
 
+use std::sync::Arc;
+
+use super::convert::describe;
 use super::{Checker, Expect, Frame, Override, Resolution, check_all};
 use crate::hir::{Expr, Function, Kind, Variable};
 use crate::syntax::Parser;
-use crate::syntax::ast::{self, FunctionKind, GlobalKind};
+use crate::syntax::ast::{self, ExprKind, FunctionKind, GlobalKind, TypeKind};
 use crate::{Int, Interval, Op, Param, Scalar, Seed, Span, Type, limits};
+
+/// The type of a constant or a param.
+enum Declared {
+    Exactly(Type),
+    /// `[T; _]`, with the type of an element.
+    AnyLength(Type),
+}
 
 impl<'a> Checker<'a> {
     /// What a global reads as at `used`.
@@ -23,25 +33,52 @@ impl<'a> Checker<'a> {
     }
 
     fn resolve(&mut self, index: usize, written: &ast::Global) -> Option<Expr> {
-        let ty = match &written.ty {
-            Some(ty) => self.ty(ty)?,
-            None => return self.constant(written.value.as_ref()?, Expect::Anything),
-        };
+        let Some(ty) = &written.ty else { return self.constant(written.value.as_ref()?, Expect::Anything) };
         if matches!(written.kind, GlobalKind::Seed | GlobalKind::State) {
-            self.scope.variables.push(Variable { name: written.name.text.clone(), ty: ty.clone(), mutable: true });
-            return Some(Expr::new(Kind::Global(self.scope.variables.len() - 1), ty, written.name.span));
+            let ty = self.ty(ty)?;
+            if let Some(alphabet) = &written.alphabet {
+                return self.text_seed(&written.name, &ty, alphabet);
+            }
+            return Some(self.new_variable(&written.name, ty));
         }
+        let declared = match &ty.kind {
+            TypeKind::Array(element, length) if matches!(&length.kind, ExprKind::Name(name) if name == "_") => {
+                Declared::AnyLength(self.ty(element)?)
+            }
+            _ => Declared::Exactly(self.ty(ty)?),
+        };
         match self.settings.get(&index).copied() {
-            None => self.constant(written.value.as_ref()?, Expect::Exactly(&ty)),
-            Some(Override::Written(value)) => self.constant(value, Expect::Exactly(&ty)),
+            None => self.declared_constant(written.value.as_ref()?, &declared),
+            Some(Override::Written(value)) => self.declared_constant(value, &declared),
             Some(Override::Given(text)) => {
                 self.in_frame(text, Frame { promotes_integers: true, ..Frame::default() }, |checker| {
-                    let rule = if matches!(ty, Type::Array(..)) { Parser::elements } else { Parser::expression };
-                    let value = Parser::parse(text, rule).map_err(|errors| checker.errors.extend(errors.0)).ok()?;
-                    checker.constant(&value, Expect::Exactly(&ty))
+                    let is_array = matches!(ty.kind, TypeKind::Array(..));
+                    let value = checker.parse(text, if is_array { Parser::elements } else { Parser::expression })?;
+                    checker.declared_constant(&value, &declared)
                 })
             }
         }
+    }
+
+    pub(super) fn new_variable(&mut self, name: &ast::Name, ty: Type) -> Expr {
+        self.scope.variables.push(Variable { name: name.text.clone(), ty: ty.clone(), mutable: true });
+        Expr::new(Kind::Global(self.scope.variables.len() - 1), ty, name.span)
+    }
+
+    fn declared_constant(&mut self, written: &ast::Expr, declared: &Declared) -> Option<Expr> {
+        let ty = match declared {
+            Declared::Exactly(ty) => ty.clone(),
+            Declared::AnyLength(element) => {
+                let array_of = |length| Type::Array(Arc::new(element.clone()), length);
+                let found = self.constant(written, Expect::Like(&array_of(1)))?;
+                let Type::Array(_, length) = found.ty else {
+                    return self
+                        .fail(self.error(written.span, format!("expected an array, found {}", describe(&found.ty))));
+                };
+                array_of(length)
+            }
+        };
+        self.constant(written, Expect::Exactly(&ty))
     }
 
     /// An expression that must be known before the game starts.
@@ -88,8 +125,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn seeds(&mut self) -> Option<Vec<Seed>> {
-        check_all(self.resolved(GlobalKind::Seed), |(written, Expr { kind, ty, .. })| {
-            let Kind::Global(variable) = kind else { return None };
+        check_all(self.resolved(GlobalKind::Seed), |(written, _)| {
+            let variable = self.scope.variables.iter().position(|variable| variable.name == written.name.text)?;
+            let ty = self.scope.variables[variable].ty.clone();
+            let alphabet = written.alphabet.as_ref().map(|(letters, _)| letters.clone());
             let cell = match ty.columns().as_slice() {
                 [(cell, _)] if !matches!(cell, Scalar::Float(_)) => cell.clone(),
                 _ => {
@@ -99,7 +138,7 @@ impl<'a> Checker<'a> {
             };
             let name = written.name.text.clone();
             let doc = written.doc.clone();
-            let mut seed = Seed { name, doc, ty, domain: cell.range(), cell, power_on: None, variable };
+            let mut seed = Seed { name, doc, ty, domain: cell.range(), cell, power_on: None, variable, alphabet };
             if let Some(within) = &written.within {
                 seed.domain = self.seed_range(within, &seed)?;
             }
@@ -111,6 +150,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn seed_range(&mut self, written: &ast::Range, seed: &Seed) -> Option<Interval> {
+        if seed.alphabet.is_some() {
+            return self.fail(self.error(written.span(), format!("seed `{}` is text, and has no ranges", seed.name)));
+        }
         let range = self.constant_range(written)?;
         if !seed.domain.covers(range) {
             let message = format!("this range is not within the values of seed `{}`", seed.name);
@@ -120,6 +162,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn seed_cells(&mut self, written: &ast::Expr, seed: &Seed) -> Option<Vec<Int>> {
+        if seed.alphabet.is_some() {
+            return self.text_cells(written, seed);
+        }
         let cells = self.constant(written, Expect::Exactly(&seed.ty))?.columns()?.concat();
         if let Some(cell) = cells.iter().find(|&&cell| !seed.domain.contains(cell)) {
             let message = format!("{cell} is not among the values of seed `{}`", seed.name);
@@ -150,7 +195,7 @@ impl<'a> Checker<'a> {
     /// A first value that is computed wraps, but one that is just written down has to fit.
     fn first_value(&mut self, written: &ast::Expr, ty: &Type) -> Option<Expr> {
         match &written.kind {
-            ast::ExprKind::Negate(inner) if matches!(inner.kind, ast::ExprKind::Int(_)) => {
+            ExprKind::Negate(inner) if matches!(inner.kind, ExprKind::Int(_)) => {
                 self.constant(written, Expect::Exactly(ty))
             }
             _ => self.expr(written, Expect::Exactly(ty)),

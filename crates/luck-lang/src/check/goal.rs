@@ -7,16 +7,30 @@ use crate::hir::{Expr, Function, Kind};
 use crate::play::StateQuery;
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, FunctionKind};
-use crate::{Interval, Op, Play, PlayText, Source, Span, Type, Verdict};
+use crate::{Diagnostics, Interval, Model, Op, Play, PlayText, Source, Span, Type, Verdict, limits};
+
+/// The function that works out an expression of any type.
+pub(crate) fn formula(model: &Model, source: &Arc<Source>) -> Result<Arc<Function>, Diagnostics> {
+    let mut checker = Checker::new(&model.document, model.scope.clone());
+    let query = checker.state_query(source, None, |checker, written| {
+        let value = checker.expr(written, Expect::Anything)?;
+        if !(1..=limits::FIELDS).contains(&value.ty.cells()) {
+            return checker
+                .fail(checker.error(value.span, format!("a value that is shown has 1 to {} numbers", limits::FIELDS)));
+        }
+        Some(value)
+    });
+    Diagnostics::or(checker.errors, query.map(|query| query.function))
+}
 
 impl Checker<'_> {
     pub(super) fn goals(&mut self, text: &PlayText, play: &mut Play) {
         let truth = |checker: &mut Self, written: &_| checker.expr(written, Expect::Exactly(&Type::BOOL));
-        play.condition = text.condition.as_ref().and_then(|source| self.state_query(source, &Type::BOOL, truth));
+        play.condition = text.condition.as_ref().and_then(|source| self.state_query(source, Some(Type::BOOL), truth));
         play.objective = text
             .objective
             .as_ref()
-            .and_then(|source| self.state_query(source, &Type::exact(Verdict::VALUES), Self::objective));
+            .and_then(|source| self.state_query(source, Some(Type::exact(Verdict::VALUES)), Self::objective));
         play.shortfall = play.condition.as_ref().and_then(|StateQuery { function, source }| {
             let body = shortfall(function.body.clone()?, true);
             let locals = function.locals.clone();
@@ -33,19 +47,21 @@ impl Checker<'_> {
         self.cast(ends.into_iter().fold(value, clamp), &Type::exact(Verdict::VALUES))
     }
 
+    /// With no `ty`, the query has that of its expression.
     fn state_query(
         &mut self,
         source: &Arc<Source>,
-        ty: &Type,
+        ty: Option<Type>,
         check: fn(&mut Self, &ast::Expr) -> Option<Expr>,
     ) -> Option<StateQuery> {
         self.flag(source, Parser::expression, |checker, written| {
             let kind = FunctionKind::Plain;
             checker.frame.kind = Some(kind);
-            let body = Some(check(checker, &written)?);
+            let body = check(checker, &written)?;
+            let returns = ty.unwrap_or_else(|| body.ty.clone());
             let locals = checker.frame.locals.clone();
             let span = Span::default();
-            let function = Function { kind, span, arity: 0, locals, returns: ty.clone(), bounds: None, body };
+            let function = Function { kind, span, arity: 0, locals, returns, bounds: None, body: Some(body) };
             checker.check_widths(&function);
             Some(StateQuery { function: Arc::new(function), source: Arc::clone(source) })
         })

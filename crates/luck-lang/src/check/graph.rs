@@ -49,8 +49,9 @@ impl Checker<'_> {
 
         let owners: FxHashMap<_, _> = initialisers.iter().map(|(variable, _)| *variable).zip(0..).collect();
         let mut work = 0;
-        let needs = check_all(&initialisers, |(_, initialiser)| {
+        let needs = check_all(&initialisers, |(variable, initialiser)| {
             let used = variables_used(initialiser, functions, &mut work)?;
+            self.refuse_unstarted(*variable, &used, initialiser.span);
             Some(used.iter().filter_map(|variable| owners.get(variable).copied()).collect())
         });
         let Some(needs): Option<Vec<Vec<usize>>> = needs else { return self.too_large(initialisers[0].1.span) };
@@ -64,13 +65,25 @@ impl Checker<'_> {
         Some(ordered.into_iter().map(|(_, (_, initialiser))| initialiser).collect())
     }
 
+    /// A module's `start` runs after all state has its first value, so none of that may come from the module.
+    fn refuse_unstarted(&mut self, variable: usize, used: &[usize], span: Span) {
+        let is_in = |variable: usize, prefix: &str| self.scope.variables[variable].name.starts_with(prefix);
+        let is_reached = |prefix: &&String| !is_in(variable, prefix) && used.iter().any(|&used| is_in(used, prefix));
+        if let Some(prefix) = self.file.started.iter().find(is_reached) {
+            let error =
+                self.error(span, format!("this uses `{}` before its `start` has run", prefix.trim_end_matches('.')));
+            self.report(error.help("give it its value in `start`"));
+        }
+    }
+
     fn summary(&mut self, graph: &mut CallGraph, index: usize, call: Span, depth: usize) -> Option<Summary> {
         if matches!(graph.summaries[index], Resolution::Pending) {
             graph.summaries[index] = Resolution::InProgress;
             graph.summaries[index] = Resolution::Done(self.summarise(graph, &graph.functions[index], depth));
         }
         let Resolution::Done(summary) = graph.summaries[index] else {
-            let name = &self.file.functions[index].name.text;
+            let declared = self.at(graph.functions[index].span);
+            let name = declared.text();
             let error = self.error(call, format!("`{name}` ends up calling itself"));
             return self.fail(error.help("there is no recursion: use a `while` loop"));
         };
@@ -84,7 +97,7 @@ impl Checker<'_> {
             total.size += 1;
             match value.kind {
                 Kind::Call(callee, _) => calls.push((callee, value.span)),
-                Kind::Emit(_) => total.emits = Some(value.span),
+                Kind::Emit(..) => total.emits = Some(value.span),
                 _ => {}
             }
         });
@@ -109,7 +122,7 @@ impl Checker<'_> {
     }
 
     fn too_large<T>(&mut self, span: Span) -> Option<T> {
-        self.fail(crate::lower::too_large(self.source.at(span)))
+        self.fail(crate::lower::too_large(self.at(span)))
     }
 
     /// A topological sort, depth first: gives an initialiser the next place once all that it `needs` have theirs.

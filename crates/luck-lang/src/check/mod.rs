@@ -9,29 +9,35 @@ mod console;
 mod convert;
 mod declarations;
 mod expression;
+mod generics;
 mod globals;
 mod goal;
 mod graph;
 mod machine;
 mod menu;
 mod operators;
+mod outputs;
 mod play;
 mod routine;
 mod statement;
+mod text_seed;
 mod types;
 mod widths;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use console::presses;
 pub(crate) use declarations::model;
+pub(crate) use goal::formula;
 pub(crate) use play::{play, state, test};
 
-use crate::hir::{Expr, Variable};
+use crate::hir::{Expr, Function, Variable};
+use crate::syntax::Parser;
 use crate::syntax::ast::{self, FunctionKind};
-use crate::{Diagnostic, Document, Enum, Message, Source, Span, Type, did_you_mean, limits};
+use crate::{Diagnostic, Document, Enum, Location, Message, Source, Span, Type, did_you_mean, limits};
 
 /// How far the resolving of a declaration has come. To meet one that is in progress is to find a cycle.
 #[derive(Clone, Debug)]
@@ -54,6 +60,13 @@ struct Signature {
     returns: Type,
 }
 
+impl Signature {
+    fn of(function: &Function) -> Self {
+        let params = function.locals[..function.arity].iter().map(|local| local.ty.clone()).collect();
+        Self { params, returns: function.returns.clone() }
+    }
+}
+
 /// Everything that a model's top level declares. The vectors are parallel to those of [`ast::File`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scope {
@@ -68,6 +81,8 @@ pub(crate) struct Scope {
     /// What each global reads as: a constant, or one of `variables`.
     globals: Vec<Resolution<Expr>>,
     signatures: Vec<Option<Signature>>,
+    /// Of generic functions. They are numbered after those that are declared.
+    instances: Vec<generics::Instance>,
     pub variables: Vec<Variable>,
 }
 
@@ -122,6 +137,8 @@ struct Frame {
     declared: Vec<String>,
     /// Arguments whose values are known.
     given: FxHashMap<String, Expr>,
+    /// In an instance of a generic function, what its type names stand for.
+    types: FxHashMap<String, Type>,
     /// For each enclosing loop, whether it has a `break`.
     loops: Vec<bool>,
     /// Whether a whole number may stand for a float, as it may in a value that a user sets.
@@ -129,14 +146,19 @@ struct Frame {
 }
 
 struct Checker<'a> {
+    document: &'a Document,
     file: &'a ast::File,
     model_source: &'a Arc<Source>,
     /// The text that spans now refer to: the model, or the value of a setting.
     source: Arc<Source>,
     scope: Scope,
     settings: FxHashMap<usize, Override<'a>>,
-    /// `None` once an error about the output has been reported.
-    output: Option<Type>,
+    /// The type of each output. It is `None` once an error about one has been reported.
+    outputs: Option<Vec<Type>>,
+    /// The place of the one that the game shows.
+    shown_output: usize,
+    /// The functions of [`Scope::instances`], while more may be added.
+    instantiated: Option<Vec<Option<Function>>>,
     frame: Frame,
     depth: usize,
     constant_cells: usize,
@@ -146,12 +168,15 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     fn new(document: &'a Document, scope: Scope) -> Self {
         Self {
+            document,
             file: &document.file,
             model_source: &document.source,
             source: Arc::clone(&document.source),
             scope,
             settings: FxHashMap::default(),
-            output: Some(Type::Unit),
+            outputs: Some(Vec::new()),
+            shown_output: 0,
+            instantiated: None,
             frame: Frame::default(),
             depth: 0,
             constant_cells: 0,
@@ -159,8 +184,32 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn at(&self, span: Span) -> Location {
+        if span.module == 0 { self.source.at(span) } else { self.document.at(span) }
+    }
+
     fn error(&self, span: Span, message: impl Into<Message>) -> Diagnostic {
-        self.source.at(span).error(message)
+        self.at(span).error(message)
+    }
+
+    /// What a name that is written at `span` is called in the whole model.
+    fn qualified<'n>(&self, name: &'n str, span: Span) -> Cow<'n, str> {
+        if span.module == 0 {
+            name.into()
+        } else {
+            format!("{}{name}", self.document.modules[span.module].prefix).into()
+        }
+    }
+
+    /// Parses the value of a setting, which may name what is in any module.
+    fn parse<'s, T>(&mut self, source: &'s Arc<Source>, rule: impl FnOnce(&mut Parser<'s>) -> Option<T>) -> Option<T> {
+        let parsed = Parser::parse(source, |parser| {
+            for path in self.document.modules.iter().filter_map(|module| module.prefix.strip_suffix('.')) {
+                parser.join_names_in(path);
+            }
+            rule(parser)
+        });
+        parsed.map_err(|errors| self.errors.extend(errors.0)).ok()
     }
 
     fn report(&mut self, error: Diagnostic) {

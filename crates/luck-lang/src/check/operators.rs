@@ -111,7 +111,9 @@ impl Checker<'_> {
             ExprKind::Float(_) => true,
             ExprKind::Negate(inner) => self.is_open(inner),
             ExprKind::Binary(_, left, right) => self.is_open(right) && self.is_open(left),
-            ExprKind::Name(name) => self.binding(name).is_none() && self.scope.members.contains_key(name),
+            ExprKind::Name(name) => {
+                self.binding(name).is_none() && self.scope.members.contains_key(&*self.qualified(name, written.span))
+            }
             ExprKind::Array(elements) => elements.iter().all(|element| self.is_open(element)),
             ExprKind::If(arms, _) => arms[0].1.tail.as_ref().is_some_and(|tail| self.is_open(tail)),
             _ => false,

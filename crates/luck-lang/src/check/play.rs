@@ -3,20 +3,27 @@
 use std::sync::Arc;
 
 use super::menu::gap_menu;
-use super::{Checker, Expect, Frame, Scope, check_all};
+use super::{Checker, Expect, Frame, Scope, check_all, text_seed};
 use crate::hir::Expr;
 use crate::syntax::Parser;
 use crate::syntax::ast::{self, Binary, Choice, ExprKind, FunctionKind, Name};
 use crate::{
     Diagnostic, Diagnostics, Document, Gap, Int, Interval, Model, Play, PlayText, Seed, SeedChoice, Setting, message,
 };
-use crate::{Source, Span, Step, Test, Type, Values, limits};
+use crate::{Location, Source, Span, Step, Test, Type, Values, limits};
 
 /// Reads the settings that say how a model is played. `usual` is the event to play if they choose none.
 pub(crate) fn play(model: &Model, text: &PlayText, usual: Option<usize>) -> Result<Play, Diagnostics> {
     let mut checker = Checker::new(&model.document, model.scope.clone());
     let mut play = checker.default_play(model);
     for source in &text.seeds {
+        if let Some((index, choice)) = text_seed::read_setting(model, source) {
+            match choice {
+                Ok(choice) => _ = checker.set_seed(model, index, choice, source.whole(), &mut play),
+                Err(error) => checker.report(error),
+            }
+            continue;
+        }
         checker.flag(source, Parser::seed_setting, |checker, (name, choice)| {
             checker.choose_seed(model, name.as_ref(), &choice, &mut play)
         });
@@ -88,8 +95,19 @@ pub(crate) fn state(model: &Model, texts: &[Arc<Source>], only: Option<usize>) -
 
 /// Prepares a `test`.
 pub(crate) fn test(document: &Document, test: &ast::Test) -> Result<Test, Diagnostics> {
+    let prepared = test_showing(document, test, test.output.as_ref())?;
+    match prepared.model.output_of(&prepared.play) {
+        Some(other) if test.output.is_none() => {
+            test_showing(document, test, Some(&Name { text: other.to_owned(), span: test.span }))
+        }
+        _ => Ok(prepared),
+    }
+}
+
+fn test_showing(document: &Document, test: &ast::Test, output: Option<&Name>) -> Result<Test, Diagnostics> {
     let mut checker = Checker::new(document, Scope::default());
     checker.declare();
+    checker.shown_output = output.and_then(|name| checker.output_named(&name.text, Some(name.span))).unwrap_or(0);
     if let Some(Name { text, span }) = &test.variant {
         checker.pick_variant(text, checker.error(*span, format!("there is no variant `{text}`")));
     }
@@ -125,7 +143,7 @@ impl Checker<'_> {
         rule: impl FnOnce(&mut Parser<'s>) -> Option<T>,
         check: impl FnOnce(&mut Self, T) -> Option<U>,
     ) -> Option<U> {
-        let written = Parser::parse(source, rule).map_err(|errors| self.errors.extend(errors.0)).ok()?;
+        let written = self.parse(source, rule)?;
         self.in_frame(source, Frame::default(), |checker| check(checker, written))
     }
 
@@ -208,8 +226,18 @@ impl Checker<'_> {
             }
         };
         let chosen = self.seed_choice(choice, &model.seeds[index])?;
-        if play.seeds[index].replace(chosen).is_some() {
-            let place = name.map_or(whole, |name| self.source.at(name.span));
+        self.set_seed(model, index, chosen, name.map_or(whole, |name| self.source.at(name.span)), play)
+    }
+
+    fn set_seed(
+        &mut self,
+        model: &Model,
+        index: usize,
+        choice: SeedChoice,
+        place: Location,
+        play: &mut Play,
+    ) -> Option<()> {
+        if play.seeds[index].replace(choice).is_some() {
             return self.fail(place.error(format!("seed `{}` is given twice", model.seeds[index].name)));
         }
         Some(())

@@ -131,7 +131,7 @@ impl Checker<'_> {
             }
             _ if is_noise => return self.fail(self.error(*span, format!("there is no `random fn` `{name}`"))),
             _ if name == "output" => {
-                let Some(output) = self.output.clone().filter(|output| *output != Type::Unit) else {
+                let Some(output) = self.output().filter(|output| *output != Type::Unit) else {
                     return self.fail(self.error(*span, "this model declares no output"));
                 };
                 routine.outputs.push(self.bound_value(bind, &output, cpu, budget)?);
@@ -141,7 +141,10 @@ impl Checker<'_> {
                 let value = self.global(index, *span)?;
                 match (input(self, &value.ty)?, &value.kind) {
                     (binding, &Kind::Global(variable)) => routine.state.push((binding, variable)),
-                    (binding, _) => routine.params.push((binding, value.columns()?.concat())),
+                    (binding, _) if let Some(columns) = value.columns() => {
+                        routine.params.push((binding, columns.concat()))
+                    }
+                    _ => return self.fail(self.error(*span, format!("`{name}` is text, which cannot be bound"))),
                 }
             }
             _ => {

@@ -100,15 +100,7 @@ impl Checker<'_> {
             }
             StatementKind::Stop => (Kind::Stop, Type::Never),
             StatementKind::Return(value) => (Kind::Return(Box::new(self.returned(value.as_ref(), span)?)), Type::Never),
-            StatementKind::Emit(value) => {
-                let output = self.output.clone()?;
-                if output == Type::Unit {
-                    self.output = None;
-                    let error = self.error(span, "this model declares no output");
-                    return self.fail(error.help("say what it emits, with a line such as `output u8;`"));
-                }
-                (Kind::Emit(Box::new(self.expr(value, Expect::Exactly(&output))?)), Type::Unit)
-            }
+            StatementKind::Emit(name, value) => (self.emit(name.as_ref(), value, span)?, Type::Unit),
             StatementKind::Require(condition) => {
                 self.require_action("require", span)?;
                 (Kind::Require(Box::new(self.expr(condition, Expect::Exactly(&Type::BOOL))?)), Type::Unit)
@@ -165,11 +157,13 @@ impl Checker<'_> {
         }
         let error = self.error(target.span, "this cannot be assigned to");
         let ExprKind::Name(name) = &target.kind else { return self.fail(error) };
-        let global = self.scope.value_names.get(name).map(|&index| self.file.globals[index].kind);
-        let help = match (self.binding(name), global) {
+        let global =
+            self.scope.value_names.get(&*self.qualified(name, target.span)).map(|&index| &self.file.globals[index]);
+        let is_text = global.is_some_and(|global| global.alphabet.is_some());
+        let help = match (self.binding(name), global.map(|global| global.kind)) {
             (Some(local), _) if self.frame.locals[local?].mutable => return Some(()),
             (Some(_), _) => format!("a local that changes is declared as in `var {name}: u8 = ...`"),
-            (None, Some(GlobalKind::Seed | GlobalKind::State)) => return Some(()),
+            (None, Some(GlobalKind::Seed | GlobalKind::State)) if !is_text => return Some(()),
             (None, Some(_)) => "what changes during a game is declared with `state`".to_owned(),
             (None, None) => return self.fail(error),
         };

@@ -59,7 +59,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn named_type(&mut self, name: &str, span: Span) -> Option<Type> {
-        match self.scope.type_names.get(name) {
+        if let Some(ty) = self.frame.types.get(name) {
+            return Some(ty.clone());
+        }
+        match self.scope.type_names.get(&*self.qualified(name, span)) {
             Some(&TypeName::Enum(index)) => Some(Scalar::Enum(Arc::clone(&self.scope.enums[index])).into()),
             Some(&TypeName::Struct(index)) => self.structure(index, span),
             None => built_in(name).map(Type::from).or_else(|| {

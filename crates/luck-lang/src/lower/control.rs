@@ -50,7 +50,8 @@ impl<'a> Lowering<'a> {
             }
             Kind::Stop => self.code.leave(Exit::Stop),
             Kind::Return(result) => self.return_value(result)?,
-            Kind::Emit(output) => {
+            Kind::Emit(place, output) if *place != self.model.shown_output => _ = self.view(output)?,
+            Kind::Emit(_, output) => {
                 let parts = self.value(output, &self.model.output)?;
                 if self.emits_outputs() {
                     self.emit(&parts);

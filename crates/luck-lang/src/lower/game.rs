@@ -2,6 +2,7 @@
 
 use super::storage::Part;
 use super::{Lowered, Lowering};
+use crate::hir::Function;
 use crate::ir::{Array, BlockId, Chance, Exit, Input, Inst, Lap, Operand, Verdict};
 use crate::syntax::ast::FunctionKind;
 use crate::{Gap, Int, Interval, Menu, Op, Play, Step};
@@ -31,17 +32,36 @@ impl<'a> Lowering<'a> {
         columns.all(|(part, promised)| matches!(part, Part::Cells { array, .. } if *array == promised))
     }
 
-    pub(super) fn game(&mut self, play: &'a Play) -> Lowered {
-        let model = self.model;
+    fn allocate_inputs(&mut self) {
         self.allocate_variables();
         // The seeds are inputs, and the initialisers set all the rest: no bank needs clearing.
         self.code.program[self.code.current].insts.clear();
-        for seed in &model.seeds {
+        for seed in &self.model.seeds {
             let Part::Cells { array, .. } = &self.globals[seed.variable][0] else {
                 unreachable!("a variable has cells")
             };
             self.code.program.inputs.push(Input { cells: array.clone(), range: seed.domain });
         }
+    }
+
+    fn initialise(&mut self) -> Lowered {
+        for initialiser in &self.model.initialisers {
+            self.inline(initialiser, Vec::new(), initialiser.span)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the state its first values, and emits what a function then returns.
+    pub(super) fn formula(&mut self, function: &'a Function) -> Lowered {
+        self.allocate_inputs();
+        self.initialise()?;
+        let value = self.inline(function, Vec::new(), function.span)?;
+        self.emit(&value);
+        Ok(())
+    }
+
+    pub(super) fn game(&mut self, play: &'a Play) -> Lowered {
+        self.allocate_inputs();
         self.spent = play.menu.as_ref().map(|_| self.code.reg(Verdict::COSTS));
         if let Some(spent) = self.spent {
             self.code.set(spent, Operand::int(0));
@@ -49,9 +69,7 @@ impl<'a> Lowering<'a> {
         self.log = play.log.as_ref().map(|log| self.open_log(log));
         self.strays = play.strays.as_ref().map(|strays| self.open_strays(strays));
         self.state_regs = self.code.program.regs.len();
-        for initialiser in &model.initialisers {
-            self.inline(initialiser, Vec::new(), initialiser.span)?;
-        }
+        self.initialise()?;
         if !play.is_alone {
             self.call_first(FunctionKind::Start)?;
         }

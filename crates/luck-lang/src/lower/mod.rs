@@ -39,6 +39,10 @@ impl Model {
         self.lower_by(dice, None, |lowering| lowering.game(play))
     }
 
+    pub(crate) fn lower_formula(&self, function: &Function) -> Result<Program, Diagnostic> {
+        self.lower_by(Dice::Real, None, |lowering| lowering.formula(function))
+    }
+
     fn lower_by<'a>(
         &'a self,
         dice: Dice,
@@ -122,7 +126,7 @@ impl<'a> Lowering<'a> {
         if self.code.written() > limits::INSTRUCTIONS || self.cells > limits::TOTAL_CELLS || self.depth > limits::DEPTH
         {
             let outermost = self.frames.first().map_or(span, |frame| frame.function.span);
-            return Err(too_large(self.model.document.source.at(outermost)));
+            return Err(too_large(self.model.document.at(outermost)));
         }
         self.depth += 1;
         let result = step(self);

@@ -79,6 +79,19 @@ impl Float {
         }
     }
 
+    /// The double that prints as this float does: with the fewest digits that tell it from the others of its format.
+    pub fn shortest(self, bits: u64) -> f64 {
+        match self {
+            Float::F32 => f32::from_bits(bits as u32).to_string().parse().expect("a float reads back"),
+            Float::F64 => f64::from_bits(bits),
+        }
+    }
+
+    /// The lowest and the highest number that these patterns may be.
+    pub fn span(self, patterns: Interval) -> [f64; 2] {
+        self.ends(patterns).map_or([f64::NEG_INFINITY, f64::INFINITY], |[one, other]| [one.min(other), one.max(other)])
+    }
+
     /// Every bit of the pattern but the sign.
     pub(crate) fn magnitude_mask(self) -> Int {
         low_mask(self.bits() - 1)

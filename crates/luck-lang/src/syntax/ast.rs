@@ -1,6 +1,7 @@
 //! The syntax tree: what was written, with no name resolved.
 
 use super::console::Console;
+use super::module::{ModuleName, Outline, Use};
 use super::routine::Routine;
 use crate::{Int, Span};
 
@@ -15,7 +16,8 @@ pub(crate) struct Name {
 pub(crate) struct File {
     pub title: Option<String>,
     pub doc: String,
-    pub output: Option<Type>,
+    /// Each with its name, unless it is the only one and has none.
+    pub outputs: Vec<(Option<Name>, Type)>,
     pub gap: Option<Choice>,
     pub enums: Vec<Enum>,
     pub structs: Vec<(Name, Type)>,
@@ -28,12 +30,20 @@ pub(crate) struct File {
     pub roms: Vec<Rom>,
     pub console: Option<Console>,
     pub routines: Vec<Routine>,
+    pub uses: Vec<Use>,
+    /// The text of each `module` block.
+    pub inline_modules: Vec<(ModuleName, Span)>,
+    pub outlines: Vec<Outline>,
+    /// The functions of its modules that it never calls, and that have been left out.
+    pub unused: Vec<String>,
+    /// The prefix of each of its modules that has a `start`.
+    pub started: Vec<String>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Assumption {
     pub text: String,
-    /// The params and generators that it makes up for.
+    /// The params and functions that it concerns.
     pub about: Vec<Name>,
 }
 
@@ -82,6 +92,8 @@ pub(crate) struct Global {
     pub ty: Option<Type>,
     /// The `in` of a seed.
     pub within: Option<Range>,
+    /// The `of` of a seed that is text.
+    pub alphabet: Option<(String, Span)>,
     pub value: Option<Expr>,
 }
 
@@ -100,6 +112,8 @@ pub(crate) struct Function {
     pub kind: FunctionKind,
     pub name: Name,
     pub doc: String,
+    /// The types and lengths that each call settles.
+    pub generics: Vec<Name>,
     pub params: Vec<(Name, Type)>,
     pub returns: Option<Type>,
     pub cost: Option<Expr>,
@@ -120,6 +134,7 @@ pub(crate) struct Test {
     pub name: String,
     pub span: Span,
     pub variant: Option<Name>,
+    pub output: Option<Name>,
     pub params: Vec<(Name, Expr)>,
     pub seeds: Vec<(Name, Choice)>,
     pub gap: Option<Choice>,
@@ -184,15 +199,33 @@ pub(crate) struct Statement {
 
 #[derive(Debug)]
 pub(crate) enum StatementKind {
-    Declare { name: Name, mutable: bool, ty: Option<Type>, value: Option<Expr> },
-    Assign { target: Expr, op: Option<Binary>, value: Expr },
-    While { condition: Expr, body: Block },
-    For { name: Name, reverse: bool, range: Range, body: Block },
+    Declare {
+        name: Name,
+        mutable: bool,
+        ty: Option<Type>,
+        value: Option<Expr>,
+    },
+    Assign {
+        target: Expr,
+        op: Option<Binary>,
+        value: Expr,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    For {
+        name: Name,
+        reverse: bool,
+        range: Range,
+        body: Block,
+    },
     Break,
     Continue,
     Stop,
     Return(Option<Expr>),
-    Emit(Expr),
+    /// The output, unless it is the first, and its value.
+    Emit(Option<Name>, Expr),
     Require(Expr),
     Spend(Expr),
     Expr(Expr),

@@ -4,21 +4,27 @@ use super::Parser;
 use super::ast::{Assumption, Condition, Enum, Expr, File, Function, FunctionKind, Global, GlobalKind, Name};
 use super::ast::{Placement, Rom, Test, Variant};
 use super::lexer::{Kind, Token};
+use super::module::Outline;
 use crate::{Span, did_you_mean};
 
-const DECLARATIONS: [&str; 23] = [
+const DECLARATIONS: [&str; 25] = [
     "game", "enum", "output", "const", "struct", "param", "variant", "seed", "state", "fn", "random", "tick", "gap",
-    "start", "event", "action", "assume", "test", "rate", "rom", "console", "routine", "cheat",
+    "start", "event", "action", "assume", "test", "rate", "rom", "console", "routine", "cheat", "use", "module",
 ];
-const TEST_LINES: [&str; 10] =
-    ["variant", "param", "seed", "gap", "gaps", "event", "events", "noise", "skip", "expect"];
+const TEST_LINES: [&str; 11] =
+    ["variant", "output", "param", "seed", "gap", "gaps", "event", "events", "noise", "skip", "expect"];
 
 impl Parser<'_> {
     pub(crate) fn file(&mut self) -> Option<File> {
         let mut file = File::default();
         while !self.is_done() {
             let first = self.at;
-            if !self.eat(";") && self.declaration(&mut file).is_none() {
+            if self.eat(";") {
+                continue;
+            }
+            if self.declaration(&mut file).is_some() {
+                file.outlines.push(Outline::of(self.taken_since(first)));
+            } else {
                 self.recover(first);
                 // A stray `}` has been reported, or belongs to the declaration that failed.
                 self.eat("}");
@@ -56,8 +62,11 @@ impl Parser<'_> {
                 file.doc = doc;
             }
             "output" => {
-                let ty = self.ty()?;
-                self.once(&mut file.output, ty, "output", span);
+                file.outputs.push((self.label()?, self.ty()?));
+                if file.outputs.len() > 1 && file.outputs.iter().any(|(name, _)| name.is_none()) {
+                    let error = self.error(span, "`output` is given twice");
+                    self.report(error.help("to have several, name each, as in `output level: u8;`"));
+                }
             }
             "gap" => {
                 let gap = self.choice()?;
@@ -100,6 +109,8 @@ impl Parser<'_> {
             "console" => {
                 self.console().map(|console| self.once(&mut file.console, console, "console", keyword.span))?
             }
+            "use" => file.uses.push(self.use_declaration()?),
+            "module" => file.inline_modules.push(self.inline_module()?),
             "routine" => file.routines.push(self.routine()?),
             "test" => file.tests.push(self.test()?),
             _ => file.functions.push(self.function(keyword, doc)?),
@@ -158,9 +169,11 @@ impl Parser<'_> {
             Some(self.ty()?)
         };
         let within = if kind == GlobalKind::Seed && self.eat("in") { Some(self.range()?) } else { None };
+        let alphabet =
+            if kind == GlobalKind::Seed && within.is_none() && self.eat("of") { Some(self.string()?) } else { None };
         let needs_value = matches!(kind, GlobalKind::Const | GlobalKind::Param);
         let value = if needs_value || self.is("=") { Some(self.assigned()?) } else { None };
-        Some(Global { kind, name, doc, ty, within, value })
+        Some(Global { kind, name, doc, ty, within, alphabet, value })
     }
 
     fn function(&mut self, keyword: Name, doc: String) -> Option<Function> {
@@ -175,12 +188,14 @@ impl Parser<'_> {
         let is_fn = matches!(kind, FunctionKind::Plain | FunctionKind::Random);
         let is_named = !matches!(kind, FunctionKind::Tick | FunctionKind::Start);
         let name = if is_named { self.name()? } else { keyword };
+        let is_generic = kind == FunctionKind::Plain && self.is("<");
+        let generics = if is_generic { self.list(["<", ">"], Self::name)? } else { Vec::new() };
         let has_params = is_fn || is_named && self.is("(");
         let params = if has_params { self.list(["(", ")"], Self::typed_name)? } else { Vec::new() };
         let returns = if is_fn && self.eat("->") { Some(self.ty()?) } else { None };
         let cost = if kind == FunctionKind::Action && self.eat("cost") { Some(self.expression()?) } else { None };
         let body = if kind == FunctionKind::Random && self.eat(";") { None } else { Some(self.block()?) };
-        Some(Function { kind, name, doc, params, returns, cost, body })
+        Some(Function { kind, name, doc, generics, params, returns, cost, body })
     }
 
     /// The name of a variant or a processor may hold digits, hyphens and dots: it is all the tokens that touch.
@@ -199,15 +214,19 @@ impl Parser<'_> {
         Some((self.name()?, self.assigned()?))
     }
 
-    fn variant(&mut self, doc: String) -> Option<Variant> {
-        let name = self.loose_name()?;
-        let mut params = Vec::new();
+    /// `{ NAME = VALUE; ... }`
+    fn settings(&mut self) -> Option<Vec<(Name, Expr)>> {
+        let mut settings = Vec::new();
         self.expect("{")?;
         while !self.eat("}") {
-            params.push(self.setting()?);
+            settings.push(self.setting()?);
             self.semicolon()?;
         }
-        Some(Variant { name, doc, is_cheat: false, params })
+        Some(settings)
+    }
+
+    fn variant(&mut self, doc: String) -> Option<Variant> {
+        Some(Variant { name: self.loose_name()?, doc, is_cheat: false, params: self.settings()? })
     }
 
     fn test(&mut self) -> Option<Test> {
@@ -227,6 +246,7 @@ impl Parser<'_> {
                     test.seeds.push((name, self.choice()?));
                 }
                 "variant" => self.loose_name().map(|name| self.once(&mut test.variant, name, &keyword, span))?,
+                "output" => self.name().map(|name| self.once(&mut test.output, name, &keyword, span))?,
                 "gap" => self.choice().map(|gap| self.once(&mut test.gap, gap, &keyword, span))?,
                 "event" => self.expression().map(|event| self.once(&mut test.event, event, &keyword, span))?,
                 "skip" => self.expression().map(|count| self.once(&mut test.skip, count, &keyword, span))?,

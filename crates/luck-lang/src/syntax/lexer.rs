@@ -35,6 +35,10 @@ fn block_comment(lexer: &mut logos::Lexer<Kind>) -> bool {
     end.is_some()
 }
 
+pub(super) fn is_word(text: &str) -> bool {
+    Kind::lexer(text).spanned().eq([(Ok(Kind::Word), 0..text.len())])
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Token<'a> {
     pub kind: Kind,
@@ -44,20 +48,20 @@ pub(super) struct Token<'a> {
     pub doc: String,
 }
 
-/// The tokens of `text`, without comments, ending in [`Kind::End`].
-pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
+/// The tokens of a `part` of `text`, without comments, ending in [`Kind::End`].
+pub(super) fn tokens(text: &str, part: Span) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut doc: Vec<&str> = Vec::new();
-    for (kind, range) in Kind::lexer(text).spanned() {
-        let span = Span::new(range.start, range.end);
-        let text = &text[range];
+    for (kind, range) in Kind::lexer(&text[part.start..part.end]).spanned() {
+        let span = Span { start: part.start + range.start, end: part.start + range.end, ..part };
+        let text = &text[span.start..span.end];
         match kind.unwrap_or(Kind::Stray) {
             Kind::Comment => doc.extend(text.strip_prefix("///").filter(|line| !line.starts_with('/')).map(str::trim)),
             Kind::BlockComment => {}
             kind => tokens.push(Token { kind, text, span, doc: std::mem::take(&mut doc).join(" ") }),
         }
     }
-    let end = tokens.last().map_or(0, |last| last.span.end);
-    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(end, end), doc: String::new() });
+    let end = tokens.last().map_or(part.start, |last| last.span.end);
+    tokens.push(Token { kind: Kind::End, text: "", span: Span { start: end, end, ..part }, doc: String::new() });
     tokens
 }

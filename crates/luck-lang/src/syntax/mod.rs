@@ -5,6 +5,7 @@ pub(crate) mod console;
 mod declaration;
 mod expression;
 mod lexer;
+pub(crate) mod module;
 mod parser;
 pub(crate) mod routine;
 mod statement;

@@ -24,16 +24,48 @@ pub(crate) struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// Reads the whole of `source` with `rule`.
     pub fn parse<T>(source: &'a Arc<Source>, rule: impl FnOnce(&mut Self) -> Option<T>) -> Result<T, Diagnostics> {
+        Self::parse_part(source, source.whole().span, rule)
+    }
+
+    /// The same for a part of it. Every span that is read is in the part's module.
+    pub fn parse_part<T>(
+        source: &'a Arc<Source>,
+        part: Span,
+        rule: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Result<T, Diagnostics> {
         if source.text.len() > limits::SOURCE_BYTES {
             return Err(Diagnostic::new(format!("{} is over the limit of 1 MiB", source.name)).into());
         }
-        let tokens = lexer::tokens(&source.text);
+        let tokens = lexer::tokens(&source.text, part);
         let mut parser = Self { source, tokens, at: 0, nesting: 0, chain: 0, errors: Vec::new() };
         let value = rule(&mut parser);
         if value.is_some() && !parser.is_done() {
             parser.expected::<()>("nothing more");
         }
         Diagnostics::or(parser.errors, value)
+    }
+
+    /// From the cursor on, reads `path.name` as one word.
+    pub fn join_names_in(&mut self, path: &str) {
+        for token in self.tokens.split_off(self.at) {
+            if let [.., first, dot] = &mut self.tokens[self.at..]
+                && token.kind == Kind::Word
+                && first.text == path
+                && dot.text == "."
+                && token.span.start == first.span.end + 1
+            {
+                first.span = first.span.to(token.span);
+                first.text = &self.source.text[first.span.start..first.span.end];
+                self.tokens.pop();
+            } else {
+                self.tokens.push(token);
+            }
+        }
+    }
+
+    /// The tokens from `first` up to the cursor.
+    pub(super) fn taken_since(&self, first: usize) -> &[Token<'a>] {
+        &self.tokens[first..self.at]
     }
 
     pub(super) fn peek(&self, ahead: usize) -> &Token<'a> {
@@ -110,7 +142,7 @@ impl<'a> Parser<'a> {
         }
         let Token { text, span, .. } = self.advance();
         let parts: Vec<_> = text[1..text.len() - 1].split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
-        Some((parts.join("\\"), Span::new(span.start + 1, span.end - 1)))
+        Some((parts.join("\\"), Span { start: span.start + 1, end: span.end - 1, ..span }))
     }
 
     /// Items between `open` and `close`, with commas between them and perhaps after the last.
@@ -150,7 +182,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn place(&self, span: Span) -> Location {
-        self.source.at(span)
+        self.source.at(Span { module: 0, ..span })
     }
 
     pub(super) fn error(&self, span: Span, message: impl Into<Message>) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! Blocks and statements.
 
 use super::Parser;
-use super::ast::{Binary, Block, Expr, ExprKind, Statement, StatementKind};
+use super::ast::{Binary, Block, Expr, ExprKind, Name, Statement, StatementKind};
 use super::expression::operator;
 
 impl Parser<'_> {
@@ -69,10 +69,20 @@ impl Parser<'_> {
             "stop" => StatementKind::Stop,
             "return" if self.is(";") || self.is("}") => StatementKind::Return(None),
             "return" => StatementKind::Return(Some(self.expression()?)),
-            "emit" => StatementKind::Emit(self.expression()?),
+            "emit" => StatementKind::Emit(self.label()?, self.expression()?),
             "require" => StatementKind::Require(self.expression()?),
             _ => StatementKind::Spend(self.expression()?),
         })
+    }
+
+    /// `NAME:`, if that is at the cursor.
+    pub(super) fn label(&mut self) -> Option<Option<Name>> {
+        if self.peek(1).text != ":" {
+            return Some(None);
+        }
+        let name = self.name()?;
+        self.advance();
+        Some(Some(name))
     }
 
     fn declare(&mut self) -> Option<StatementKind> {

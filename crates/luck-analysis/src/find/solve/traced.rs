@@ -47,6 +47,8 @@ pub(super) type Base<F> = Rc<(F, Interval)>;
 enum Expr {
     Base,
     Const(Int),
+    /// A value that depends on something else, and of which only the range is known.
+    Within(Interval),
     Op(Op, Rc<Expr>, Rc<Expr>),
     Select([Rc<Expr>; 3]),
     Load(Arc<Table>, Rc<Expr>),
@@ -111,6 +113,14 @@ impl<F: Linear> Traced<F> {
         Some((exprs.try_into().ok()?, base))
     }
 
+    /// A sum of two bases, such as `(high << 27) + low`, in terms of the one that mostly decides it.
+    fn leading_term(op: Op, a: &Self, b: &Self) -> Option<(Expr, Base<F>)> {
+        let (large, small) = if a.range.count() > b.range.count() { (a, b) } else { (b, a) };
+        let large = large.multiple.as_ref().map_or(large, |(_, product)| product);
+        let (expr, base) = large.expr.clone().filter(|(expr, _)| op == Op::Add && expr.size() < MAX_SIZE)?;
+        Some((Expr::Op(op, expr, Rc::new(Expr::Within(small.range))), base))
+    }
+
     fn of(form: F, range: Interval, expr: Option<(Expr, Base<F>)>) -> Self {
         match range.single().or(form.constant()) {
             Some(constant) => Self::within(Interval::point(constant)),
@@ -131,8 +141,10 @@ impl<F: Linear> Traced<F> {
             }
             _ => {}
         }
-        let derived =
-            |form, a| Self::of(form, range, Self::exprs([a, b]).map(|([a, b], base)| (Expr::Op(op, a, b), base)));
+        let derived = |form, a| {
+            let expr = Self::exprs([a, b]).map(|([a, b], base)| (Expr::Op(op, a, b), base));
+            Self::of(form, range, expr.or_else(|| Self::leading_term(op, a, b)))
+        };
         match F::apply(op, &a.form, &b.form) {
             form if form.is_base(op) && range.single().or(form.constant()).is_none() => {
                 let is_multiple = matches!(op, Op::Mul | Op::Shl) && a.is_linear();
@@ -245,7 +257,7 @@ fn cells(table: &Table, indices: Interval) -> Interval {
 impl Expr {
     fn parts(&self) -> Vec<&Expr> {
         match self {
-            Expr::Base | Expr::Const(_) => Vec::new(),
+            Expr::Base | Expr::Const(_) | Expr::Within(_) => Vec::new(),
             Expr::Op(_, a, b) => vec![a, b],
             Expr::Select(parts) => parts.iter().map(Rc::as_ref).collect(),
             Expr::Load(_, index) => vec![index],
@@ -260,6 +272,7 @@ impl Expr {
         match self {
             Expr::Base => base,
             Expr::Const(value) => Interval::point(*value),
+            Expr::Within(range) => *range,
             Expr::Op(op, a, b) => op.range(a.range(base), b.range(base)),
             Expr::Select([condition, yes, no]) => match condition.range(base).single() {
                 Some(holds) => if holds == 1 { yes } else { no }.range(base),

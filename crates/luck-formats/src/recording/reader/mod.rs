@@ -1,5 +1,6 @@
 //! Reads one sight at a time, guided by the type of the outputs.
 
+mod float;
 mod value;
 
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use value::{Choices, anything};
 
 use crate::Read;
 use crate::spelling::names::Names;
-use crate::spelling::scan::is_in_word;
-use crate::spelling::{amount, thousands};
+use crate::spelling::scan::{is_in_word, opening};
+use crate::spelling::{amount, decimal, thousands};
 
 /// The most single values whose sights are kept to be shared.
 const MAX_INTERNED_VALUES: usize = 1 << 16;
@@ -36,6 +37,8 @@ pub(crate) struct Reader<'a> {
     has_wildcards: bool,
     /// Whether a comma within a number stands between its thousands.
     pub has_thousands: bool,
+    /// Whether floats are written as `0,25`.
+    has_decimal_commas: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -53,6 +56,7 @@ impl<'a> Reader<'a> {
             is_quiet: false,
             has_wildcards: false,
             has_thousands: false,
+            has_decimal_commas: decimal::has_floats(output) && decimal::uses_comma(opening(whole.text())),
         }
     }
 
@@ -104,7 +108,7 @@ impl<'a> Reader<'a> {
                 self.at += 2;
                 self.unseen()
             }
-            Type::Scalar(scalar) if !self.rest().starts_with(['?', '[']) => {
+            Type::Scalar(scalar) if !matches!(scalar, Scalar::Float(_)) && !self.rest().starts_with(['?', '[']) => {
                 let value = self.range(scalar, false)?.lo;
                 self.singles.get(&value).cloned().unwrap_or_else(|| {
                     let sight = Sight::exactly(&[value]);

@@ -41,8 +41,7 @@ impl<'a> Reader<'a> {
         }
         let choices = match ty {
             Type::Scalar(scalar) => {
-                let ranges =
-                    if self.eat("[") { self.set(scalar, start)? } else { vec![self.range(scalar, is_nested)?] };
+                let ranges = if self.eat("[") { self.set(scalar, start)? } else { self.ranges(scalar, is_nested)? };
                 ranges.into_iter().map(|range| vec![vec![range]]).collect()
             }
             Type::Record(record) => self.record(ty, record)?,
@@ -111,7 +110,7 @@ impl<'a> Reader<'a> {
             if self.rest().is_empty() {
                 return Err(self.whole.source.at(Span::new(start, start + 1)).error("this `[` is never closed"));
             }
-            listed.push(self.range(scalar, true)?);
+            listed.extend(self.ranges(scalar, true)?);
         }
         listed = Interval::union(listed);
         if is_negated {
@@ -122,27 +121,40 @@ impl<'a> Reader<'a> {
         if listed.is_empty() { Err(self.error(start, "this allows no output at all")) } else { Ok(listed) }
     }
 
+    /// One value, or within brackets perhaps a range.
+    fn ranges(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Vec<Interval>> {
+        match *scalar {
+            Scalar::Float(float) => self.floats(float, is_nested),
+            _ => Ok(vec![self.range(scalar, is_nested)?]),
+        }
+    }
+
     pub(super) fn range(&mut self, scalar: &Scalar, is_nested: bool) -> Read<Interval> {
         let start = self.at;
         let lo = self.single(scalar)?;
-        let end = self.at;
         let is_named = matches!(scalar, Scalar::Enum(_));
         if self.rest().starts_with(['-', '–']) && !self.rest().starts_with("->") && (is_nested || !is_named) {
             return Err(self.expected("a space or a comma").help("a range is written `[3..7]`"));
         }
+        let Some(is_open) = self.range_mark(start, is_nested)? else { return Ok(Interval::point(lo)) };
+        let range = Interval::new(lo, self.single(scalar)? - Int::from(is_open));
+        if range.is_empty() { Err(self.error(start, "this range is empty")) } else { Ok(range) }
+    }
+
+    /// Reads a `..` if one follows the value from `start`, and says whether it is a `..<`.
+    pub(super) fn range_mark(&mut self, start: usize, is_nested: bool) -> Read<Option<bool>> {
+        let end = self.at;
         if self.has_wildcards && !is_nested || !self.eat("..") {
             self.at = end;
-            return Ok(Interval::point(lo));
+            return Ok(None);
         }
         if !is_nested {
-            return Err(self
-                .error(start, "a range stands only inside `[ ]` or a record")
-                .help("an unseen output is `?`"));
+            let error = self.error(start, "a range stands only inside `[ ]` or a record");
+            return Err(error.help("an unseen output is `?`"));
         }
         let is_open = self.eat("<");
         self.skip_separators();
-        let range = Interval::new(lo, self.single(scalar)? - Int::from(is_open));
-        if range.is_empty() { Err(self.error(start, "this range is empty")) } else { Ok(range) }
+        Ok(Some(is_open))
     }
 
     fn single(&mut self, scalar: &Scalar) -> Read<Int> {

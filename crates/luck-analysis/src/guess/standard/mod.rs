@@ -1,0 +1,205 @@
+//! Tries the standard modules on a log. Each of their events is a usual method, and becomes a model that `use`s the
+//! module. `find` then searches that from small seeds, and solves it for any state.
+
+mod method;
+
+use luck_engine::parallel_map;
+use luck_lang::{Dice, Float, Int, Interval, Model, PlayText, Scalar, SeedChoice, Sight, Type, Value};
+use method::{Method, Start};
+
+use super::MIN_PREDICTED_BITS;
+use super::fit::PROMISING_BITS;
+use crate::find::{self, Goal, Search};
+use crate::game::player::{Player, Supply};
+use crate::game::seeds::Domains;
+use crate::math::grid::Grid;
+use crate::math::splitmix::SplitMix64;
+use crate::tuning::guess::{MODULE_SOLVING_BITS, SEARCHED_VALUES, SMALL_SEED_BITS};
+use crate::{Output, Resources, Seeds, Strategy};
+
+/// The methods that are tried side by side.
+const BATCH: usize = 16;
+/// The most states that are followed along a log.
+const MAX_MATCHES: usize = 128;
+/// The outputs that show how finely a method's results are spaced.
+const SAMPLE: usize = 4096;
+/// The most values of a log that are kept for a model's test.
+const MAX_TESTED_VALUES: usize = 1000;
+
+/// The values of a log.
+#[derive(Clone, Copy, Debug)]
+pub enum Logged<'a> {
+    /// `None` for one that was not seen.
+    Integers(&'a [Option<Int>]),
+    /// Decimals from 0 to 1.
+    Fractions {
+        /// As they are written.
+        words: &'a [String],
+        /// The `f32`s that each stands for.
+        singles: &'a [Sight],
+        /// The `f64`s.
+        doubles: &'a [Sight],
+    },
+}
+
+/// A method of a standard module that gives a whole log.
+#[derive(Clone, Debug)]
+pub struct StandardFit {
+    /// The module, the method and the seed, as a title.
+    pub title: String,
+    /// A model that `use`s the module, with the log as its test.
+    pub model: String,
+    /// Sentences that say what the model has that the log does not show.
+    pub assumptions: Vec<String>,
+    /// The values that follow the log.
+    pub next: Vec<Value>,
+    /// The values that it takes to fix the seed or the state.
+    pub fitted: usize,
+    /// The others.
+    pub predicted: usize,
+    /// What all of them tell, less the bits that were searched.
+    pub bits: f64,
+}
+
+impl StandardFit {
+    /// Whether it predicts enough to count.
+    pub fn is_convincing(&self) -> bool {
+        self.bits >= MIN_PREDICTED_BITS
+    }
+}
+
+/// The first method that fits a log, or else the one that is nearest to predicting enough.
+pub fn guess_standard(log: Logged, predict: usize, resources: &Resources) -> Option<StandardFit> {
+    resources.log.used(Strategy::StandardModules);
+    // The searches within are not the methods of the answer.
+    let each = Resources { log: Default::default(), threads: 1, ..resources.clone() };
+    let methods = Method::all_for(log);
+    let tries = [Start::SmallSeed, Start::AnyState].map(|start| methods.iter().map(move |method| (method, start)));
+    let tries = Vec::from_iter(tries.into_iter().flatten());
+    let mut best = None::<StandardFit>;
+    for batch in tries.chunks(BATCH).take_while(|_| resources.monitor.check().is_ok()) {
+        let fits =
+            parallel_map(batch, resources.threads, |&(method, start)| try_method(method, start, log, predict, &each));
+        for fit in fits.into_iter().flatten() {
+            if fit.is_convincing() {
+                return Some(fit);
+            } else if best.as_ref().is_none_or(|best| fit.bits > best.bits) {
+                best = Some(fit);
+            }
+        }
+    }
+    best
+}
+
+impl Logged<'_> {
+    /// As outputs of a type, if they can be.
+    fn sights(self, output: &Type) -> Option<Vec<Sight>> {
+        match (self, output.scalar()?) {
+            (Logged::Fractions { singles, .. }, Scalar::Float(Float::F32)) => Some(singles.to_vec()),
+            (Logged::Fractions { doubles, .. }, Scalar::Float(Float::F64)) => Some(doubles.to_vec()),
+            (Logged::Fractions { .. }, _) | (_, Scalar::Float(_)) => None,
+            (Logged::Integers(values), scalar) => {
+                let range = |value: &Option<Int>| value.map_or(scalar.range(), Interval::point).meet(scalar.range());
+                values.iter().map(|value| Some(Sight::new(vec![vec![range(value)?]]))).collect()
+            }
+        }
+    }
+
+    fn words(self) -> Vec<String> {
+        match self {
+            Logged::Fractions { words, .. } => words.iter().take(MAX_TESTED_VALUES).cloned().collect(),
+            Logged::Integers(values) => {
+                let word = |value: &Option<Int>| value.map_or("?".to_owned(), |value| value.to_string());
+                values.iter().take(MAX_TESTED_VALUES).map(word).collect()
+            }
+        }
+    }
+}
+
+fn try_method(
+    method: &Method,
+    start: Start,
+    log: Logged,
+    predict: usize,
+    resources: &Resources,
+) -> Option<StandardFit> {
+    let model = method.model(start)?;
+    let sights = log.sights(&model.output)?;
+    let mut play = model.play(&PlayText::default()).ok()?;
+    let mut searched_bits: f64 =
+        model.seeds.iter().map(|seed| seed.ty.cells() as f64 * seed.domain.count().as_f64().log2()).sum();
+    if start == Start::SmallSeed {
+        let small = Interval::unsigned(SMALL_SEED_BITS).meet(model.seeds[0].domain)?;
+        play.seeds = vec![Some(SeedChoice::Within(small))];
+        searched_bits = SMALL_SEED_BITS.into();
+    }
+    let game = model.lower(&play, Dice::Real).ok()?;
+    let mut player = Player::new(&game, Supply::nothing(), &resources.monitor);
+    let told = bits_of_each(&model, &mut player, &sights)?;
+    let bits = told.iter().sum::<f64>() - searched_bits;
+    if bits < PROMISING_BITS {
+        return None;
+    }
+
+    let goal = Goal { recording: &sights[..sights.len().min(SEARCHED_VALUES)], ..Goal::default() };
+    let question = find::Question { model: &model, play: &play, goal, limit: MAX_MATCHES, predict: 0 };
+    let mut matches = Vec::new();
+    for seeds in Search::new(question, None, resources).ok()?.first_matches(MODULE_SOLVING_BITS) {
+        player.start(&seeds);
+        if sights.iter().all(|sight| player.next().is_ok_and(|output| sight.allows(output))) {
+            let next = Vec::from_iter((0..predict.max(1)).map_while(|_| player.next().ok().map(<[_]>::to_vec)));
+            matches.push((seeds, next));
+        }
+    }
+    let (seeds, next) = matches.first()?;
+    let agreeing =
+        |length: usize| matches.iter().filter(|(_, other)| other.get(..length) == Some(&next[..length])).count();
+    let likely = (1..=next.len().min(predict)).take_while(|&length| 2 * agreeing(length) > matches.len()).count();
+    let assumptions = assumptions(&model, &matches);
+    let mut sum = 0.0;
+    let is_still_open = |bits: &&f64| {
+        sum += **bits;
+        sum - **bits < searched_bits
+    };
+    let fitted = told.iter().filter(|&&bits| bits > 0.0).take_while(is_still_open).count();
+    Some(StandardFit {
+        title: method.title(start, seeds),
+        model: method.text_with_log(start, seeds, &assumptions, &log.words()),
+        assumptions,
+        next: next[..likely].iter().map(|cells| model.output.value(cells)).collect(),
+        fitted,
+        predicted: told.iter().filter(|&&bits| bits > 0.0).count() - fitted,
+        bits,
+    })
+}
+
+/// What each value tells: the log's span, over the value's own width or else the spacing of the method's results.
+fn bits_of_each(model: &Model, player: &mut Player, sights: &[Sight]) -> Option<Vec<f64>> {
+    let scalar = model.output.scalar()?;
+    let span = |range: Interval| match scalar {
+        Scalar::Float(float) => float.span(range),
+        _ => [range.lo.as_f64(), range.hi.as_f64()],
+    };
+    player.start_at_random(&Domains::declared(model), SplitMix64(1));
+    let sample = (0..SAMPLE).map_while(|_| Some(span(Interval::point(player.next().ok()?[0]))[0]));
+    let finest = if *scalar == Scalar::Float(Float::F32) { f32::EPSILON.into() } else { 0.0 };
+    let step = Grid::of(sample)?.step.max(finest);
+    let is_seen = |sight: &&Sight| sight.choices()[0][0] != scalar.range();
+    let ends = || sights.iter().filter(is_seen).flat_map(|sight| span(sight.choices()[0][0]));
+    let grid = Grid { low: ends().reduce(f64::min)?, high: ends().reduce(f64::max)?, step };
+    let share = |sight: &Sight| sight.choices().iter().map(|cells| grid.share(span(cells[0]))).sum::<f64>();
+    Some(sights.iter().map(|sight| -share(sight).min(1.0).log2()).collect())
+}
+
+fn assumptions(model: &Model, matches: &[(Seeds, Vec<Output>)]) -> Vec<String> {
+    let general = "The game keeps to the rule that was fitted to a log. Its code was not seen.".to_owned();
+    let is_open = |&(place, _): &(usize, _)| matches.iter().any(|(seeds, _)| seeds.0[place] != matches[0].0.0[place]);
+    let open = model.seeds.iter().enumerate().filter(is_open).map(|(_, seed)| format!("`{}`", seed.name));
+    let open = Vec::from_iter(open).join(" and ");
+    let particular = format!(
+        "The log does not fix {open}, and the model has the lowest that fits. The coming values are those that most of the {} \
+         fitting states give.",
+        matches.len()
+    );
+    [general].into_iter().chain((!open.is_empty()).then_some(particular)).collect()
+}
