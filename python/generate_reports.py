@@ -29,7 +29,7 @@ MODULES = {
 REPORTS = [name for names in MODULES.values() for name in names]
 
 #: The definitions that are read as something other than a dataclass. `_values.py` has those types.
-CONVERTED = {"Integer": "int", "Quantity": "Number", "SeedValue": "Bits", "Value": "Value"}
+CONVERTED = {"Integer": "int", "Quantity": "Number", "SeedValue": "Seed", "Value": "Value"}
 SCALARS = {"boolean": "bool", "integer": "int", "number": "float", "string": "str", "null": "None"}
 #: The fields with text that Python reads as values: the type for each string within them, from the outside in.
 PARSED_STRINGS = {
@@ -59,7 +59,7 @@ from typing import Literal
 
 from .. import _tables
 from .._report import ReportMethods
-from .._values import Bits, Number, Output, Value
+from .._values import Bits, Number, Output, Seed, Value
 """
 
 

@@ -56,13 +56,20 @@ def _unspelt(text: str | list[str]) -> object:
     return {"true": True, "false": False}.get(text, text)
 
 
+def _seed(text: str | list[str]) -> object:
+    """A seed that is a number is always in hex, so `"00123"` is one that is text."""
+    return _unspelt(text) if isinstance(text, list) or re.fullmatch(r"-?0x[\dA-F]+", text) else text
+
+
 #: A `Fraction` if it was worked out as one, an `Estimate` if it was sampled, and else a float.
 Number: TypeAlias = Annotated[Fraction | float, _number]
 #: A member of an enum by its name, a number or a bool, a list, or a record as a dict.
 Value: TypeAlias = Any
 #: The same as the key of a dict, where a record is its text.
 Output: TypeAlias = Annotated[Any, _unspelt]
-#: A seed or a variable: a number, a list of them, or else its text.
+#: A number, a list of them, or the text of a seed that is text.
+Seed: TypeAlias = Annotated[Any, _seed]
+#: A variable: a number, a list of them, or else its text.
 Bits: TypeAlias = Annotated[Any, _unspelt]
 
 

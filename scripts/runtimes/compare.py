@@ -86,7 +86,12 @@ CASES = [
             shuffled(),
         ],
     ),
-    Case("php", f"php {HERE}/draws.php", U32, [("int", "rng.mt_rand()"), *RANGES, ("int", "rng.range(1, 100)"), shuffled()]),
+    Case(
+        "php",
+        f"php {HERE}/draws.php",
+        U32,
+        [("int", "rng.mt_rand()"), *RANGES, ("int", "rng.range(1, 100)"), shuffled()],
+    ),
     Case("xoshiro256", f"php {HERE}/draws.php", [0, 42, 2**63 - 1], [("int", "i64(rng.next())")]),
     Case("lua", f"lua5.4 {HERE}/draws.lua", I64, [RANDOM, *RANGES], arguments="{seed}, 0"),
     Case("luajit", f"luajit {HERE}/draws.lua", I32, [RANDOM, *RANGES], arguments="f64({seed})"),

@@ -80,7 +80,7 @@ fn mistakes_in_a_use_are_named() {
     refuses("use unitty;", "did you mean `unity`");
     refuses("use unity { kye = 1; }", "did you mean `key`");
     refuses("use unity; use java as unity;", "`unity` is given twice");
-    refuses("use unity; output u8; event e { emit unity.rnage(0, 5); }", "unity.range");
+    refuses("use unity; output u8; event e { emit unity.rnage(0, 5); }", "did you mean `range`");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn functions_and_params_take_arrays_of_any_length() {
 fn rounding_and_bit_length_mean_what_the_manual_says() {
     let model = "output i8; state half: f64 = 2.5; state n: u8 = 9;
                  start { emit i8(round(half)); emit i8(round(-half)); emit i8(round(0.49999999999999994));
-                         emit i8(ceil(half)); emit i8(ceil(-half)); emit bit_length(n); emit bit_length(n - 9); }";
+                         emit i8(ceil(half)); emit i8(ceil(-half)); emit bit_length(n); emit bit_length(n / 10); }";
     assert_eq!(outputs(model, 7), "3 -3 0 3 -2 4 0");
 }
 

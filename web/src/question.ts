@@ -21,7 +21,13 @@ export type Labels<C extends Command> = Partial<
 >;
 
 /** Those of the settings that every question shares. */
-export const GAME_LABELS = { set: "Params", seed: "Seeds", gap: "Ticks before each event", event: "Event", output: "Output" };
+export const GAME_LABELS = {
+  set: "Params",
+  seed: "Seeds",
+  gap: "Ticks before each event",
+  event: "Event",
+  output: "Output",
+};
 
 export type Question = {
   [C in Command]: { command: C; games: Game[]; recording?: Recording; options?: Options<C>; labels?: Labels<C> };

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .. import _tables
-from .._values import Bits, Number, Output, Value
+from .._values import Number, Output, Seed, Value
 from ._model import Conflict, GameReport, Report, Slip
 
 
@@ -19,7 +19,7 @@ class Reproduction:
     """Whether one does, with the `errors` allowed for."""
     errors: int
     """The mistakes that it takes."""
-    seed: dict[str, Bits] | None
+    seed: dict[str, Seed] | None
     """The first that does, unless the recording starts mid-game."""
     accident: float | None
     """Roughly, the chance that one would give an unrelated recording."""

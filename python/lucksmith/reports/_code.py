@@ -120,10 +120,10 @@ class Generator:
     """A generator that fits a log."""
 
     kind: str
-    """`lcg`, `xor-linear` or `counter`."""
+    """`lcg`, `xor-linear`, `counter`, or `standard` for a method of a standard module."""
     title: str
     """What it is."""
-    next: list[int]
+    next: list[Value]
     """The values that follow the log."""
     skipped: int
     """The values at the start of the log that it does not explain."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 from .. import _tables
 from .._report import ReportMethods
-from .._values import Bits, Value
+from .._values import Seed, Value
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,6 +129,8 @@ class Show(_tables.ShowTables, GameReport):
     """How its randomizer works."""
     outputs: list[Value]
     """All that it may emit, unless the type has over 4,096 values."""
+    output_names: list[str]
+    """The names of its outputs, if they have any."""
     has_worth: bool
     """Whether outputs add up to a total."""
     gap: str | None
@@ -175,7 +177,7 @@ class Check(_tables.CheckTables, GameReport):
 class Run(_tables.RunTables, GameReport):
     """One game."""
 
-    seed: dict[str, Bits]
+    seed: dict[str, Seed]
     """What it started from."""
     sample_seed: int | None
     """Where its seeds, gaps and noise came from, if any were drawn."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .. import _tables
-from .._values import Bits, Number, Value
+from .._values import Bits, Number, Seed, Value
 from ._model import Conflict, GameReport, Slip
 
 
@@ -15,6 +15,8 @@ from ._model import Conflict, GameReport, Slip
 class Match:
     """What is known of one match, beside its seeds."""
 
+    shown: dict[str, Value]
+    """The value of each expression that was asked to be shown. One that meets a run-time error is left out."""
     score: int | None
     """Its total worth or its longest drought, if matches are ranked by that."""
     errors: int | None
@@ -33,12 +35,14 @@ class Match:
 class Known:
     """What is known of a seed."""
 
-    live: Bits
+    live: Seed
     """The bits that can affect the game. The others are dead."""
-    mask: Bits
+    mask: Seed
     """The live bits on which all matches agree."""
-    value: Bits
+    value: Seed
     """What those bits are."""
+    text: str | None
+    """If the seed is text: the letters on which all matches agree, with `?` for the others."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Find(_tables.FindTables, GameReport):
 
     solver: Literal["sweep", "lattice", "binary", "trace", "states", "walk"]
     """How it was found."""
-    shortfall: Literal["unfinished", "too-many-matches", "too-many-cases", "unreached"] | None
+    shortfall: Literal["unfinished", "first-only", "too-many-matches", "too-many-cases", "unreached"] | None
     """Why the report is partial, if it is. A `count` of 0 then proves nothing."""
     has_seeds: bool
     """Whether the model has a seed. With none, `count` is 1 if the game matches."""
@@ -100,7 +104,7 @@ class Find(_tables.FindTables, GameReport):
     """Whether those are states of which some may be in no game, so that the true count may be lower."""
     distinct: int
     """The same, with seeds that differ only in dead bits counted as one."""
-    seeds: list[dict[str, Bits]]
+    seeds: list[dict[str, Seed]]
     """The first of those, the best first and then in ascending order, with their dead bits zero where their range
     allows it."""
     matches: list[Match]
@@ -141,7 +145,7 @@ class Loop:
     """The steps after which the dead bits are too, if that was cheap to get."""
     seeds: int
     """The seeds that end in it."""
-    example: dict[str, Bits] | None
+    example: dict[str, Seed] | None
     """One of them, if one is known."""
 
 
@@ -167,7 +171,7 @@ class LeadIn:
     """The mean over the seeds."""
     zero: int
     """The seeds that need none."""
-    slowest: dict[str, Bits] | None
+    slowest: dict[str, Seed] | None
     """A seed that needs the most, if one is known."""
     histogram: list[LeadIns]
     """A row for each lead-in, or for each of up to 1,000 equal ranges of them. Empty rows are left out."""
@@ -187,7 +191,7 @@ class Ends:
 class Bound:
     """A game that was followed as far as is allowed or until the work was stopped, and some others beside it."""
 
-    seed: dict[str, Bits]
+    seed: dict[str, Seed]
     """Its seeds."""
     steps: int
     """No state of it comes again within this many steps. That is a proof."""
@@ -273,7 +277,7 @@ class Step:
 class Plan(_tables.PlanTables, GameReport):
     """The best route that was found to a goal."""
 
-    seed: dict[str, Bits]
+    seed: dict[str, Seed]
     """What the game starts from."""
     cost: int | None
     """What the route costs, if there is one. With none, an exact report is a proof."""

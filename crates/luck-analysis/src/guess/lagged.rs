@@ -71,7 +71,8 @@ impl Lagged {
     /// The places in the sequence of the first words that hang on the lowest and on the highest bit of one of the state.
     pub fn first_uses(self, place: usize) -> [usize; 2] {
         let size = self.words();
-        [0, 31].map(|bit| {
+        let highest = if self == Self::Subtractive { 30 } else { 31 };
+        [0, highest].map(|bit| {
             let state = (0..size).map(|at| u128::from(at == place) << bit).collect();
             self.sequence(state, 2 * size).iter().skip(size).position(|&word| word != 0).map_or(0, |at| size + at)
         })

@@ -151,7 +151,8 @@ impl Linker<'_> {
             global.alphabet = None;
             global.value = Some(value);
             prune::add_prefix_to_words(&mut outline, &self.modules[user].prefix);
-            used.outlines.retain(|old| old.name != full_name);
+            used.outlines
+                .retain(|old| old.name != full_name || !["param", "seed", "state"].contains(&old.keyword.as_str()));
             used.outlines.push(Outline { keyword: "state".to_owned(), name: full_name, ..outline });
         }
         Ok(())

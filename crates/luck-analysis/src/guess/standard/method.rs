@@ -4,11 +4,12 @@ use luck_lang::{Document, Entry, Int, Interval, Model, Scalar, Setup, Source, Ty
 
 use super::Logged;
 use crate::Seeds;
-use crate::game::symbolic::BITS;
 use crate::guess::series::hull;
 
 /// The faces of the dice that games roll.
 const USUAL_COUNTS: [i128; 9] = [6, 10, 20, 100, 256, 1000, 10_000, 100_000, 1_000_000];
+/// The largest state that may be solved for, if some of its bits are dead.
+const MAX_STATE_BITS: u32 = 256;
 /// The high bits of a whole draw that may be zero all through a log.
 const SPARE_BITS: u32 = 3;
 
@@ -149,9 +150,9 @@ impl Method {
             (Start::SmallSeed, seeds) => matches!(seeds, [seed] if seed.ty.scalar().is_some()),
             // Solving forks at each draw that may be rejected, which takes too long for so many methods.
             (Start::AnyState, _) if !self.constants.is_empty() => false,
-            // Some of those bits may be dead.
             (Start::AnyState, state) => {
-                state.iter().flat_map(|unknown| unknown.ty.ranges()).map(|range| range.width()).sum::<u32>() <= BITS + 1
+                state.iter().flat_map(|unknown| unknown.ty.ranges()).map(|range| range.width()).sum::<u32>()
+                    <= MAX_STATE_BITS
             }
         };
         let text = is_searchable.then(|| self.text(start, None))?;
