@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use luck_formats::text;
-use luck_lang::{Diagnostic, Model, Scalar, Setting, Setup, Source, Type, message};
+use luck_lang::{Diagnostic, Model, Setting, Setup, Source, Type, message};
 
 use crate::{Error, Game, Text};
 
@@ -41,7 +41,7 @@ impl Game {
         let Ok(model) = self.document.check(&plain) else { return Ok(None) };
         let Some(param) = model.params.iter().find(|param| param.name == name) else { return Ok(None) };
         // A decimal in a recording stands for many floats.
-        if param.ty.columns().iter().any(|(cell, _)| matches!(cell, Scalar::Float(_))) {
+        if param.ty.has_floats() {
             return Ok(None);
         }
         let mut element = &param.ty;

@@ -63,7 +63,13 @@ pub fn guess(log: &Text, options: &GuessOptions, work: &Work) -> Result<Guess, E
     }
     let mut report = match Log::read(&log.source, &log.options, options.base) {
         Ok(log) => of_integers(&log, options.predict, work),
-        Err(error) => of_fractions(&Fractions::read(&log.source, &log.options).ok_or(error)?, options.predict, work),
+        Err(error) => match Fractions::read(&log.source, &log.options) {
+            Ok(Some(fractions)) => of_fractions(&fractions, options.predict, work),
+            Err(as_floats) if error.location.as_ref().is_some_and(|place| place.text().contains('.')) => {
+                return Err(as_floats.into());
+            }
+            _ => return Err(error.into()),
+        },
     };
     if let Some(path) = &options.out {
         let saved = report.generators.first().map(|best| save(path, &best.model)).transpose()?;
@@ -110,7 +116,7 @@ fn of_fractions(Fractions { words, singles, doubles, notes }: &Fractions, predic
         (Outcome::Stopped, STOPPED_VERDICT.to_owned())
     } else if words.len() < FRACTIONS_NEEDED {
         let why = format!(
-            "Nothing could be confirmed on its {values}, and it takes {FRACTIONS_NEEDED} with all their digits."
+            "Nothing could be confirmed on its {values}, and it takes up to {FRACTIONS_NEEDED} with all their digits."
         );
         (Outcome::TooShort, format!("{TOO_SHORT} {why}"))
     } else {

@@ -20,7 +20,16 @@ pub(super) fn short_recording(text: &Text, model: &Model) -> Result<Recording, D
     const MAX_OUTPUTS: usize = 500_000;
     /// The most ranges of cells in all the different outputs.
     const MAX_RANGES: usize = 1 << 19;
-    let recording = text.recording(&model.output)?;
+    let outputs = model.document().outputs();
+    let others = (outputs.len() > 1).then(|| {
+        message!(
+            "the model's outputs are {}; {} or {} picks another",
+            outputs.join(", "),
+            Setting::Event,
+            Setting::Output
+        )
+    });
+    let recording = text.recording(&model.output).map_err(|error| others.into_iter().fold(error, Diagnostic::help))?;
     let mut different = HashSet::new();
     let mut ranges = 0;
     for (position, sight) in recording.sights.iter().enumerate() {

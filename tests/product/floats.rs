@@ -1,6 +1,6 @@
 //! Floats as outputs.
 
-use crate::support::{deal, find, game, odds};
+use crate::support::{audit, deal, find, game, odds};
 
 const THOUSANDTHS: &str = "output f32; seed x: 0..999; event e { emit f32(x) / 1000.0 - 0.5; }";
 
@@ -46,4 +46,23 @@ fn a_coarse_float_is_no_stronger_evidence_than_its_draw() {
     let floats = deal(&game("msvc").seed("5").event("unit"), 2, 0).join(" ");
     let found = find(&game("msvc").event("unit"), &floats, |_| ());
     assert!(found.accident.unwrap() > 0.5, "{:?}", found.accident);
+}
+
+#[test]
+fn an_audit_counts_floats_by_their_size() {
+    let model = game("use unity; output f32; event e { emit unity.value() - 0.25; }");
+    let fair = deal(&model, 300, 1);
+    let low = Vec::from_iter(fair.iter().map(|value| format!("{:.6}", value.parse::<f64>().unwrap() * 0.5)));
+    assert!(audit(&model, &fair, |_| ()).p.unwrap().value > 0.01);
+    assert!(audit(&model, &low, |_| ()).p.unwrap().value < 0.001);
+}
+
+#[test]
+fn a_whole_number_in_a_pattern_is_exact() {
+    let model = game("output f64; event e { emit if chance(0.25) { 1.5 } else { 1.0 }; }");
+    let report = odds(&model, |options| {
+        options.pattern = Some("1".to_owned());
+        options.outputs = Some(1);
+    });
+    assert_eq!(serde_json::to_value(report.pattern).unwrap()["chance"]["exact"], "3/4");
 }

@@ -328,7 +328,10 @@ fn a_fit_has_to_predict_32_bits_and_to_hold_to_the_end() {
     // Several wide generators take 0 to 1.
     assert_eq!(of(&[9, 0, 1]).outcome, Outcome::TooShort);
     assert_eq!(of(&[2, 1 << 32, 0]).outcome, Outcome::TooShort);
-    assert!(of(&[41, 18_467, 6334, 26_500, 19_169]).verdict.contains("only 30 bits"));
+    assert!(of(&[7533, 29_117, 22_215, 16_362]).verdict.contains("fits so far"));
+    // A sixteenth bit that is always zero is no evidence. With it, the second of these would be 39,170.
+    assert_eq!(listed(&of(&[7533, 29_117, 22_215, 16_362, 16_682]).generators[0].next[..2]), "14114\n6402");
+    assert!(of(&[41, 18_467, 6334, 26_500, 19_169]).verdict.ends_with("from the seed 1."));
     let broken = of(&[&all[..12], &[1234, 99]].concat());
     assert!(broken.outcome == Outcome::NothingFits && broken.notes[0].contains("fails at value 13"), "{broken:?}");
 }

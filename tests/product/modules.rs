@@ -79,8 +79,10 @@ fn files_are_found_from_their_user_and_shown_with_it() {
 fn mistakes_in_a_use_are_named() {
     refuses("use unitty;", "did you mean `unity`");
     refuses("use unity { kye = 1; }", "did you mean `key`");
+    refuses("output u8; event e { emit unity.range(0, 5); }", "add a line such as `use unity;`");
+    refuses("output bool; event e { emit chance(30.0); }", "a chance is from 0.0 to 1.0");
     refuses("use unity; use java as unity;", "`unity` is given twice");
-    refuses("use unity; output u8; event e { emit unity.rnage(0, 5); }", "did you mean `range`");
+    refuses("use unity; output u8; event e { emit unity.rnage(0, 5); }", "did you mean `unity.range`");
 }
 
 #[test]
@@ -198,4 +200,23 @@ fn guess_allows_for_one_unseen_word_and_predicts_only_what_is_known() {
         );
         assert!(game(&best.model).check(&Work::default()).unwrap().passed);
     }
+}
+
+#[test]
+fn a_use_may_come_last_and_its_errors_are_at_the_call() {
+    let folder = Folder::new()
+        .with("game.luck", "output u8;\nevent e { emit bucket(rng.below(9) + 5, [2, 3]); }\nuse unity as rng;");
+    folder.assert_says("run game.luck", 2, "game.luck:2");
+    folder.assert_says("find game.luck 0 --show rng.value()", 2, "never calls `rng.value`");
+}
+
+#[test]
+fn a_float_that_can_be_one_is_not_called_impossible() {
+    let model = game("use unity; output bool; event e { emit unity.value() >= 1.0; }");
+    assert_eq!(odds(&model, |_| ()).frequencies["true"].exact.as_deref(), Some("1/8388608"));
+}
+
+#[test]
+fn a_seeding_that_cannot_be_solved_for_is_swept() {
+    Folder::new().assert_says("find python 0.639427 0.025011 --event unit --seed 0..0xFFFFFFFF --first", 0, "0x2A");
 }

@@ -156,6 +156,16 @@ impl Type {
         self.columns().into_iter().flat_map(|(scalar, cells)| std::iter::repeat_n(scalar.range(), cells))
     }
 
+    /// The type of each cell.
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> + use<> {
+        self.columns().into_iter().flat_map(|(scalar, cells)| std::iter::repeat_n(scalar, cells))
+    }
+
+    /// Whether any cell is a float.
+    pub fn has_floats(&self) -> bool {
+        self.columns().iter().any(|(cell, _)| matches!(cell, Scalar::Float(_)))
+    }
+
     /// The number of scalars in a value.
     pub fn cells(&self) -> usize {
         self.columns().iter().fold(0, |sum, (_, cells)| sum.saturating_add(*cells))

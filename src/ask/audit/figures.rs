@@ -196,6 +196,9 @@ fn corrections(
 
 /// A class of outputs, which narrows one cell, as a recording would have it.
 fn class_name(model: &Model, class: &Sight) -> String {
+    fn short(float: f64) -> f64 {
+        format!("{float:.5e}").parse().unwrap_or(float)
+    }
     fn between(least: &Value, most: &Value, whole: [&Value; 2]) -> Option<String> {
         match (least, most, whole) {
             _ if [least, most] == whole && least != most => None,
@@ -210,6 +213,11 @@ fn class_name(model: &Model, class: &Sight) -> String {
                 let element =
                     |at: usize| between(&least[at], &most[at], [&first[at], &last[at]]).unwrap_or("?".to_owned());
                 Some(format!("[{}]", (0..least.len()).map(element).collect::<Vec<_>>().join(", ")))
+            }
+            // Past the largest float come the NaNs, and negative floats fall as their bits rise.
+            (&Value::Float(first), &Value::Float(last), _) => {
+                let last = if last.is_nan() { f64::INFINITY.copysign(first) } else { last };
+                Some(format!("[{}..{}]", short(first.min(last)), short(first.max(last))))
             }
             _ => Some(format!("[{least}..{most}]")),
         }

@@ -3,8 +3,10 @@
 //! They are chosen from the model and the kind of evidence, never from what the evidence shows. Where outputs
 //! were not seen, a statistic has a range of values, and each tail is taken at the end that gives the larger p-value.
 
-use luck_lang::{Int, Interval, Model, Sight};
+use luck_lang::{Int, Interval, Model, Scalar, Sight};
 
+use super::float_bins;
+use super::null_model::NullModel;
 use super::recording::InternedRecording;
 use crate::Output;
 use crate::game::reach::worths;
@@ -109,7 +111,10 @@ impl Battery {
 
     /// For a recording. `reach` covers what each cell can be, in ascending ranges, and `can_end` says whether a game
     /// may be over before the recording is.
-    pub fn of_recording(model: &Model, reach: &[Vec<Interval>], can_end: bool) -> Self {
+    pub fn of_recording(null_model: &NullModel, reach: &[Vec<Interval>], can_end: bool) -> Self {
+        let model = null_model.model;
+        let sample = null_model.sample_for_bins();
+        let scalars = Vec::from_iter(model.output.scalars());
         let whole: Vec<_> = model.output.ranges().collect();
         let most = if whole.len() == 1 { MAX_COUNTED_VALUES } else { MAX_FIELD_VALUES };
         let cut = |(cell, &range): (usize, &Interval)| {
@@ -117,9 +122,14 @@ impl Battery {
                 if range.count() <= MAX_FIELD_VALUES || reach[cell].is_empty() { &[range][..] } else { &reach[cell] };
             let hull = reach[0].hull(reach[reach.len() - 1]);
             let first = |part: i128| hull.lo + hull.count() * part / BINS;
-            let parts: Vec<_> = match reach.iter().map(|range| range.count()).sum::<Int>() <= most {
-                true => reach.iter().flat_map(|range| range.values()).map(Interval::point).collect(),
-                false => (0..BINS).map(|part| Interval::new(first(part), first(part + 1) - 1)).collect(),
+            let parts: Vec<_> = match scalars[cell] {
+                Scalar::Float(float) => {
+                    float_bins::bins(float, hull, sample.iter().map(|output| output[cell]).collect())
+                }
+                _ if reach.iter().map(|range| range.count()).sum::<Int>() <= most => {
+                    reach.iter().flat_map(|range| range.values()).map(Interval::point).collect()
+                }
+                _ => (0..BINS).map(|part| Interval::new(first(part), first(part + 1) - 1)).collect(),
             };
             let class = |part| Sight::new(vec![[&whole[..cell], &[part], &whole[cell + 1..]].concat()]);
             parts.into_iter().map(class).collect()

@@ -51,7 +51,7 @@ impl<'a> Hypotheses<'a> {
         let can_end = lifetime.is_some_and(|lifetime| lifetime.can_end);
         let battery = match question.evidence {
             Evidence::Order(_) | Evidence::Planned(_) => {
-                Battery::of_recording(model, &reach([&null_model].into_iter().chain(&rivals)), can_end)
+                Battery::of_recording(&null_model, &reach([&null_model].into_iter().chain(&rivals)), can_end)
             }
             Evidence::Counts(counts, outputs) => Battery::of_counts(model, counts, outputs).0,
             Evidence::Total(..) if has_worth(model) => Battery::of_total(),

@@ -109,7 +109,7 @@ pub fn weigh(
     let nulls = Nulls::new(subject, dice, &generators, resources)?;
     let (battery, observed) = match evidence {
         Evidence::Order(sights) => {
-            let battery = Battery::of_recording(null_model.model, &reach([&null_model].into_iter()), false);
+            let battery = Battery::of_recording(&null_model, &reach([&null_model].into_iter()), false);
             let observed = battery.observe_recording(null_model.model, &InternedRecording::from_iter(sights));
             (battery, observed)
         }

@@ -10,6 +10,7 @@ mod battery;
 mod counts;
 mod exact;
 mod family;
+mod float_bins;
 mod forward;
 mod hypotheses;
 mod length;

@@ -115,8 +115,7 @@ impl Search<'_> {
         if pool.is_empty() {
             return recording.iter().map(|sight| sight.bits(output)).collect();
         }
-        let columns = output.columns().into_iter();
-        let scalars = Vec::from_iter(columns.flat_map(|(scalar, cells)| std::iter::repeat_n(scalar.clone(), cells)));
+        let scalars = Vec::from_iter(output.scalars());
         let mut known = FxHashMap::<&Sight, f64>::default();
         for sight in recording {
             if known.len() * output.cells() < MAX_CELLS {

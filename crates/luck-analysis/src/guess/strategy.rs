@@ -198,6 +198,11 @@ impl Guesser<'_> {
 impl Guessed {
     /// Keeps the best fit, and those that explain as much and predict something else.
     fn ranked(mut self) -> Self {
+        // A fit is no better than one of fewer bits of the same state, since its extra bits were then always zero.
+        if let Some(Fit { generator: narrow, first, .. }) = &self.promising {
+            let is_wider = |fit: &Fit| fit.generator.rule == narrow.rule && fit.generator.view.bits > narrow.view.bits;
+            self.fits.retain(|fit| fit.first < *first || !is_wider(fit));
+        }
         self.fits.sort_by_key(|fit| std::cmp::Reverse(fit.score()));
         let first = self.fits.first().map_or(0, |best| best.first);
         let mut predictions = FxHashSet::default();

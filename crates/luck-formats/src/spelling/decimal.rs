@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 use dashu_ratio::RBig;
-use luck_lang::{Float, Int, Interval, Scalar, Type};
+use luck_lang::{Float, Int, Interval};
 
 /// The longest decimal, and the largest exponent. A double can be written out in full within both.
 const MAX_DIGITS: usize = 1100;
@@ -34,10 +34,6 @@ pub(crate) fn leading<'t>(text: &'t str, points: &[char]) -> &'t str {
         rest = &power[digits(power)..];
     }
     &text[..text.len() - rest.len()]
-}
-
-pub(crate) fn has_floats(output: &Type) -> bool {
-    output.columns().iter().any(|(cell, _)| matches!(cell, Scalar::Float(_)))
 }
 
 /// Whether a text writes its fractions as `0,25`, as programs do in much of Europe.

@@ -45,7 +45,7 @@ pub(crate) fn uses_commas(text: &str, output: &Type) -> bool {
     if !text.contains(',') {
         return false;
     }
-    if decimal::has_floats(output) {
+    if output.has_floats() {
         return decimal::uses_comma(text);
     }
     if !output.ranges().any(reaches_thousands) {

@@ -4,6 +4,7 @@ use super::convert::describe;
 use super::operators::float_hint;
 use super::{Checker, Expect, types};
 use crate::hir::{Expr, Kind};
+use crate::modules::PRELUDE_FUNCTIONS;
 use crate::syntax::ast::{self, Binary, Name};
 use crate::{Diagnostic, Float, FloatOp, Int, Interval, Op, Scalar, Span, Type, did_you_mean};
 
@@ -65,17 +66,24 @@ impl Checker<'_> {
         if self.scope.action_names.contains_key(text) {
             return error.note("an action is the player's choice, and cannot be called");
         }
+        if self.file.unused.iter().any(|unused| unused == text) || PRELUDE_FUNCTIONS.contains(&text) {
+            let error = self.error(name.span, format!("the model never calls `{text}`, so that was left out of it"));
+            return error.help("add a function to the model that calls it, and call that");
+        }
         let functions = self.scope.function_names.keys().chain(&self.file.unused).map(String::as_str);
         let Some((alias, bare)) = text.rsplit_once('.') else {
             let declared = functions.chain(self.scope.type_names.keys().map(String::as_str));
-            return error.or_help(did_you_mean(text, declared.chain(FUNCTIONS).chain(["chance", "weighted"])));
+            return error.or_help(did_you_mean(text, declared.chain(FUNCTIONS).chain(PRELUDE_FUNCTIONS)));
         };
         let prefix = format!("{}.", self.qualified(alias, name.span));
         let mut own = Vec::from_iter(
             functions.filter_map(|function| function.strip_prefix(&prefix)).filter(|own| !own.contains('.')),
         );
         own.sort_unstable();
-        error.note(format!("`{alias}` has {}", own.join(", "))).or_help(did_you_mean(bare, own))
+        let in_full = Vec::from_iter(own.iter().map(|own| format!("{alias}.{own}")));
+        let nearest =
+            did_you_mean(bare, own.iter().copied()).and(did_you_mean(text, in_full.iter().map(String::as_str)));
+        error.note(format!("`{alias}` has {}", own.join(", "))).or_help(nearest)
     }
 
     pub(super) fn wrong_count(&self, name: &str, wanted: usize, given: usize, span: Span) -> Diagnostic {

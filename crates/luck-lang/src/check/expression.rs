@@ -142,6 +142,13 @@ impl Checker<'_> {
             return self.generic_call(function, arguments, span);
         }
         let (arguments, returns) = self.arguments(function, arguments, span)?;
+        if self.file.functions[function].name.text.strip_prefix(PRELUDE_PREFIX) == Some("chance")
+            && let Some(chance) = arguments[0].number().map(|bits| Float::F64.decode(bits.as_u64()))
+            && !(0.0..=1.0).contains(&chance)
+        {
+            let error = self.error(arguments[0].span, format!("a chance is from 0.0 to 1.0, and this is {chance:?}"));
+            return self.fail(error.help("30% is written `0.3`"));
+        }
         Some(Expr::new(Kind::Call(function, arguments), returns, span))
     }
 

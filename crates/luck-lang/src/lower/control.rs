@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
         locals.resize(function.locals.len(), Vec::new());
         let result = self.allocate(&function.returns, None);
         let after = self.code.block();
-        self.frames.push(Frame { function, locals, result: result.clone(), after, loops: Vec::new() });
+        self.frames.push(Frame { function, call, locals, result: result.clone(), after, loops: Vec::new() });
         let mut bounds = None;
         if let Some([first, last]) = &function.bounds {
             let lo = self.number(first)?;

@@ -85,6 +85,8 @@ type Lowered<T = ()> = Result<T, Diagnostic>;
 /// A call that is being inlined.
 struct Frame<'a> {
     function: &'a Function,
+    /// Where it is called.
+    call: Span,
     locals: Vec<Parts>,
     result: Parts,
     after: BlockId,
@@ -134,8 +136,10 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    /// Goes on if `condition` holds, and otherwise fails.
+    /// Goes on if `condition` holds, and otherwise fails. Within a standard module, the user's call of that is blamed.
     fn ensure(&mut self, condition: Operand, kind: &FaultKind, value: Operand, span: Span) {
+        let mut places = [span].into_iter().chain(self.frames.iter().rev().map(|frame| frame.call));
+        let span = places.find(|place| !self.model.document.modules[place.module].is_standard).unwrap_or(span);
         let failure = self.code.block();
         self.code.program[failure].exit = Exit::Fault(Fault { kind: kind.clone(), span, value });
         self.code.guard(condition, failure);

@@ -8,7 +8,7 @@ mod standard;
 
 use std::sync::Arc;
 
-pub(crate) use standard::PRELUDE_PREFIX;
+pub(crate) use standard::{PRELUDE_FUNCTIONS, PRELUDE_PREFIX};
 pub use standard::{standard_module, standard_modules};
 
 use crate::syntax::Parser;
@@ -27,6 +27,7 @@ pub(crate) struct Module {
     pub source: Arc<Source>,
     /// What stands before each of its names: its alias and those of the modules around it, each with a dot.
     pub prefix: String,
+    pub is_standard: bool,
 }
 
 struct Linker<'r> {
@@ -44,7 +45,7 @@ pub(crate) fn link(source: Arc<Source>, read: FileReader) -> Result<Document, Di
     let mut file = Parser::parse(&source, Parser::file)?;
     let texts = Vec::from_iter(file.inline_modules.iter().map(|(name, text)| (name.clone(), source.at(*text))));
     let inline = texts.len();
-    let modules = vec![Module { source: Arc::clone(&source), prefix: String::new() }];
+    let modules = vec![Module { source: Arc::clone(&source), prefix: String::new(), is_standard: false }];
     let mut linker = Linker { read, modules, texts, open: Vec::new(), starts: Vec::new() };
     linker.follow_uses(&mut file, 0)?;
     if let Some(prelude) = standard::prelude_for(&mut file) {
@@ -99,7 +100,8 @@ impl Linker<'_> {
         let text =
             self.text_of(&name).map_err(|error| Diagnostic { location: error.location.or(Some(place)), ..error })?;
         let number = self.modules.len();
-        self.modules.push(Module { source: Arc::clone(&text.source), prefix: prefix.to_owned() });
+        let is_standard = matches!(name, ModuleName::Standard(_));
+        self.modules.push(Module { source: Arc::clone(&text.source), prefix: prefix.to_owned(), is_standard });
         let mut file = Parser::parse_part(&text.source, Span { module: number, ..text.span }, Parser::file)?;
         if let Some(&(_, inline)) = file.inline_modules.first() {
             let error = self.at(inline).error("a file that has a `module` cannot be used by another");

@@ -11,8 +11,9 @@ const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/std.rs"));
 
 /// The module whose functions every model can call by their bare names.
 const PRELUDE: &str = "chance";
-pub(crate) const PRELUDE_PREFIX: &str = "chance.";
-const PRELUDE_FUNCTIONS: [&str; 3] = ["chance", "weighted", "bucket"];
+/// No model can write this, so it is no alias of any.
+pub(crate) const PRELUDE_PREFIX: &str = "built-in.";
+pub(crate) const PRELUDE_FUNCTIONS: [&str; 3] = ["chance", "weighted", "bucket"];
 
 /// The name and the text of each standard generator. Each is also a model, with an event for each of its usual methods.
 pub fn standard_modules() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -47,6 +48,6 @@ pub(super) fn prelude_for(file: &mut File) -> Option<Use> {
         }
     }
     let span = Span::default();
-    let alias = Name { text: PRELUDE.to_owned(), span };
+    let alias = Name { text: PRELUDE_PREFIX.trim_end_matches('.').to_owned(), span };
     is_needed.then(|| Use { module: ModuleName::Standard(PRELUDE.to_owned()), span, alias, bindings: Vec::new() })
 }

@@ -17,6 +17,7 @@ const TEST_LINES: [&str; 11] =
 impl Parser<'_> {
     pub(crate) fn file(&mut self) -> Option<File> {
         let mut file = File::default();
+        self.join_names_of_modules();
         while !self.is_done() {
             let first = self.at;
             if self.eat(";") {

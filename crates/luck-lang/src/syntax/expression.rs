@@ -117,7 +117,12 @@ impl Parser<'_> {
                 self.expect("]")?;
                 ExprKind::Index(Box::new(base), Box::new(index))
             } else if self.eat(".") {
-                ExprKind::Field(Box::new(base), self.member()?)
+                let member = self.member()?;
+                if let (ExprKind::Name(name), true) = (&base.kind, self.is("(")) {
+                    let error = self.error(start, format!("there is no module `{name}` here"));
+                    return self.fail(error.help(format!("add a line such as `use {name};`")));
+                }
+                ExprKind::Field(Box::new(base), member)
             } else {
                 return Some(base);
             };

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Parser;
 use super::ast::{Expr, Name};
 use super::lexer::{Kind, Token};
-use crate::Span;
+use crate::{Span, limits};
 
 /// What a `use` asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +94,27 @@ fn free_words<'t>(tokens: &[Token<'t>]) -> Vec<&'t str> {
     free
 }
 
+fn stem(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".luck")
+}
+
 impl Parser<'_> {
+    /// Reads `alias.name` as one word, for the alias of each `use` in the file.
+    pub(super) fn join_names_of_modules(&mut self) {
+        let mut aliases = Vec::new();
+        let mut depth = 0;
+        for ahead in (0..).take_while(|&ahead| self.peek(ahead).kind != Kind::End) {
+            let [first, module, next, alias] = [0, 1, 2, 3].map(|more| self.peek(ahead + more).text);
+            depth += i32::from(first == "{") - i32::from(first == "}");
+            if first == "use" && depth == 0 && aliases.len() <= limits::MODULES {
+                aliases.push(if next == "as" { alias } else { stem(module.trim_matches('"')) });
+            }
+        }
+        for alias in aliases {
+            self.join_names_in(alias);
+        }
+    }
+
     fn module_name(&mut self) -> Option<(ModuleName, Span)> {
         match self.peek(0).kind {
             Kind::Text => self.string().map(|(path, span)| (ModuleName::File(path.replace('\\', "/")), span)),
@@ -109,7 +129,7 @@ impl Parser<'_> {
             _ if self.eat("as") => self.name()?,
             ModuleName::Standard(name) => Name { text: name.clone(), span },
             ModuleName::File(path) => {
-                let stem = path.rsplit('/').next().unwrap_or_default().trim_end_matches(".luck");
+                let stem = stem(path);
                 if !super::lexer::is_word(stem) {
                     let error = self.error(span, "this file needs a name to be known by");
                     return self.fail(error.help("add one, as in `as rng`"));
@@ -117,7 +137,6 @@ impl Parser<'_> {
                 Name { text: stem.to_owned(), span }
             }
         };
-        self.join_names_in(&alias.text);
         let mut bindings = Vec::new();
         if self.eat("{") {
             while !self.eat("}") {

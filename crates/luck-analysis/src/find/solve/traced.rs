@@ -115,7 +115,7 @@ impl<F: Linear> Traced<F> {
 
     /// A sum of two bases, such as `(high << 27) + low`, in terms of the one that mostly decides it.
     fn leading_term(op: Op, a: &Self, b: &Self) -> Option<(Expr, Base<F>)> {
-        let (large, small) = if a.range.count() > b.range.count() { (a, b) } else { (b, a) };
+        let (large, small) = if a.range.width() > b.range.width() { (a, b) } else { (b, a) };
         let large = large.multiple.as_ref().map_or(large, |(_, product)| product);
         let (expr, base) = large.expr.clone().filter(|(expr, _)| op == Op::Add && expr.size() < MAX_SIZE)?;
         Some((Expr::Op(op, expr, Rc::new(Expr::Within(small.range))), base))

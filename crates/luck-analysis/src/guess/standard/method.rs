@@ -1,6 +1,8 @@
 //! A method of a standard module, written as a model that `use`s the module.
 
-use luck_lang::{Document, Entry, Int, Interval, Model, Scalar, Setup, Source, Type, Value, standard_modules};
+use luck_lang::{
+    Document, Entry, Int, Interval, Model, Scalar, Setup, Source, Type, Value, Variable, standard_modules,
+};
 
 use super::Logged;
 use crate::Seeds;
@@ -27,6 +29,8 @@ struct Unknown {
     /// Its name within the module.
     path: String,
     ty: Type,
+    /// Its `///` comment, if it is a seed of the module.
+    doc: String,
 }
 
 #[derive(Clone, Debug)]
@@ -110,7 +114,10 @@ impl Method {
             Value::Member(member) => format!("{} = {module}.{member};", param.name),
             value => format!("{} = {value};", param.name),
         }));
-        let variables = model.variables().into_iter().map(|variable| Unknown { path: variable.name, ty: variable.ty });
+        let variables = model.variables().into_iter().map(|Variable { name, ty, .. }| {
+            let doc = model.seeds.iter().find(|seed| seed.name == name).map(|seed| seed.doc.clone());
+            Unknown { path: name, ty, doc: doc.unwrap_or_default() }
+        });
         let (seeds, state): (Vec<_>, Vec<_>) =
             variables.partition(|variable| model.seeds.iter().any(|seed| seed.name == variable.path));
         // A module with no state has its seeds for one. A `key` that is only handed on is none.
@@ -125,7 +132,7 @@ impl Method {
             let given = Vec::from_iter(arguments.iter().zip(bounds).map(|(name, bound)| format!("{name} = {bound}")));
             let with = if given.is_empty() { String::new() } else { format!(" with {}", given.join(" and ")) };
             let mut about = event.doc.trim_end_matches('.').to_owned();
-            about[..1].make_ascii_lowercase();
+            about.get_mut(..1).unwrap_or_default().make_ascii_lowercase();
             Self {
                 module,
                 title: format!("{}{version}: {about}{with}", document.title()),
@@ -169,10 +176,11 @@ impl Method {
     fn text(&self, start: Start, seeds: Option<&Seeds>) -> String {
         let mut bindings = self.params.clone();
         let mut declared = String::new();
-        for (place, Unknown { path, ty }) in self.unknowns(start).iter().enumerate() {
+        for (place, Unknown { path, ty, doc }) in self.unknowns(start).iter().enumerate() {
             let name = path.rsplit('.').next().unwrap_or(path);
             let value = seeds.map(|seeds| format!(" = {}", ty.value(&seeds.0[place]))).unwrap_or_default();
             bindings.push(format!("{path} = {name};"));
+            declared.extend(doc.lines().map(|line| format!("/// {line}\n")));
             declared += &format!("seed {name}: {ty}{value};\n");
         }
         format!(

@@ -4,7 +4,7 @@
 mod method;
 
 use luck_engine::parallel_map;
-use luck_lang::{Dice, Float, Int, Interval, Model, PlayText, Scalar, SeedChoice, Sight, Type, Value};
+use luck_lang::{Dice, Float, Int, Interval, Model, PlayText, Scalar, Seed, SeedChoice, Sight, Type, Value};
 use method::{Method, Start};
 
 use super::MIN_PREDICTED_BITS;
@@ -193,13 +193,15 @@ fn bits_of_each(model: &Model, player: &mut Player, sights: &[Sight]) -> Option<
 
 fn assumptions(model: &Model, matches: &[(Seeds, Vec<Output>)]) -> Vec<String> {
     let general = "The game keeps to the rule that was fitted to a log. Its code was not seen.".to_owned();
-    let is_open = |&(place, _): &(usize, _)| matches.iter().any(|(seeds, _)| seeds.0[place] != matches[0].0.0[place]);
-    let open = model.seeds.iter().enumerate().filter(is_open).map(|(_, seed)| format!("`{}`", seed.name));
-    let open = Vec::from_iter(open).join(" and ");
-    let particular = format!(
-        "The log does not fix {open}, and the model has the lowest that fits. The coming values are those that most of the {} \
-         fitting states give.",
-        matches.len()
-    );
-    [general].into_iter().chain((!open.is_empty()).then_some(particular)).collect()
+    let (first, next) = &matches[0];
+    let agreeing = matches.iter().filter(|(_, other)| other.first() == next.first()).count();
+    let is_open = |&(place, _): &(usize, _)| matches.iter().any(|(seeds, _)| seeds.0[place] != first.0[place]);
+    let particular = model.seeds.iter().enumerate().filter(is_open).map(|(_, Seed { name, doc, .. })| {
+        let states = matches.len();
+        let odds = format!(
+            "The first coming value is right for {agreeing} of the {states} states that fit, and later ones for fewer."
+        );
+        format!("The log does not fix `{name}`, so the model has the lowest that fits. {odds} `{name}`: {doc}")
+    });
+    [general].into_iter().chain(particular).collect()
 }

@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
             is_quiet: false,
             has_wildcards: false,
             has_thousands: false,
-            has_decimal_commas: decimal::has_floats(output) && decimal::uses_comma(opening(whole.text())),
+            has_decimal_commas: output.has_floats() && decimal::uses_comma(opening(whole.text())),
         }
     }
 
@@ -88,6 +88,7 @@ impl<'a> Reader<'a> {
     pub fn focus_cell(&mut self, cell: Span) {
         self.focus(cell);
         self.has_thousands = thousands::uses_commas(self.text(cell), self.output);
+        self.has_decimal_commas = self.has_thousands && self.output.has_floats();
     }
 
     pub fn text(&self, span: Span) -> &'a str {
