@@ -13,10 +13,21 @@ pub(super) struct Known {
     /// The lowest bit of the state that its own output has, and how many it has.
     pub shift: u32,
     pub bits: u32,
+    /// The standard module that has it, if one does.
+    pub module: Option<Module>,
+}
+
+/// How a model takes a generator from a standard module, whose state is called `lcg`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Module {
+    pub name: &'static str,
+    pub bindings: &'static str,
+    /// The function that takes one step.
+    pub step: &'static str,
 }
 
 const fn known(name: &'static str, multiplier: u128, increment: u128, modulus: u128, shift: u32, bits: u32) -> Known {
-    Known { name, lcg: Lcg { multiplier, increment, max_state: modulus - 1 }, shift, bits }
+    Known { name, lcg: Lcg { multiplier, increment, max_state: modulus - 1 }, shift, bits, module: None }
 }
 
 const MERSENNE: u128 = (1 << 31) - 1;
@@ -24,15 +35,20 @@ const KNUTH: u128 = 6_364_136_223_846_793_005;
 
 /// The commonest come first, which is the order in which they get their share of the time.
 pub(super) static KNOWN: [Known; 25] = [
-    known("Microsoft's rand", 214_013, 2_531_011, 1 << 32, 16, 15),
+    known("Microsoft's rand", 214_013, 2_531_011, 1 << 32, 16, 15).in_module("msvc", "", "rand"),
     known("The rand of ANSI C", 1_103_515_245, 12_345, 1 << 32, 16, 15),
     known("The rand of BSD, and glibc's TYPE_0", 1_103_515_245, 12_345, 1 << 31, 0, 31),
     known("The rand of Borland C", 22_695_477, 1, 1 << 32, 16, 15),
     known("The Random of Delphi and Turbo Pascal", 134_775_813, 1, 1 << 32, 0, 32),
     known("The quick generator of Numerical Recipes", 1_664_525, 1_013_904_223, 1 << 32, 0, 32),
-    known("The generator of java.util.Random and drand48", 0x5_DEEC_E66D, 11, 1 << 48, 17, 31),
-    known("Park and Miller's minimal standard", 16_807, 0, MERSENNE, 0, 31),
-    known("Park and Miller's revised minimal standard", 48_271, 0, MERSENNE, 0, 31),
+    known("The generator of java.util.Random and drand48", 0x5_DEEC_E66D, 11, 1 << 48, 17, 31)
+        .in_module("java", "", "next"),
+    known("Park and Miller's minimal standard", 16_807, 0, MERSENNE, 0, 31).in_module(
+        "minstd",
+        "multiplier = 16807; ",
+        "next",
+    ),
+    known("Park and Miller's revised minimal standard", 48_271, 0, MERSENNE, 0, 31).in_module("minstd", "", "next"),
     known("The ANSI C multiplier with 0x6073 added", 0x41C6_4E6D, 0x6073, 1 << 32, 16, 16),
     known("The rand of musl", KNUTH, 1, 1 << 64, 33, 31),
     known("The rand of newlib", KNUTH, 1, 1 << 64, 32, 31),
@@ -43,7 +59,8 @@ pub(super) static KNOWN: [Known; 25] = [
     known("The generator that multiplies by 0x5D588B65", 0x5D58_8B65, 1, 1 << 32, 16, 16),
     known("The 32-bit generator of the Nintendo DS", 0x5D58_8B65, 0x26_9EC3, 1 << 32, 16, 16),
     known("The 64-bit generator of the Nintendo DS", 0x5D58_8B65_6C07_8965, 0x26_9EC3, 1 << 64, 32, 32),
-    known("The random stream of Unreal Engine", 196_314_165, 907_633_515, 1 << 32, 9, 23),
+    known("The random stream of Unreal Engine", 196_314_165, 907_633_515, 1 << 32, 9, 23)
+        .in_module("unreal", "", "next"),
     known("IBM's RANDU", 65_539, 0, 1 << 31, 0, 31),
     known("Park and Miller's third multiplier", 69_621, 0, MERSENNE, 0, 31),
     known("Grogono's generator", 25_173, 13_849, 1 << 16, 0, 16),
@@ -52,6 +69,10 @@ pub(super) static KNOWN: [Known; 25] = [
 ];
 
 impl Known {
+    const fn in_module(self, name: &'static str, bindings: &'static str, step: &'static str) -> Self {
+        Self { module: Some(Module { name, bindings, step }), ..self }
+    }
+
     pub fn generator(&self, view: StateView) -> Generator {
         Generator { rule: Transition::Lcg(self.lcg), view, name: Some(self.name) }
     }

@@ -5,6 +5,7 @@ use luck_lang::{Int, Interval};
 use super::bits::{mask, width};
 use super::fit::Fit;
 use super::generator::{Generator, Reduction, StateView, Transition};
+use super::known::{KNOWN, Module};
 use super::lagged::{Lagged, State};
 use super::lcg::Lcg;
 use super::xor::{Shape, Xor};
@@ -25,7 +26,7 @@ struct Parts {
 impl Fit {
     /// A model that deals the log from its first value on, with the log as its test.
     pub fn model(&self, is_hex: bool) -> String {
-        let Generator { rule, view, .. } = &self.generator;
+        let Generator { rule, view, name } = &self.generator;
         let is_visible = self.generator.is_visible();
         let output = type_of(self.generator.range());
         let mut parts = match rule {
@@ -34,6 +35,12 @@ impl Fit {
             Transition::Xor(xor) => xor_linear(xor, self.opening[0]),
             Transition::Lagged(kind) => lagged(*kind, kind.held_words(self.opening.clone())),
         };
+        // A visible state is the model's own variable, which other commands then report on.
+        let module = KNOWN.iter().find(|known| Some(known.name) == *name && !is_visible).and_then(|known| known.module);
+        if let Some(Module { name, bindings, step }) = module {
+            parts.tables.push(format!("use {name} {{ {bindings}lcg = x; }}"));
+            parts.step = vec![format!("{name}.{step}();"), format!("let x = {name}.lcg;")];
+        }
         let indented = |lines: &[String]| String::from_iter(lines.iter().map(|line| format!("    {line}\n")));
         let step = indented(&parts.step);
         let shown = shown(&self.generator, &mut parts.tables);
