@@ -111,8 +111,8 @@ CASES = [
 ]
 
 
-def output_of(command: list[str]) -> str:
-    done = subprocess.run(command, check=False, capture_output=True, text=True)
+def output_of(command: list[str], folder: str | None = None) -> str:
+    done = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
@@ -157,8 +157,8 @@ def difference(program: str, folder: str, case: Case, seed: int) -> str | None:
     path = Path(folder, "model.luck")
     path.write_text(text)
     ours = json.loads(output_of([program, "run", str(path), "-n", str(ROUNDS * len(types)), "--json"]))["outputs"]
-    printed = output_of([*case.command.format(built=folder, seed=seed).split(), case.module, str(seed)])
-    # Godot opens with its version.
+    # Godot leaves logs where it runs, and opens with its version.
+    printed = output_of([*case.command.format(built=folder, seed=seed).split(), case.module, str(seed)], folder)
     words = [word for line in printed.splitlines() if not line.startswith("Godot") for word in line.split()]
     real = [as_integer(word, kind) for word, kind in zip(words, types * ROUNDS, strict=True)]
     places = [place for place, pair in enumerate(zip(ours, real, strict=True)) if pair[0] != pair[1]]
