@@ -250,3 +250,13 @@ def test_full_and_fields_change_what_is_printed_and_not_the_data():
     assert "pid" in run.json
     with pytest.raises(lucksmith.Error, match="no field `natur`"):
         lucksmith.load("pokemon-gen3").run(fields=["natur"])
+
+
+def test_floats_outputs_and_text_seeds_are_python_values():
+    unity = lucksmith.load("unity", seed=range(2000), gaps=[20])
+    found = unity.find([0.4043221, 0.551855], show="key + 1")
+    assert (found.seeds, found.matches[0].shown) == ([{"key": 1234}], {"key + 1": 1235})
+    assert found.next[0] == pytest.approx(0.9868958)
+    game = lucksmith.load("""output a: u8; output b: u8; seed code: [u8; 2] of "0123456789";
+        event e { emit a: code[0]; emit b: code[1]; }""")
+    assert game.find([55], output="b", seed="0?").seeds == [{"code": "07"}]

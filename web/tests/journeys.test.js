@@ -205,3 +205,15 @@ test("a weak generator is said to be one first, and dice can still be chosen", (
     await shows(pattern, /--ideal/);
     await shows(pattern.locator(".headline"), /^91\.2\d%/);
   }));
+
+test("a standard generator's seed is found from floats, with a value shown beside it", () =>
+  visit("find", async (page) => {
+    await pick(page, "unity");
+    await page.getByLabel(/^key/).fill("0..9999");
+    const finder = card(page, "Find your seed");
+    await finder.getByLabel("Value to show for each seed").fill("key + 1");
+    const floats = report("run", "unity", "--seed", "1234", "-n", "3").outputs.join(" ");
+    await finder.getByLabel("Type what you saw").fill(floats);
+    await shows(finder, /^1235$/);
+    await shows(finder, /--show "key \+ 1"/);
+  }));
