@@ -96,7 +96,7 @@ pub(super) fn constraints_of_paths<F: Linear, C: Constraints<F>>(
 
 impl Executor<'_> {
     fn is_exhausted(&self) -> bool {
-        self.instructions > self.problem.max_instructions
+        self.instructions > self.problem.max_instructions || self.problem.monitor.check().is_err()
     }
 
     /// Takes a path a little further. It may end, or become several.
