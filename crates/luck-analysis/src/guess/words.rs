@@ -6,6 +6,9 @@ use super::generator::{Generator, Reduction, StateView, Transition};
 use super::lagged::Lagged;
 use super::xor::{Shape, Xor};
 
+pub(super) const GENERAL_ASSUMPTION: &str =
+    "The game keeps to the rule that was fitted to a log. Its code was not seen.";
+
 /// As in `An 8-bit`.
 fn sized(bits: u32) -> String {
     format!("{} {bits}-bit", if matches!(bits, 8 | 11 | 18 | 80..=89) { "An" } else { "A" })
@@ -104,7 +107,6 @@ impl Fit {
                 )
             }),
         };
-        let general = "The game keeps to the rule that was fitted to a log. Its code was not seen.".to_owned();
-        [general].into_iter().chain(particular).collect()
+        [GENERAL_ASSUMPTION.to_owned()].into_iter().chain(particular).collect()
     }
 }

@@ -9,6 +9,7 @@ use method::{Method, Start};
 
 use super::MIN_PREDICTED_BITS;
 use super::fit::PROMISING_BITS;
+use super::words::GENERAL_ASSUMPTION;
 use crate::find::{self, Goal, Search};
 use crate::game::player::{Player, Supply};
 use crate::game::seeds::Domains;
@@ -192,7 +193,6 @@ fn bits_of_each(model: &Model, player: &mut Player, sights: &[Sight]) -> Option<
 }
 
 fn assumptions(model: &Model, matches: &[(Seeds, Vec<Output>)]) -> Vec<String> {
-    let general = "The game keeps to the rule that was fitted to a log. Its code was not seen.".to_owned();
     let (first, next) = &matches[0];
     let agreeing = matches.iter().filter(|(_, other)| other.first() == next.first()).count();
     let is_open = |&(place, _): &(usize, _)| matches.iter().any(|(seeds, _)| seeds.0[place] != first.0[place]);
@@ -203,5 +203,5 @@ fn assumptions(model: &Model, matches: &[(Seeds, Vec<Output>)]) -> Vec<String> {
         );
         format!("The log does not fix `{name}`, so the model has the lowest that fits. {odds} `{name}`: {doc}")
     });
-    [general].into_iter().chain(particular).collect()
+    [GENERAL_ASSUMPTION.to_owned()].into_iter().chain(particular).collect()
 }
