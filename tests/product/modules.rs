@@ -178,7 +178,7 @@ fn guess_takes_no_coarse_float_for_more_than_it_tells() {
 
 #[test]
 fn guess_allows_for_one_unseen_word_and_predicts_only_what_is_known() {
-    // The generator, the values, the unseen one, and how many coming values do not hang on it.
+    // The generator, the values, the unseen one, and how many coming values do not depend on it.
     let cases = [
         ("mt19937", 640, 500, 87),
         ("mt19937", 800, 500, 300),

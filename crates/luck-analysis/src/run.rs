@@ -113,7 +113,7 @@ pub enum Replay {
 
 /// The value of a formula for some seeds, unless it meets a run-time error.
 pub fn evaluate(formula: &Formula, seeds: &Seeds, monitor: &Monitor) -> Option<Output> {
-    let mut player = Player::new(&formula.program, Supply::Script([].iter()), monitor);
+    let mut player = Player::new(&formula.program, Supply::nothing(), monitor);
     player.start(seeds);
     player.next().ok().map(<[_]>::to_vec)
 }

@@ -65,14 +65,16 @@ impl Fit {
         }
     }
 
-    /// If a word of a lagged generator's state was not seen and is still not known: the coming values that do not hang on it.
+    /// If a word of the state was not seen and is still not known: how many coming values do not depend on it.
     pub(super) fn before_unseen_word(&self) -> Option<usize> {
-        let Transition::Lagged(lagged) = self.generator.rule else { return None };
+        let Transition::Lagged(lagged @ (Lagged::Subtractive | Lagged::Xorshift | Lagged::Twister)) =
+            self.generator.rule
+        else {
+            return None;
+        };
         let hole = self.outputs.iter().take(lagged.words()).position(Option::is_none)?;
-        let is_hole_fitted = !matches!(lagged, Lagged::Additive(_));
         let entries = self.end - self.first - self.stalls;
-        let ahead = lagged.first_uses(hole).into_iter().filter_map(|place| place.checked_sub(entries));
-        ahead.min().filter(|_| is_hole_fitted)
+        lagged.first_uses(hole).into_iter().filter_map(|place| place.checked_sub(entries)).min()
     }
 
     /// Up to `count` values that follow the log. They end before a wrap, if the log has shown none.

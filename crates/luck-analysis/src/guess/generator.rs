@@ -126,7 +126,9 @@ impl Generator {
                 let inverse = lcg.inverse()?;
                 Some(Box::new(move |state| state[0] = inverse.step(state[0])))
             }
-            Transition::Lagged(Lagged::Additive(None)) => Some(Box::new(lagged::subtract)),
+            &Transition::Lagged(lagged @ Lagged::Additive(None)) => {
+                Some(Box::new(move |state| lagged.step_back(state)))
+            }
             _ => None,
         }
     }

@@ -68,7 +68,7 @@ impl Lagged {
         (0..length).map(next).collect()
     }
 
-    /// The places in the sequence of the first words that hang on the lowest and on the highest bit of one of the state.
+    /// For one word of the state: where the first later words are that depend on its lowest and on its highest bit.
     pub fn first_uses(self, place: usize) -> [usize; 2] {
         let size = self.words();
         let highest = if self == Self::Subtractive { 30 } else { 31 };
@@ -78,31 +78,32 @@ impl Lagged {
         })
     }
 
+    /// Undoes a step. The Twister has no such inverse, since its step drops 31 bits.
+    pub fn step_back(self, state: &mut State) {
+        let last = state.pop_back().unwrap_or_default() as u32;
+        let word = |at: usize| state[at] as u32;
+        let first = match self {
+            Self::Additive(_) => last.wrapping_sub(word(27)),
+            Self::Subtractive => (last + word(20)) % PRIME,
+            Self::Xorshift => {
+                let shifted = last ^ word(2) ^ word(2) >> 19;
+                let mixed = shifted ^ shifted >> 8 ^ shifted >> 16 ^ shifted >> 24;
+                mixed ^ mixed << 11 ^ mixed << 22
+            }
+            Self::Twister => unreachable!("the Twister is never stepped back"),
+        };
+        state.push_front(first.into());
+    }
+
     /// The words that its standard module holds at a state. The Twister's has the coming ones, and the others the last.
     pub fn held_words(self, mut state: State) -> State {
-        for _ in 0..self.words() {
-            let last = state[self.words() - 1] as u32;
-            let first = match self {
-                Self::Twister => break,
-                Self::Additive(_) => last.wrapping_sub(state[27] as u32),
-                Self::Subtractive => (last + state[20] as u32) % PRIME,
-                Self::Xorshift => {
-                    let shifted = last ^ state[2] as u32 ^ state[2] as u32 >> 19;
-                    let mixed = shifted ^ shifted >> 8 ^ shifted >> 16 ^ shifted >> 24;
-                    mixed ^ mixed << 11 ^ mixed << 22
-                }
-            };
-            state.pop_back();
-            state.push_front(first.into());
+        if self != Self::Twister {
+            for _ in 0..self.words() {
+                self.step_back(&mut state);
+            }
         }
         state
     }
-}
-
-/// Undoes a step of the additive generator.
-pub(super) fn subtract(state: &mut State) {
-    let sum = state.pop_back().unwrap_or_default() as u32;
-    state.push_front(sum.wrapping_sub(state[27] as u32).into());
 }
 
 /// Each is a shift, to the right if negative, and the bits that it may flip.

@@ -174,7 +174,7 @@ impl Checker<'_> {
 
     fn equal(&mut self, a: Expr, b: Expr, span: Span) -> Option<Expr> {
         let sides: [Expr; 2] = self.unify(vec![a, b])?.0.try_into().ok()?;
-        let has_floats = sides[0].ty.columns().iter().any(|(cell, _)| matches!(cell, Scalar::Float(_)));
+        let has_floats = sides[0].ty.has_floats();
         Some(match sides[0].columns().zip(sides[1].columns()) {
             Some((a, b)) if !has_floats => Expr::bool(a == b, span),
             _ => Expr::new(Kind::Equal(Box::new(sides)), Type::BOOL, span),
