@@ -9,11 +9,13 @@ use super::run::show_outputs;
 use super::sheet::cell;
 use super::terminal::Terminal;
 use super::{Answer, Detail, Page, Sheet, Status};
-use crate::report::wording::{counted, grouped, percent};
-use crate::report::{Basis, Find, Hint, Known, Match, Method, SeedValue, Shortfall, Solver, Value};
+use crate::report::wording::{counted, grouped, list, percent};
+use crate::report::{Basis, Find, Hint, Known, Match, Method, Obstacle, SeedValue, Shortfall, Solver, Value};
 
 /// The most letters of an array that are shown.
 const MAX_ARRAY_LETTERS: usize = 200;
+/// The bits of the largest number of seeds that is written out.
+const MAX_WRITTEN_BITS: f64 = 64.0;
 /// The least chance that rounds to 100%.
 const NEAR_CERTAIN: f64 = 0.995;
 
@@ -44,6 +46,7 @@ impl Answer for Find {
         }
         page.blank();
         hints(&mut page, &self.hints);
+        obstacles(&mut page, &self.obstacles);
         if let Some(likeliest) = self.likeliest.as_ref().filter(|_| self.recorded) {
             let output = detail.narrowed(&likeliest.output);
             let share = percent(likeliest.share, 0);
@@ -53,6 +56,20 @@ impl Answer for Find {
         if !self.next.is_empty() {
             show_outputs(&mut page, "Next:    ", &self.next);
             page.set_topic(Topic::Next);
+        }
+        if !self.certain.is_empty() {
+            let certain = self
+                .certain
+                .iter()
+                .map(|certain| format!("+{} is {}", certain.ahead, detail.narrowed(&certain.output)));
+            page.paragraph((Quiet, "Certain: "), &Vec::from_iter(certain).join(", "));
+        }
+        if let Some(bits) = self.free_bits {
+            let about = if self.shortfall.is_some() { "about " } else { "" };
+            page.paragraph(
+                (Quiet, "Free:    "),
+                &format!("The recording leaves {about}{} open.", counted(bits.round(), "bit")),
+            );
         }
         if self.distinct.to_i128() != Some(1) {
             for (name, known) in &self.known {
@@ -104,6 +121,7 @@ impl Answer for Find {
         }
         sheet
             .fact("next", next.join(" "))
+            .fact("free_bits", cell(self.free_bits))
             .fact("outputs_to_settle", cell(self.outputs_to_settle))
             .fact("conflict.position", cell(self.conflict.as_ref().map(|conflict| conflict.position)))
             .fact("failed.count", cell(self.failed.as_ref().map(|failed| &failed.count)))
@@ -127,7 +145,7 @@ fn columns(
     let figure = |name: &str| Column::right(name).toned(Mark);
     let mut columns = IndexMap::<String, MatchColumn>::new();
     for (row, hit) in found.matches.iter().enumerate() {
-        let Match { shown, score, errors, slips, state, position, miss, .. } = hit;
+        let Match { shown, score, errors, slips, waits, state, position, miss, .. } = hit;
         let seeds = found.seeds.get(row);
         // A variable of the model keeps its name.
         let heading = |name: &str| {
@@ -141,6 +159,10 @@ fn columns(
         cells.extend(seeds.into_iter().flatten().map(|(name, value)| (figure(name), seed_text(name, value))));
         cells.extend(shown.iter().map(|(text, value)| (figure(&heading(text)), value.to_string())));
         cells.extend(state.iter().map(|(name, value)| (figure(name), value.clone())));
+        let wait_heading = |number: usize| if waits.len() == 1 { "wait".to_owned() } else { format!("wait {number}") };
+        cells.extend(
+            waits.iter().zip(1..).map(|(wait, number)| (figure(&heading(&wait_heading(number))), runs(&wait.counts))),
+        );
         cells.extend([
             (figure(&heading("score")), cell(score.as_ref())),
             (figure(&heading(mistakes)), cell(*errors)),
@@ -156,6 +178,15 @@ fn columns(
         }
     }
     columns.into_values().collect()
+}
+
+/// Ascending numbers, as in `3, 7..9`.
+fn runs(numbers: &[u64]) -> String {
+    let run = |run: &[u64]| match run {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => run[0].to_string(),
+    };
+    Vec::from_iter(numbers.chunk_by(|a, b| a + 1 == *b).map(run)).join(", ")
 }
 
 fn rows(columns: &[MatchColumn]) -> Vec<Vec<String>> {
@@ -196,6 +227,22 @@ fn hints(page: &mut Page, hints: &[Hint]) {
         if !changes.is_empty() {
             page.paragraph((Quiet, label), &(changes.join(", ") + outcome));
         }
+    }
+}
+
+fn obstacles(page: &mut Page, obstacles: &[Obstacle]) {
+    // Solvers that met the same share a line.
+    for alike in obstacles.chunk_by(|a, b| a.reason == b.reason) {
+        let name = |obstacle: &Obstacle| match obstacle.solver {
+            Solver::Lattice => "lattice reduction",
+            Solver::Binary => "elimination",
+            Solver::Inversion => "undoing the output",
+            Solver::LowBits => "low bits first",
+            Solver::Independent => "one generator at a time",
+            _ => "the SAT solver",
+        };
+        let names = list(alike.iter().map(|obstacle| name(obstacle).to_owned()));
+        page.paragraph((Quiet, "Stopped: "), &format!("{names}, since {}", alike[0].reason));
     }
 }
 
@@ -264,6 +311,7 @@ fn headline(found: &Find) -> String {
         Some(Shortfall::TooManyCases) => {
             format!("Not settled: there are too many cases to tell which {noun}s {plural_deed}.")
         }
+        Some(Shortfall::CasesLeftOut) => format!("Not settled: no {noun} {deed} in the cases that were searched."),
         Some(Shortfall::Unfinished) => format!("Not settled: the search ended before it found a {noun} that {deed}."),
         None if is_none && found.basis.has_chosen_seeds => {
             format!("No {noun} {deed}, among the seeds that were given.")
@@ -273,12 +321,22 @@ fn headline(found: &Find) -> String {
             "This game has no seed and no state to find. The recording fits it.".to_owned()
         }
         None if has_nothing_to_find(found) => format!("This game has no seed to find. It {deed}."),
-        None if found.count == found.total && !found.recorded && !found.anywhere => {
+        None if Some(&found.count) == found.total.as_ref() && !found.recorded && !found.anywhere => {
             format!("Every one of the {matches} matches.")
         }
         None if found.count_is_bound => format!("At most {matches} {deed}."),
         None if found.anywhere => format!("{matches} {deed}."),
-        None => format!("{} of {} {deed}.", grouped(&found.count), counted(&found.total, noun)),
+        None => format!("{} of {} {deed}.", grouped(&found.count), all_seeds(found)),
+    }
+}
+
+/// Their number, as a power of two where it is long.
+fn all_seeds(found: &Find) -> String {
+    let bits = found.total_bits;
+    match &found.total {
+        Some(total) if bits <= MAX_WRITTEN_BITS => counted(total, noun(found)),
+        _ if bits.fract() == 0.0 => format!("2^{bits} seeds"),
+        _ => format!("about 2^{bits:.0} seeds"),
     }
 }
 
@@ -340,6 +398,9 @@ pub fn in_brief(found: Option<&Find>, detail: &Detail) -> String {
     };
     let noun = noun(found);
     match (found.shortfall, found.distinct.to_i128()) {
+        (Some(Shortfall::TooManyMatches), _) if let Some(bits) = found.free_bits => {
+            line.put(Plain, format!("About {} still open.", counted(bits.round(), "bit")));
+        }
         (Some(Shortfall::TooManyMatches), _) => line.put(Plain, format!("Too many {noun}s to count yet.")),
         (Some(_), _) => line.put(Plain, headline(found)),
         (_, Some(0)) => line.put(Bad, format!("No {noun} is left. `undo` takes that {} back.", found.basis.noun.one)),

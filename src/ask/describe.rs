@@ -48,8 +48,8 @@ pub(super) fn describe_gaps(play: &Play) -> Option<String> {
 
 /// In words, what is played. A step that is repeated is named once, with its count.
 pub(super) fn describe_steps(play: &Play) -> String {
-    let runs = Vec::from_iter(play.steps.chunk_by(|a, b| a.text == b.text));
-    let named = runs.iter().take(MAX_NAMED_STEPS).map(|run| format!("`{}`", repeated(&run[0].text, run.len())));
+    let runs = Vec::from_iter(play.steps.chunk_by(|a, b| a.text == b.text && a.repeats.or(b.repeats).is_none()));
+    let named = runs.iter().take(MAX_NAMED_STEPS).map(|run| format!("`{}`", repeated(&run[0].written(), run.len())));
     list(named.chain((runs.len() > MAX_NAMED_STEPS).then(|| "the rest".to_owned())))
 }
 

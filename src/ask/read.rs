@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use luck_analysis::Automaton;
 use luck_formats::Recording;
-use luck_lang::{Diagnostic, Model, Pattern, Setting, Source, message};
+use luck_lang::{Diagnostic, Model, Pattern, Setting, Source, Type, message};
 
 use crate::Text;
 
@@ -16,7 +16,7 @@ pub(super) fn read_pattern(text: &str, model: &Model) -> Result<(Pattern, Automa
 }
 
 /// A recording that is compiled into a search or a chain, which takes far more room than reading it does.
-pub(super) fn short_recording(text: &Text, model: &Model) -> Result<Recording, Diagnostic> {
+pub(super) fn short_recording(text: &Text, model: &Model, output: &Type) -> Result<Recording, Diagnostic> {
     const MAX_OUTPUTS: usize = 500_000;
     /// The most ranges of cells in all the different outputs.
     const MAX_RANGES: usize = 1 << 19;
@@ -29,7 +29,7 @@ pub(super) fn short_recording(text: &Text, model: &Model) -> Result<Recording, D
             Setting::Output
         )
     });
-    let recording = text.recording(&model.output).map_err(|error| others.into_iter().fold(error, Diagnostic::help))?;
+    let recording = text.recording(output).map_err(|error| others.into_iter().fold(error, Diagnostic::help))?;
     let mut different = HashSet::new();
     let mut ranges = 0;
     for (position, sight) in recording.sights.iter().enumerate() {

@@ -43,6 +43,8 @@ pub struct Find {
     pub known: IndexMap<String, Known>,
     /// The coming outputs on which all matches agree, or with errors all those that have the fewest.
     pub next: Vec<Value>,
+    /// Later ones on which they agree too, where a solver has left too many matches to list.
+    pub certain: Vec<CertainOutput>,
     /// If they part at once, the output that clearly more of them give than any other.
     pub likeliest: Option<Likeliest>,
     /// Roughly, the chance that an unrelated recording like this one would have a match too.
@@ -51,16 +53,22 @@ pub struct Find {
     pub chance_matches: Option<f64>,
     /// If the matches go on differently: about how many more outputs would settle which it is.
     pub outputs_to_settle: Option<usize>,
+    /// If a solver has left too many matches to list: roughly, the live bits that the recording leaves free.
+    pub free_bits: Option<f64>,
     /// If they go on alike: for how many outputs that was seen, in a sample of them.
     pub alike_for: Option<usize>,
     /// If no seed matches, the first output that none explains.
     pub conflict: Option<Conflict>,
     /// If no seed matches, what else was tried.
     pub hints: Vec<Hint>,
+    /// If there are too many cases to try: what stopped each solver.
+    pub obstacles: Vec<Obstacle>,
     /// The seeds that met a run-time error while they still matched.
     pub failed: Option<Failed>,
-    /// All the seeds in question.
-    pub total: Integer,
+    /// All the seeds in question, unless they are over 2^1000, which JSON readers do not take.
+    pub total: Option<Integer>,
+    /// Their logarithm to base 2.
+    pub total_bits: f64,
     /// The share of them that was searched.
     pub searched: f64,
     /// For one shard of a search, what [`merge`](crate::merge) needs of it.
@@ -71,7 +79,7 @@ pub struct Find {
 /// The method by which a search was answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Solver {
     /// Every seed was played.
@@ -80,6 +88,16 @@ pub enum Solver {
     Lattice,
     /// The generator is linear over GF(2), and the seeds were solved for by elimination.
     Binary,
+    /// The output function was undone, and the bits that it hides were swept.
+    Inversion,
+    /// The low bits were swept first, and those that fit were extended.
+    LowBits,
+    /// Each generator was searched by itself.
+    Independent,
+    /// The generator is linear but for the carries of sums, which a SAT solver worked out.
+    Sat,
+    /// The seeds are too many to sweep, and no solver applies.
+    None,
     /// A game with unknown gaps or noise was followed through all the states that it could be in.
     Trace,
     /// For a recording from anywhere, every state was tried.
@@ -104,6 +122,32 @@ pub enum Shortfall {
     TooManyCases,
     /// Some states fit, but no seed is known to lead to any of them.
     Unreached,
+    /// A solver has left some games out, which a note names. `next` is what the matches among the others give.
+    CasesLeftOut,
+}
+
+/// A coming output on which all matches agree, though they differ before it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct CertainOutput {
+    /// Its place after the recording, counted from 1.
+    pub ahead: usize,
+    /// What it is.
+    pub output: Value,
+}
+
+/// What stopped a solver.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// The solver.
+    pub solver: Solver,
+    /// Why, with the part of the model that is to blame if one is.
+    pub reason: String,
+    /// The line of that part, in the model or in the module that the reason names.
+    pub line: Option<usize>,
 }
 
 /// One shard of a search. Its JSON is for [`merge`](crate::merge) alone.
@@ -161,6 +205,9 @@ pub struct Match {
     /// Those errors, as far as they can be placed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slips: Vec<Slip>,
+    /// For each step of the series that has a range of counts, as far as the recording goes: those that fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waits: Vec<Wait>,
     /// For a recording from anywhere: the live bits of each variable, after the event that ends it.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub state: IndexMap<String, String>,
@@ -170,6 +217,17 @@ pub struct Match {
     /// How much later that is than was meant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub miss: Option<i64>,
+}
+
+/// A step that is played an unknown number of times.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Wait {
+    /// As in `wait * 0..20`.
+    pub step: String,
+    /// The counts that fit, in ascending order. Each does so with some counts of the other steps.
+    pub counts: Vec<u64>,
 }
 
 /// An error in a recording.

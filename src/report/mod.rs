@@ -18,7 +18,10 @@ pub use audit::{Audit, AuditedRun, Correction, Family, Finding, Null, Power, Rep
 pub(crate) use bins::Bins;
 pub use cycle::{Bound, Cycle, Distance, Ends, LeadIn, LeadIns, Loop, Position};
 pub use export::{Export, Exported};
-pub use find::{Failed, Find, Hint, Known, Likeliest, Match, ShardResult, Shortfall, Slip, SlipKind, Solver};
+pub use find::{
+    CertainOutput, Failed, Find, Hint, Known, Likeliest, Match, Obstacle, ShardResult, Shortfall, Slip, SlipKind,
+    Solver, Wait,
+};
 pub use guess::{Generator, Guess, Outcome};
 pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;

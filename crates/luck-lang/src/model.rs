@@ -305,6 +305,14 @@ impl Model {
         with_deep_stack(|| check::play(self, text, Some(routine.function)))
     }
 
+    /// The names and the types of an event's arguments.
+    pub fn arguments_of(&self, event: &str) -> Vec<(String, Type)> {
+        let is_it = |function: &ast::Function| function.kind == ast::FunctionKind::Event && function.name.text == event;
+        let event = self.document.file.functions.iter().position(is_it).map(|index| &self.functions[index]);
+        let arguments = event.map_or(&[][..], |event| &event.locals[..event.arity]);
+        arguments.iter().map(|argument| (argument.name.clone(), argument.ty.clone())).collect()
+    }
+
     /// The gap that it declares, if it has a `tick`.
     pub fn usual_gap(&self) -> Option<Gap> {
         self.document.first(ast::FunctionKind::Tick).map(|_| self.gap)

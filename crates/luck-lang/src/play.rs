@@ -105,6 +105,8 @@ pub struct Step {
     pub text: String,
     /// No gap passes before an action.
     pub is_action: bool,
+    /// If it is played an unknown number of times, as in `wait * 0..20`: the least and the most, each count as likely.
+    pub repeats: Option<[u64; 2]>,
     pub(crate) function: usize,
     pub(crate) arguments: Vec<Expr>,
 }
@@ -113,6 +115,11 @@ impl Step {
     /// The name of its event or action.
     pub fn name(&self) -> &str {
         self.text.split('(').next().unwrap_or_default().trim()
+    }
+
+    /// Its text, with the range of its repeats if it has one.
+    pub fn written(&self) -> String {
+        self.repeats.map_or_else(|| self.text.clone(), |[least, most]| format!("{} * {least}..{most}", self.text))
     }
 }
 
@@ -131,6 +138,9 @@ pub struct Play {
     pub is_series: bool,
     /// Whether the one step stands alone, with no `start` before it.
     pub is_alone: bool,
+    /// Whether the game shows how often it repeats each step that has a range of counts. That is an output with two more
+    /// cells than the model's: first the step's place, and then the count.
+    pub shows_repeats: bool,
     /// What stands in for a generator.
     pub log: Option<DrawLog>,
     /// Draws that the game makes and the model leaves out.
@@ -155,6 +165,16 @@ impl Play {
     /// Whether the game gives a verdict on a condition before each rest.
     pub fn has_condition(&self) -> bool {
         self.condition.is_some()
+    }
+
+    /// Whether some step is played an unknown number of times.
+    pub fn has_unknown_repeats(&self) -> bool {
+        self.steps.iter().any(|step| step.repeats.is_some())
+    }
+
+    /// The same, with the repeats shown.
+    pub fn showing_repeats(&self) -> Self {
+        Self { shows_repeats: true, ..self.clone() }
     }
 
     /// Whether some gap is `any`.

@@ -7,6 +7,7 @@ use luck_lang::{Diagnostic, Formula, Int, Message, Model, Play, Setting, Sight, 
 use serde::{Deserialize, Serialize};
 
 use super::FindOptions;
+use super::arguments::OpenEvent;
 use crate::ask::{at_most, read_pattern, short_recording};
 use crate::{Error, Game, Text, Work};
 
@@ -50,6 +51,8 @@ pub(super) struct CheckedQuery {
     pub model: Model,
     pub play: Play,
     pub recording: Option<Recording>,
+    /// Whether its rows carry the arguments of their events.
+    pub has_arguments: bool,
     /// The first outputs, as the recording or the pattern has them.
     pub sights: Vec<Sight>,
     /// The pattern, unless those say it all.
@@ -70,8 +73,15 @@ impl CheckedQuery {
     ) -> Result<Self, Error> {
         game.play.condition =
             criteria.condition.as_ref().map(|condition| Source::of_setting(Setting::Where, condition));
-        let (model, play) = game.prepare()?;
-        let recording = text.as_ref().map(|text| short_recording(text, &model)).transpose()?;
+        let open_event = if text.is_some() { OpenEvent::of(&game)? } else { None };
+        let (model, play, recording) = if let Some((event, text)) = open_event.as_ref().zip(text.as_ref()) {
+            let (model, play, recording) = event.read(&game, text)?;
+            (model, play, Some(recording))
+        } else {
+            let (model, play) = game.prepare()?;
+            let recording = text.as_ref().map(|text| short_recording(text, &model, &model.output)).transpose()?;
+            (model, play, recording)
+        };
         let usual = FindOptions::default();
         let seed_cells = model.seeds.iter().map(|seed| seed.ty.cells()).sum::<usize>();
         at_most(Setting::Limit, limit, (MAX_LISTED_CELLS / seed_cells.max(1)).max(usual.limit))?;
@@ -139,6 +149,7 @@ impl CheckedQuery {
             model,
             play,
             recording,
+            has_arguments: open_event.is_some(),
             sights,
             automaton,
             outputs: outputs.unwrap_or(0),
@@ -160,6 +171,7 @@ impl CheckedQuery {
         let goal = Goal {
             recording: &self.sights,
             errors: criteria.errors,
+            is_aligned: self.has_arguments,
             pattern: self.automaton.as_ref(),
             outputs: self.outputs,
             has_condition: play.has_condition(),
@@ -171,7 +183,8 @@ impl CheckedQuery {
     /// The first thing in which two questions differ. How each was spelt, and where its files were, is no difference.
     pub fn difference(&self, other: &Self) -> Option<Message> {
         let params = |asked: &Self| asked.model.params.iter().map(|param| param.value.to_string()).collect::<Vec<_>>();
-        let steps = |asked: &Self| asked.play.steps.iter().map(|step| step.text.replace(' ', "")).collect::<Vec<_>>();
+        let steps =
+            |asked: &Self| asked.play.steps.iter().map(|step| step.written().replace(' ', "")).collect::<Vec<_>>();
         let play = &self.play;
         let other_play = &other.play;
         let differences = [

@@ -1,8 +1,9 @@
 //! `find`, an output at a time.
 
 use luck_formats::{ReadOptions, Recording};
-use luck_lang::{Setting, Sight};
+use luck_lang::{Model, Setting, Sight, Type};
 
+use super::arguments::OpenEvent;
 use super::sweep::Survivors;
 use super::{CheckedQuery, Criteria, FindOptions};
 use crate::ask::short_recording;
@@ -20,10 +21,18 @@ pub struct Follower {
     survivors: Vec<(usize, Survivors)>,
 }
 
+/// The model, and what each item of its recording is: an output, or that with the arguments of its event.
+fn row_type(game: &Game) -> Result<(Model, Type), Error> {
+    let event = OpenEvent::of(game)?;
+    let model = event.as_ref().map_or_else(|| game.prepare(), |event| event.called(game).prepare())?.0;
+    let row = event.map_or_else(|| model.output.clone(), |event| event.row_type(&model.output, None));
+    Ok((model, row))
+}
+
 impl Game {
     /// Starts to follow a game, with the options that [`Game::find`] would have. Files and shards are left out.
     pub fn follow(&self, options: &FindOptions) -> Result<Follower, Error> {
-        self.prepare()?;
+        row_type(self)?;
         let options = options.resolved()?;
         options.check_beside_recording()?;
         crate::ask::at_most(Setting::Errors, options.errors as usize, super::asked::MAX_ERRORS)?;
@@ -35,15 +44,15 @@ impl Game {
 impl Follower {
     /// Adds one or more outputs, and answers for all so far. After an error, it is as it was.
     pub fn push(&mut self, outputs: &Text, work: &Work) -> Result<Find, Error> {
-        let model = self.game.prepare()?.0;
+        let (model, row) = row_type(&self.game)?;
         let before = self.outputs.len();
         // A line has no title. A file may have any form in which each output has a spelling of its own.
         let is_file = outputs.options != ReadOptions::default() || outputs.source.text.trim().contains('\n');
-        let more = match model.output.scalar() {
-            Some(_) if is_file => short_recording(outputs, &model)?,
-            _ => Recording::list(&outputs.source.whole(), &model.output)?,
+        let more = match row.scalar() {
+            Some(_) if is_file => short_recording(outputs, &model, &row)?,
+            _ => Recording::list(&outputs.source.whole(), &row)?,
         };
-        let anything = Sight::new(vec![model.output.ranges().collect()]);
+        let anything = Sight::new(vec![row.ranges().collect()]);
         let spelling = |(position, sight): (usize, &Sight)| {
             if *sight == anything { "?".to_owned() } else { more.location(position).text().to_owned() }
         };
@@ -71,7 +80,7 @@ impl Follower {
         let mut survivors = Some(self.survivors.last().map(|(_, survivors)| survivors.clone()).unwrap_or_default());
         let (report, _) = asked.answer(&self.options, &mut survivors, work)?;
         self.survivors.extend(
-            survivors.filter(|survivors| survivors.0.is_some() && is_narrowing).map(|survivors| (length, survivors)),
+            survivors.filter(|survivors| survivors.are_known() && is_narrowing).map(|survivors| (length, survivors)),
         );
         Ok(report)
     }

@@ -1,5 +1,6 @@
 //! `find`: picks the way to answer, and tries what an expert would when nothing matches.
 
+mod arguments;
 mod asked;
 mod files;
 mod follow;
@@ -7,13 +8,16 @@ mod merge;
 mod record;
 mod report;
 mod shard;
+mod solvers;
 mod sweep;
 
 use std::path::PathBuf;
 
 use asked::{CheckedQuery, Criteria};
 pub use follow::Follower;
-use luck_analysis::tuning::find::{MAX_HINTED_BITS, MAX_HINTED_BYTES, MAX_HINTED_VARIANTS, MIN_REFUSED_BITS};
+use luck_analysis::tuning::find::{
+    MAX_HINTED_BITS, MAX_HINTED_BYTES, MAX_HINTED_VARIANTS, MAX_HINTED_WORK_BITS, MIN_REFUSED_BITS,
+};
 use luck_lang::{Diagnostic, Message, Setting, message};
 pub use merge::merge;
 pub(crate) use record::SearchFile;
@@ -73,6 +77,9 @@ pub struct FindOptions {
     pub shard: Option<Shard>,
     /// Whether to go on with a search that would take over a day.
     pub force: bool,
+    /// Whether it is tried unasked, and so has to be quick.
+    #[serde(skip)]
+    is_hint: bool,
 }
 
 impl Default for FindOptions {
@@ -96,6 +103,7 @@ impl Default for FindOptions {
             out: None,
             shard: None,
             force: false,
+            is_hint: false,
         }
     }
 }
@@ -186,7 +194,7 @@ impl CheckedQuery {
             return Vec::new();
         };
         let is_cheap = bits <= MAX_HINTED_BITS || report.solver != Solver::Sweep && bits > MIN_REFUSED_BITS;
-        let plain = FindOptions { hints: false, limit: 1, ..FindOptions::default() };
+        let plain = FindOptions { hints: false, is_hint: true, limit: 1, ..FindOptions::default() };
         let asked = &self.game;
         let mut work = work.clone().memory(work.resources.memory.min(MAX_HINTED_BYTES));
         // The methods of a hint are not those of the answer.
@@ -195,6 +203,7 @@ impl CheckedQuery {
             (Setting::Errors.with(1).bare().into(), asked.clone(), FindOptions { errors: 1, ..plain.clone() }),
             (Setting::Anywhere.into(), asked.clone(), FindOptions { anywhere: true, ..plain.clone() }),
         ];
+        changes.retain(|(_, _, options)| !options.anywhere || !self.has_arguments);
         changes
             .extend(asked.siblings().take(MAX_HINTED_VARIANTS).map(|game| (game.label().into(), game, plain.clone())));
         let hint = |(change, game, options): (Message, Game, FindOptions)| {
@@ -244,7 +253,10 @@ impl CheckedQuery {
         }
         let mut search = self.search(None, work)?;
         let bits = search.bits();
-        let picked = survivors.as_mut().and_then(|survivors| survivors.0.take());
+        let picked = survivors.as_mut().map(std::mem::take).unwrap_or_default();
+        if options.is_hint {
+            search.limit_solving(MAX_HINTED_WORK_BITS);
+        }
         if options.anywhere {
             if self.recording.is_none() || self.criteria.condition.is_some() || self.criteria.best {
                 return Err(Diagnostic::new(message!(
@@ -256,16 +268,29 @@ impl CheckedQuery {
                 ))
                 .into());
             }
+            if self.has_arguments {
+                let error =
+                    message!("{} cannot place rows that carry the arguments of their events", Setting::Anywhere);
+                return Err(Diagnostic::new(error)
+                    .help("make the generator's state the model's seed, and leave it out")
+                    .into());
+            }
             let found = search.anywhere(options.near)?;
             return Ok((self.report_states(&search, found, options.near, work), bits));
         }
-        if let Some(classes) = picked {
-            search.pick(classes);
-        }
+        picked.narrow(&mut search);
         if options.first {
             search.stop_at_first();
         }
         let sweep = || self.sweep(&search, None, options, survivors, work);
-        Ok((search.run(sweep, |found| self.report(&search, found, 1.0, work))?, bits))
+        let mut solved = None;
+        let report = search.run(sweep, |found| {
+            solved = Some(sweep::Survivors::of_solver(&found));
+            self.report(&search, found, 1.0, work)
+        })?;
+        if let Some((survivors, solved)) = survivors.as_mut().zip(solved) {
+            *survivors = solved;
+        }
+        Ok((report, bits))
     }
 }

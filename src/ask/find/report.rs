@@ -1,13 +1,22 @@
 //! The report on a search.
 
-use luck_analysis::find::{self, Algebra, Found, KnownBits, Outlook, Search, Shortfall, Tally};
+use std::collections::BTreeSet;
+
+use luck_analysis::find::{self, Found, KnownBits, Outlook, Search, Shortfall, Tally};
 use luck_analysis::run::evaluate;
-use luck_lang::{Diagnostic, Formula, Int, Location, Model, Seed, Setting, message};
+use luck_lang::{Diagnostic, Formula, Int, Location, Seed, Setting, message};
 
 use super::CheckedQuery;
+use super::solvers::{how, obstacles, remedies, solver};
 use crate::ask::{conflict, describe_gaps, describe_seed, list, output, seeds, slip, state};
-use crate::report::{self, Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Solver};
+use crate::report::{
+    self, CertainOutput, Failed, Find, Integer, Known, Likeliest, Match, Method, SeedValue, Solver, Wait,
+};
 use crate::{Error, Work};
+
+/// The bits of the largest number of seeds that a report gives. A float holds little more, and Python reads no more
+/// than 4,300 digits.
+const MAX_TOTAL_BITS: f64 = 1000.0;
 
 fn names(variables: &[String]) -> String {
     list(variables.iter().take(12).map(|name| format!("`{name}`")))
@@ -44,7 +53,8 @@ impl CheckedQuery {
         let is_recorded = self.recording.is_some() && self.criteria.condition.is_none() && !self.criteria.best;
         let conflicting =
             self.recording.as_ref().filter(|_| is_whole && !has_match && is_recorded && self.criteria.errors == 0);
-        let is_certain = !matches!(found.method, find::Method::Traced);
+        let is_certain =
+            !matches!(found.method, find::Method::Traced | find::Method::Refused) && !self.play.has_unknown_repeats();
         let coincidence = (is_recorded && is_certain).then(|| search.coincidence(&found));
         Find {
             basis,
@@ -63,6 +73,12 @@ impl CheckedQuery {
             matches: found.matches.iter().map(|hit| self.detail(hit, work)).collect(),
             known: model.seeds.iter().zip(&found.known).filter(|_| is_whole && has_match).map(known).collect(),
             next: found.next.iter().map(|cells| output(model, cells)).collect(),
+            certain: Vec::from_iter(
+                found
+                    .certain
+                    .iter()
+                    .map(|(before, cells)| CertainOutput { ahead: before + 1, output: output(model, cells) }),
+            ),
             likeliest: found
                 .likeliest
                 .as_ref()
@@ -70,16 +86,19 @@ impl CheckedQuery {
             accident: coincidence.filter(|_| has_match).map(|coincidence| coincidence.accident),
             chance_matches: coincidence.map(|coincidence| coincidence.matches),
             outputs_to_settle,
+            free_bits: found.free_bits,
             alike_for,
             conflict: conflicting
                 .zip(found.furthest)
                 .map(|(recording, furthest)| conflict(recording, furthest.min(self.sights.len() - 1), None)),
             hints: Vec::new(),
+            obstacles: obstacles(&found.obstacles),
             failed: found.faults.map(|faults| Failed {
                 count: Integer(faults.count.into()),
                 first: Error::from(faults.first).spelling(work.spelling.clone()).to_string(),
             }),
-            total: Integer(search.all_seeds().into()),
+            total_bits: search.all_seed_bits(),
+            total: (search.all_seed_bits() <= MAX_TOTAL_BITS).then(|| Integer(search.all_seeds().into())),
             searched: if is_whole || found.method == find::Method::Sweep { searched } else { 0.0 },
             shard: None,
         }
@@ -99,12 +118,20 @@ impl CheckedQuery {
                 let outputs = noun.some(outputs);
                 format!("The search covered the first {outputs} of one game{all}{}.", self.conditions(&found.method))
             }
-            find::Method::States { variables, settling } => {
+            find::Method::States { solver: None, .. }
+                if found.shortfall.as_ref().is_some_and(|shortfall| *shortfall != Shortfall::Unreached) =>
+            {
+                any_point
+            }
+            find::Method::States { variables, settling, solver } => {
                 let rest = match settling {
                     0 => String::new(),
                     _ => format!(" The other variables were worked out from the first {}.", noun.some(settling)),
                 };
-                format!("{any_point} Every value of {} at that point was tried.{rest}", names(variables))
+                match solver {
+                    Some(solver) => format!("{any_point}{}{rest}", how(&find::Method::Solved(*solver), &self.model)),
+                    None => format!("{any_point} Every value of {} at that point was tried.{rest}", names(variables)),
+                }
             }
             _ => any_point,
         };
@@ -117,7 +144,8 @@ impl CheckedQuery {
                 Setting::Near.code()
             ));
         }
-        if report.basis.method == Method::Partial && !matches!(report.solver, Solver::Walk | Solver::Trace) {
+        let is_stuck = report.shortfall.is_some_and(|shortfall| shortfall != report::Shortfall::CasesLeftOut);
+        if is_stuck && !matches!(report.solver, Solver::Walk | Solver::Trace) {
             report.basis.add_note(message!(
                 "If you know the seeds, {} looks through that one game instead.",
                 Setting::Seed.code()
@@ -134,11 +162,16 @@ impl CheckedQuery {
             let cells = evaluate(formula, &hit.seeds, &work.resources.monitor)?;
             Some((text.clone(), formula.ty.value(&cells).into()))
         };
+        let wait = |(&place, counts): (&usize, &BTreeSet<u64>)| Wait {
+            step: self.play.steps[place].written(),
+            counts: counts.iter().copied().collect(),
+        };
         Match {
             shown: self.shown.iter().filter_map(shown).collect(),
             score: hit.score.filter(|_| self.criteria.best).map(Integer::of),
             errors: hit.score.filter(|_| !self.criteria.best).map(|errors| errors.as_u32()),
             slips: hit.slips.iter().map(|found| slip(&self.model, self.recording.as_ref(), found)).collect(),
+            waits: hit.waits.iter().map(wait).collect(),
             state: state(&self.model, &hit.state),
             position: hit.position.map(|before| before + 1),
             miss: None,
@@ -156,11 +189,13 @@ impl CheckedQuery {
         let narrow =
             format!("To narrow it down, record more {outputs}, allow fewer mistakes, or narrow the seeds or gaps.");
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
-            Shortfall::Unfinished | Shortfall::FirstOnly => None,
-            Shortfall::Crowded(Some(about)) => {
-                Some(format!("Too many fit to count them: very roughly {about:.0e}. {narrow}"))
-            }
+            Shortfall::Unfinished | Shortfall::FirstOnly | Shortfall::Unfollowed => None,
+            Shortfall::Crowded(Some(bits)) => Some(format!("Too many fit to count them: very roughly 2^{bits:.0}. {narrow}")),
             Shortfall::Crowded(None) => Some(format!("Too many could still fit. {narrow}")),
+            Shortfall::Wide(bits) if !found.obstacles.is_empty() => {
+                let advice = work.spell(remedies(&found.obstacles, &self.model, &outputs, found.is_anywhere));
+                Some(format!("That leaves 2^{bits:.0} cases to try, which is too many. {advice}"))
+            }
             Shortfall::Wide(bits) => Some(format!("That leaves 2^{bits:.0} cases to try, which is too many. {narrow}")),
             Shortfall::Unreached => Some(
                 "No seed is known to lead to these states, so nothing is predicted from them. The game may never have them."
@@ -178,12 +213,13 @@ impl CheckedQuery {
             "Nothing is predicted: either the game ends, or what follows depends on an unknown gap or random roll.";
         let notes = [
             shortfall,
+            found.unfollowed.as_ref().map(|games| format!("The solver left out {games}. So there may be other matches, and what comes next is that of those found.")),
             found.timeout.as_ref().map(|timeout| format!("Some seeds could not be decided. {}", place(timeout))),
             found
                 .possible_fault
                 .as_ref()
                 .map(|error| format!("Some games met an error, and were followed no further. {}", place(error))),
-            (found.outlook == Some(Outlook::Unknown)).then(|| unknown.to_owned()),
+            (found.outlook == Some(Outlook::Unknown) && !self.has_arguments).then(|| unknown.to_owned()),
         ];
         self.recording.iter().flat_map(|recording| recording.notes.clone()).chain(notes.into_iter().flatten()).collect()
     }
@@ -212,17 +248,6 @@ impl CheckedQuery {
     }
 }
 
-fn solver(method: &find::Method) -> Solver {
-    match method {
-        find::Method::Sweep => Solver::Sweep,
-        find::Method::Solved(Algebra::Lattice) => Solver::Lattice,
-        find::Method::Solved(Algebra::Binary) => Solver::Binary,
-        find::Method::Traced => Solver::Trace,
-        find::Method::States { .. } => Solver::States,
-        find::Method::Scan { .. } => Solver::Walk,
-    }
-}
-
 fn shortfall(shortfall: &Shortfall) -> report::Shortfall {
     match shortfall {
         Shortfall::Unfinished => report::Shortfall::Unfinished,
@@ -230,22 +255,7 @@ fn shortfall(shortfall: &Shortfall) -> report::Shortfall {
         Shortfall::Crowded(_) => report::Shortfall::TooManyMatches,
         Shortfall::Wide(_) | Shortfall::TooManyStates(_) => report::Shortfall::TooManyCases,
         Shortfall::Unreached => report::Shortfall::Unreached,
-    }
-}
-
-fn how(method: &find::Method, model: &Model) -> &'static str {
-    match method {
-        find::Method::Solved(Algebra::Lattice) => {
-            " The RNG is affine, like an LCG, so the seeds were solved for by lattice reduction and then replayed."
-        }
-        find::Method::Solved(Algebra::Binary) => {
-            " The RNG is linear over GF(2), like an LFSR or xorshift, so the seeds were solved for by Gaussian elimination and then replayed."
-        }
-        find::Method::Traced if model.seeds.is_empty() => {
-            " The game matches if some choice of the unknown gaps and rolls gives the recording."
-        }
-        find::Method::Traced => " A seed counts if it matches for at least one choice of the unknown gaps and rolls.",
-        _ => "",
+        Shortfall::Unfollowed => report::Shortfall::CasesLeftOut,
     }
 }
 

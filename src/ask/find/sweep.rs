@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use luck_analysis::Seeds;
-use luck_analysis::find::{Search, Stretch, Uncertain};
+use luck_analysis::find::{Found, Method, Search, Solver, Stretch, Uncertain};
 use luck_lang::{Int, Model, Seed, Setting, message};
 
 use super::files::{self, Keeper};
 use super::record::Part;
+use super::solvers::{obstacles, remedies};
 use super::{CheckedQuery, FindOptions, SearchFile, Shard};
 use crate::report::wording::inert;
 use crate::report::{Find, ShardResult};
@@ -24,14 +25,45 @@ const MAX_SECONDS: f64 = 24.0 * 3600.0;
 
 /// The classes that match, unless they are too many to keep, or none.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Survivors(pub Option<Vec<u64>>);
+pub(super) struct Survivors {
+    /// By their numbers, from a sweep.
+    pub classes: Option<Vec<u64>>,
+    /// By their seeds, from a solver.
+    pub solved: Option<(Solver, Vec<Seeds>)>,
+}
 
 impl Survivors {
     const MOST: usize = 1 << 19;
 
+    /// Those of an answer, if it is a solver's and lists them all.
+    pub fn of_solver(found: &Found) -> Self {
+        let is_listed =
+            found.shortfall.is_none() && found.distinct > 0 && found.matches.len() as u128 == found.distinct;
+        let seeds = || found.matches.iter().map(|hit| hit.seeds.clone()).collect();
+        let solved = match found.method {
+            Method::Solved(solver) if is_listed => Some((solver, seeds())),
+            _ => None,
+        };
+        Self { classes: None, solved }
+    }
+
+    pub fn are_known(&self) -> bool {
+        self.classes.is_some() || self.solved.is_some()
+    }
+
+    /// Leaves a search only these to try.
+    pub fn narrow(self, search: &mut Search) {
+        if let Some(classes) = self.classes {
+            search.pick(classes);
+        }
+        if let Some((solver, seeds)) = self.solved {
+            search.pick_seeds(solver, seeds);
+        }
+    }
+
     fn add(&mut self, classes: &[u64]) {
-        self.0.take_if(|kept| kept.len() + classes.len() > Self::MOST);
-        if let Some(kept) = &mut self.0 {
+        self.classes.take_if(|kept| kept.len() + classes.len() > Self::MOST);
+        if let Some(kept) = &mut self.classes {
             kept.extend(classes);
         }
     }
@@ -65,7 +97,7 @@ impl CheckedQuery {
         };
         let mut keeper = Keeper::open(self, &mut part, options)?;
         if let Some(survivors) = survivors {
-            survivors.0 = Some(Vec::new());
+            survivors.classes = Some(Vec::new());
         }
 
         let classes = part.shard.of(search.classes());
@@ -107,7 +139,7 @@ impl CheckedQuery {
         let swept = search.advance(&mut tally, first..classes.end, list, on_stretch)?;
         let is_whole = swept.as_ref().is_ok_and(|&end| end == classes.end) && tally.timeout.is_none() && !options.first;
         if let Some(survivors) = survivors {
-            _ = survivors.0.take_if(|kept| kept.is_empty() || !is_whole);
+            _ = survivors.classes.take_if(|kept| kept.is_empty() || !is_whole);
         }
         let end = match swept {
             Ok(end) => end,
@@ -135,15 +167,13 @@ impl CheckedQuery {
         }
         if let Some(estimate) = estimate.filter(|estimate| end < classes.end && is_hopeless(Some(estimate), options)) {
             keeper.give_up()?;
-            let advice = message!(
-                "Narrow the seeds with {}, split the work with {}, or go on anyway with {}.",
-                Setting::Seed,
-                Setting::Shard,
-                Setting::Force
-            );
+            let stopped = search.obstacles();
+            report.obstacles = obstacles(&stopped);
             report.basis.add_note(message!(
-                "The seeds could not be solved for, and the sweep was given up. {estimate} {}",
-                advice
+                "The seeds could not be solved for, and the sweep was given up. {estimate} Split it with {}, or go on anyway with {}. {}",
+                Setting::Shard,
+                Setting::Force,
+                remedies(&stopped, &self.model, &report.basis.noun.many, false)
             ));
         } else if let Some(checkpoint) = options.checkpoint.as_ref().filter(|_| end < classes.end) {
             report.basis.notes.push(format!("The same command goes on from {}.", checkpoint.display()));

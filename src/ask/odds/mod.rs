@@ -89,7 +89,7 @@ impl Reading {
             outputs,
             pattern: options.pattern.as_ref().map(read_pattern).transpose()?,
             drought: options.drought.as_ref().map(read_drought).transpose()?,
-            after: options.after.as_ref().map(|text| super::short_recording(text, model)).transpose()?,
+            after: options.after.as_ref().map(|text| super::short_recording(text, model, &model.output)).transpose()?,
         })
     }
 }

@@ -90,7 +90,7 @@ export function finderView(workspace: Workspace): View {
       const known = outputs.map((_, index) => counts.get(keyOf(question, outputs.slice(0, index + 1))));
       const points = known.flatMap((own, index): charts.Point[] => (own ? [[index + 1, own.count]] : []));
       const title = known.some((own) => own?.isBound) ? "Candidates left, at most" : "Candidates left";
-      if (!report.anywhere) {
+      if (!report.anywhere && report.total !== null) {
         points.unshift([0, Number(report.total)]);
       }
       showSeen(report);

@@ -105,7 +105,7 @@ fn search_once(
 ) -> Result<SeedSearch, Diagnostic> {
     let errors = goal.errors;
     let mut search = Search::new(Question { model, play, goal, limit: 1, predict: 0 }, None, resources)?;
-    search.max_solving_bits = search.max_solving_bits.min(reach.bits);
+    search.limit_solving(reach.bits);
     let is_cheap = search.cost_in_bits() + BITS_PER_SLIP * f64::from(errors + u32::from(is_anywhere)) <= reach.bits;
     let found = match is_anywhere {
         true => is_cheap.then(|| search.anywhere(None).ok()).flatten(),

@@ -130,3 +130,12 @@ pub(super) fn align(outputs: &[Output], recording: &[Sight], max_errors: u32) ->
     let nearest = *ends.iter().min_by_key(|dealt| dealt.abs_diff(length))?;
     Some(Alignment { slips: band.slips(length, nearest), ends })
 }
+
+/// The same where no output can be missing or extra.
+pub(super) fn compare(outputs: &[Output], recording: &[Sight], max_errors: u32) -> Option<Alignment> {
+    let pairs = outputs.get(..recording.len())?.iter().zip(recording).enumerate();
+    let wrong = pairs.filter(|(_, (output, sight))| !sight.allows(output));
+    let slips =
+        Vec::from_iter(wrong.map(|(position, (output, _))| Slip { position, kind: SlipKind::Wrong(output.clone()) }));
+    (slips.len() <= max_errors as usize).then(|| Alignment { slips, ends: vec![recording.len()] })
+}

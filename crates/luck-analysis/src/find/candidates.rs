@@ -5,33 +5,44 @@ use std::ops::ControlFlow;
 
 use dashu_int::UBig;
 use luck_engine::Interpreter;
-use luck_lang::Diagnostic;
+use luck_lang::{Diagnostic, Int};
 
 use super::search::accepts;
-use super::solve::{self, Algebra, Problem, Solution};
+use super::solve::{Outline, Solution, Solver, Unlisted};
+use super::solving::{Effort, Unsolved};
 use super::{Faults, Found, Method, Question, Search, Shortfall, Uncertain};
 use crate::game::Abort;
-use crate::game::matcher::Goal;
 use crate::game::player::Halt;
-use crate::game::space::LiveMasks;
-use crate::tuning::find::{
-    CLASSES_PER_REPLAY, CLASSES_PER_SYMBOLIC_INSTRUCTION, MAX_FALLBACK_CLASSES, MAX_REPLAYS, MAX_SYMBOLIC_INSTRUCTIONS,
-    MIN_SOLVED_CLASSES,
-};
+use crate::tuning::find::REPLAY_BITS;
 use crate::{Declined, Seeds};
 
 /// The replays after which the share of matches is judged.
-const TRIAL_REPLAYS: u64 = 4096;
+const TRIAL_REPLAYS: usize = 4096;
+/// The same for a long recording, in outputs.
+const TRIAL_OUTPUTS: usize = 1 << 18;
 /// The memory of one match in a list, beside its cells.
 const MATCH_BYTES: usize = 256;
 /// The memory of each of its cells.
 const CELL_BYTES: usize = 64;
 /// The most matches in a list, whatever the memory.
 const MAX_MATCHES: usize = 1 << 21;
+/// The most free bits of a space that is listed, though it could be counted.
+const MAX_LISTED_FREE_BITS: f64 = 8.0;
+/// The most free bits of a space that is counted.
+const MAX_COUNTED_FREE_BITS: f64 = 126.0;
+
+/// How many matches a caller needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Wanted {
+    /// The count of all, and the first few.
+    Count,
+    /// Every one, up to so many.
+    Seeds(usize),
+}
 
 /// What a solver's seeds came to. Each has the number of seeds in its class.
 pub(super) struct Replayed {
-    algebra: Algebra,
+    pub solver: Solver,
     pub matches: BTreeMap<Seeds, UBig>,
     /// Those that go on to a draw or a wait.
     undecided: BTreeMap<Seeds, UBig>,
@@ -39,18 +50,35 @@ pub(super) struct Replayed {
     uncertain: Option<Uncertain>,
     faults: BTreeMap<Seeds, (UBig, Diagnostic)>,
     pub shortfall: Option<Shortfall>,
+    /// A phrase for the games that the solver has left out.
+    pub unfollowed: Option<String>,
+    /// What holds of all the candidates, if they were not listed. With no shortfall, they all match.
+    pub outline: Option<Outline>,
+    /// The logarithm of the classes that were searched.
+    pub bits: f64,
+    /// The work that the solver took, as the bits of a sweep.
+    pub work: f64,
 }
 
 impl Replayed {
-    fn new(algebra: Algebra) -> Self {
+    fn new(search: &Search, solution: &Solution) -> Self {
         Self {
-            algebra,
+            solver: solution.solver,
             matches: BTreeMap::new(),
             undecided: BTreeMap::new(),
             uncertain: None,
             faults: BTreeMap::new(),
             shortfall: None,
+            unfollowed: solution.unfollowed.map(|games| games.describe(search.question.model.document())),
+            outline: None,
+            bits: search.bits(),
+            work: solution.work().max(solution.spent),
         }
+    }
+
+    /// Whether it holds every match.
+    pub fn is_whole(&self) -> bool {
+        self.shortfall.is_none() && self.unfollowed.is_none()
     }
 
     /// Plays one candidate on the matcher. It breaks if that cannot be finished.
@@ -80,132 +108,137 @@ impl Replayed {
 }
 
 impl Search<'_> {
-    /// The answer by solving, if the game allows that and it beats a sweep. If `is_eager`, it need not beat one.
-    pub(super) fn solve(&self, is_eager: bool) -> Result<Found, Abort> {
-        let Replayed { algebra, mut matches, mut undecided, uncertain, faults, shortfall } =
-            self.replay_candidates(is_eager, usize::MAX)?;
-        let method = Method::Solved(algebra);
+    /// The answer by solving, if the game allows that.
+    pub(super) fn solve(&self, effort: Effort) -> Result<Found, Abort> {
+        let replayed = self.replay_candidates(effort, Wanted::Count)?;
+        let is_whole = replayed.is_whole();
+        let Replayed {
+            solver,
+            mut matches,
+            mut undecided,
+            uncertain,
+            faults,
+            shortfall,
+            unfollowed,
+            outline,
+            work,
+            ..
+        } = replayed;
+        let method = Method::Solved(solver);
         if let (Some(Uncertain(error)), None) = (uncertain, &shortfall) {
             undecided.append(&mut matches);
             let found = self.trace_seeds(undecided.into_iter().collect(), None).ok_or(error)?;
-            return Ok(Found { method, furthest: None, ..found });
+            return Ok(Found { method, furthest: None, ..found }.leaving_out(unfollowed));
         }
         let count = faults.values().map(|(weight, _)| weight).sum();
         let faults = faults.into_values().next().map(|(_, first)| Faults { count, first });
-        let furthest = if matches.is_empty() && shortfall.is_none() { self.longest_solved_prefix() } else { None };
+        let furthest =
+            if matches.is_empty() && outline.is_none() && is_whole { self.longest_solved_prefix(work) } else { None };
         let found = Found { method, shortfall, faults, furthest, ..Found::default() };
-        Ok(self.with_matches(found, matches)?)
+        let found = match &outline {
+            Some(outline) if is_whole => self.with_whole_space(found, outline),
+            _ => self.with_matches(found, matches)?,
+        };
+        Ok(self.with_what_is_left(found, outline.as_ref()).leaving_out(unfollowed))
     }
 
-    /// Up to the limit of the matches that solving finds, in ascending order.
-    pub(super) fn solved_seeds(&self) -> Vec<Seeds> {
-        let replayed = self.replay_candidates(true, self.question.limit).ok();
-        replayed.into_iter().flat_map(|replayed| replayed.matches.into_keys()).collect()
+    /// Up to the limit of the matches that solving finds, in ascending order, unless it neither finds nor rules out any.
+    pub(super) fn solved_seeds(&self) -> Option<Vec<Seeds>> {
+        let replayed = self.replay_candidates(Effort::Always, Wanted::Seeds(self.question.limit)).ok()?;
+        (replayed.is_whole() || !replayed.matches.is_empty()).then(|| replayed.matches.into_keys().collect())
     }
 
-    /// For a recording that no seed deals, the most outputs that any does, by bisection.
-    fn longest_solved_prefix(&self) -> Option<usize> {
-        if !self.can_predict() {
-            return None;
-        }
-        let recording = self.question.goal.recording;
-        let mut dealt = 0;
-        let mut not_dealt = recording.len();
-        while dealt + 1 < not_dealt {
-            let middle = dealt.midpoint(not_dealt);
-            let question =
-                Question { goal: Goal { recording: &recording[..middle], ..Goal::default() }, ..self.question };
-            let mut search =
-                Search::of_game(question, self.game.clone(), self.domains.clone(), Some(self.masks()), self.resources);
-            search.max_solving_bits = self.max_solving_bits;
-            match search.replay_candidates(true, 1).ok()? {
-                Replayed { matches, .. } if !matches.is_empty() => dealt = middle,
-                Replayed { shortfall: None, .. } => not_dealt = middle,
-                _ => return None,
+    /// Replays a solver's seeds until it has as many matches as are wanted.
+    pub(super) fn replay_candidates(&self, effort: Effort, wanted: Wanted) -> Result<Replayed, Abort> {
+        let slots = self.slots();
+        let mut solution = match self.solution(&slots, effort) {
+            Ok(solution) => solution,
+            Err(Unsolved::Declined(reason)) => return Err(reason.into()),
+            Err(Unsolved::TooManyCases(cell)) => {
+                let (search, others) = self.with_cell_fixed(cell);
+                let replayed = search.replay_candidates(effort, wanted);
+                _ = self.obstacles.set(search.obstacles());
+                let replayed = replayed?;
+                let all = replayed.unfollowed.as_ref().map_or(others.clone(), |more| format!("{others}, and {more}"));
+                return Ok(Replayed { unfollowed: Some(all), ..replayed });
             }
+        };
+        let mut replayed = Replayed::new(self, &solution);
+        let outline = |solution: &mut Solution| {
+            let Question { predict, limit, .. } = self.question;
+            self.can_predict().then(|| solution.listing.outline(predict, limit)).flatten()
+        };
+        let can_count =
+            solution.is_exact && (MAX_LISTED_FREE_BITS..=MAX_COUNTED_FREE_BITS).contains(&solution.candidates);
+        if can_count && wanted == Wanted::Count {
+            replayed.outline = outline(&mut solution);
         }
-        Some(dealt)
-    }
-
-    /// The replays after which a solver gives up.
-    fn max_replays(&self) -> f64 {
-        self.max_solving_bits.exp2() / CLASSES_PER_REPLAY
-    }
-
-    /// The cheapest solver's equations, if solving them is worth while or `is_eager`.
-    fn solution<'s>(&'s self, masks: &'s LiveMasks, is_eager: bool) -> Result<Solution<'s>, Declined> {
-        let goal = self.question.goal;
-        if goal.recording.is_empty() {
-            return Err(Declined::NoRecording);
-        } else if !is_eager && self.classes() < MIN_SOLVED_CLASSES {
-            return Err(Declined::FewSeeds);
+        if replayed.outline.is_some() {
+            return Ok(replayed);
         }
-        let affordable = if is_eager { u128::MAX } else { self.classes() / CLASSES_PER_SYMBOLIC_INSTRUCTION };
-        let solution = solve::prepare(Problem {
-            game: &self.game,
-            domains: &self.domains,
-            masks,
-            recording: goal.recording,
-            errors: goal.errors,
-            max_instructions: affordable.min(MAX_SYMBOLIC_INSTRUCTIONS as u128) as usize,
-            max_work: self.max_replays(),
-            monitor: &self.resources.monitor,
-        })?;
-        let bits_left = solution.work.log2();
-        if is_eager || solution.work < self.max_replays().min(self.bits().exp2() / CLASSES_PER_REPLAY) {
-            Ok(solution)
-        } else if bits_left + 1.0 > self.bits() {
-            let cells = self.domains.0.iter().flatten().zip(masks.iter().flatten());
-            let open = cells.filter(|&(range, &mask)| range.single().is_none() && mask != 0).count();
-            Err(if open > 1 { Declined::SeveralSeeds(open) } else { Declined::NoEquations })
-        } else {
-            Err(Declined::FewEquations(bits_left))
-        }
-    }
 
-    /// Replays a solver's seeds until it has as many matches as are `wanted`.
-    pub(super) fn replay_candidates(&self, is_eager: bool, wanted: usize) -> Result<Replayed, Abort> {
-        let monitor = &self.resources.monitor;
-        let masks = self.masks();
-        let solution = self.solution(&masks, is_eager)?;
-        let cells = self.domains.0.iter().flatten().count();
-        let room = (self.resources.memory / (MATCH_BYTES + CELL_BYTES * cells)).min(MAX_MATCHES);
-        let max_replays = self.max_replays();
-        let program = self.matcher()?;
-        let mut matcher = Interpreter::new(&program);
-        let mut replayed = Replayed::new(solution.algebra);
-        let mut tried = 0;
-        let listing = solution.list(&mut |candidate: Seeds| {
-            tried += 1;
-            monitor.report((tried as f64 / solution.work).min(0.99));
-            replayed.add(self, &mut matcher, &candidate)?;
-            let kept = replayed.kept();
-            let expected = kept as f64 / tried as f64 * solution.work;
-            if kept > room || tried == TRIAL_REPLAYS && expected > room as f64 {
-                replayed.shortfall = Some(Shortfall::Crowded(Some(expected.max(kept as f64))));
-            } else if tried == TRIAL_REPLAYS && solution.work > MAX_REPLAYS {
-                replayed.shortfall = Some(Shortfall::Wide(solution.work.log2()));
-            }
-            let is_done =
-                replayed.shortfall.is_some() || replayed.matches.len() == wanted || tried as f64 > max_replays;
-            if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-
-        let has_given_up = listing.is_break() && replayed.matches.len() < wanted && monitor.check().is_ok();
+        let most = if let Wanted::Seeds(most) = wanted { most } else { usize::MAX };
+        let listing = self.replay(&solution, most, &mut replayed)?;
+        let has_given_up = listing.is_err() && replayed.matches.len() < most && self.resources.monitor.check().is_ok();
         let reason = match replayed.shortfall {
             Some(Shortfall::Wide(bits)) => Some(Declined::FewEquations(bits)),
             Some(_) => Some(Declined::TooManyMatches),
             None => has_given_up.then_some(Declined::Work),
         };
         // With no sweep to fall back on, a part of the matches is the best answer that there is.
-        if let Some(reason) = reason
-            && self.classes() <= MAX_FALLBACK_CLASSES
-        {
+        if let Some(reason) = reason.filter(|_| self.can_fall_back()) {
             return Err(reason.into());
         }
-        if listing.is_break() {
-            replayed.shortfall.get_or_insert(Shortfall::Unfinished);
+        if replayed.shortfall.is_some() {
+            replayed.outline = outline(&mut solution);
+        } else if listing.is_err() {
+            replayed.shortfall = Some(Shortfall::Unfinished);
         }
         Ok(replayed)
+    }
+
+    /// Goes through the candidates until `most` match, and notes a shortfall if they turn out to be too many.
+    fn replay(
+        &self,
+        solution: &Solution,
+        most: usize,
+        replayed: &mut Replayed,
+    ) -> Result<Result<(), Unlisted>, Diagnostic> {
+        let cells = self.domains.0.iter().flatten().count();
+        let room = (self.resources.memory / (MATCH_BYTES + CELL_BYTES * cells)).min(MAX_MATCHES);
+        let trial = (TRIAL_OUTPUTS / self.question.goal.recording.len()).clamp(1, TRIAL_REPLAYS);
+        let max_replays = (self.max_solving_bits() - REPLAY_BITS).exp2();
+        let is_mostly_replays = solution.candidates + REPLAY_BITS > solution.search_work;
+        let program = self.matcher()?;
+        let mut matcher = Interpreter::new(&program);
+        let mut tried = 0;
+        // The logarithm of the matches among some candidates, going by those so far.
+        let expected = |replayed: &Replayed, tried: usize, candidates: f64| {
+            let kept = (replayed.kept() as f64).log2();
+            kept.max(kept - (tried as f64).log2() + candidates)
+        };
+        let listing = solution.listing.list(&mut |cells: &[Int]| {
+            tried += 1;
+            if is_mostly_replays {
+                self.resources.monitor.report((tried as f64 / solution.candidates.exp2()).min(0.99));
+            }
+            replayed.add(self, &mut matcher, &self.seeds_of_cells(cells))?;
+            let expected = expected(replayed, tried, solution.candidates);
+            if replayed.kept() > room || tried == trial && expected.exp2() > room as f64 {
+                replayed.shortfall = Some(Shortfall::Crowded(Some(expected)));
+            } else if tried == trial && solution.is_hopeless() {
+                replayed.shortfall = Some(Shortfall::Wide(solution.candidates));
+            }
+            let is_done = replayed.shortfall.is_some() || replayed.matches.len() == most || tried as f64 > max_replays;
+            if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if let Err(Unlisted::TooMany(bits)) = listing
+            && replayed.matches.len() < most
+            && self.resources.monitor.check().is_ok()
+        {
+            let crowded = (replayed.kept() > 0).then(|| Shortfall::Crowded(Some(expected(replayed, tried, bits))));
+            replayed.shortfall = Some(crowded.unwrap_or(Shortfall::Wide(bits)));
+        }
+        Ok(listing)
     }
 }

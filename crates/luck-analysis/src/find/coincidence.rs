@@ -2,7 +2,7 @@
 
 use luck_lang::Sight;
 
-use super::{Found, Goal, Method, Outlook, Question, Search, Tally};
+use super::{Found, Goal, Method, Outlook, Search, Tally};
 use crate::Seeds;
 
 /// With this many matches that are not one game in disguise, their own count is the best guide.
@@ -60,15 +60,16 @@ impl Search<'_> {
             return 0.0;
         }
         let recording = Vec::from_iter(outputs.iter().map(|output| Sight::exactly(output)));
-        let question = Question { goal: Goal { recording: &recording, ..self.question.goal }, ..self.question };
-        let corrected =
-            Search::of_game(question, self.game.clone(), self.domains.clone(), Some(self.masks()), self.resources);
-        corrected.expected(self.space.bits, errors, false)
+        self.with_goal(Goal { recording: &recording, ..self.question.goal }).expected(self.space.bits, errors, false)
+    }
+
+    pub(super) fn cached_surprisal(&self, is_anywhere: bool) -> f64 {
+        *self.surprisals[usize::from(is_anywhere)].get_or_init(|| self.surprisal(is_anywhere))
     }
 
     /// The matches among 2^`bits` candidates that have nothing to do with the recording.
     pub(super) fn expected(&self, bits: f64, errors: u32, is_anywhere: bool) -> f64 {
-        let surprisal = *self.surprisals[usize::from(is_anywhere)].get_or_init(|| self.surprisal(is_anywhere));
+        let surprisal = self.cached_surprisal(is_anywhere);
         let length = self.question.goal.recording.len() as f64;
         // Each error has about three ways to be at each position, and makes up for an output.
         let leeway: f64 = (1..=errors).map(|error| (3.0 * length / f64::from(error)).log2() + surprisal / length).sum();

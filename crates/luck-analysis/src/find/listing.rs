@@ -6,7 +6,7 @@ use dashu_int::UBig;
 use luck_engine::{Interpreter, Pause};
 use luck_lang::{Diagnostic, Int};
 
-use super::align::align;
+use super::align::{align, compare};
 use super::tally::{SAMPLE, agree};
 use super::{Found, Match, Outlook, Search, score};
 use crate::game::space::KnownBits;
@@ -130,6 +130,7 @@ impl Search<'_> {
         let mut next = None;
         for (place, (errors, seeds)) in first.iter().enumerate() {
             let outputs = self.following(&mut player, seeds, 0, goal.recording.len() + goal.errors as usize + predict);
+            let align = if goal.is_aligned { compare } else { align };
             let Some(alignment) = align(&outputs, goal.recording, goal.errors) else { continue };
             if Some(*errors) == fewest {
                 for end in alignment.ends {

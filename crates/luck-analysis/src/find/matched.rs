@@ -48,7 +48,7 @@ pub(crate) fn matched(
     let goal = Goal { recording, ..Goal::default() };
     let predict = if is_anywhere { outputs.min(MAX_PREDICTED) as usize } else { 0 };
     let mut search = Search::new(Question { model, play, goal, limit: MAX_LISTED, predict }, None, resources)?;
-    search.max_solving_bits = search.max_solving_bits.min(MAX_UNASKED_BITS);
+    search.limit_solving(MAX_UNASKED_BITS);
     if search.expected(search.bits(), 0, is_anywhere) > MAX_LISTED as f64 {
         return Ok(None);
     }

@@ -1,7 +1,7 @@
 //! Which seeds deal a recording, or meet some other goal.
 //!
 //! Seeds that differ only in dead bits deal the same game, so one of each such *class* is played. A `matcher` turns
-//! the game into a test of one class, and a [`Search`] sweeps them all. Where the generator is linear, `solve` lists
+//! the game into a test of one class, and a [`Search`] sweeps them all. Where the generator allows, `solve` lists
 //! the few `candidates` that are worth testing. Where gaps or noise are uncertain, `trace` follows every state that
 //! could be. For a recording from anywhere, `states` sweeps states in place of seeds, and `scan` looks through one
 //! game. `strategy` chooses among these.
@@ -10,6 +10,7 @@ mod align;
 mod bitap;
 mod candidates;
 mod coincidence;
+mod conflict;
 mod ending;
 mod forecast;
 mod likelihood;
@@ -21,11 +22,14 @@ mod scan;
 mod score;
 mod search;
 mod solve;
+mod solving;
 mod states;
 mod strategy;
 mod tally;
 mod trace;
 mod uncertain;
+mod unsettled;
+mod waits;
 
 pub use align::{Slip, SlipKind};
 pub use coincidence::Coincidence;
@@ -34,9 +38,10 @@ use luck_lang::{Diagnostic, Int, Model, Play, Values};
 pub(crate) use matched::{Matched, is_decided_by_seeds, matched};
 pub use outlook::Outlook;
 pub use search::{Search, Stretch, Uncertain};
-pub use solve::Algebra;
+pub use solve::{Obstacle, Remedy, Solver};
 pub use strategy::find;
 pub use tally::Tally;
+pub use waits::Waits;
 
 pub use crate::game::matcher::{Best, Goal};
 pub use crate::game::space::{KnownBits, LiveMasks};
@@ -73,7 +78,9 @@ pub enum Method {
     #[default]
     Sweep,
     /// By solving for them.
-    Solved(Algebra),
+    Solved(Solver),
+    /// Not at all: they are too many to sweep, and no solver applies.
+    Refused,
     /// By following every state that a game could be in.
     Traced,
     /// By trying every value of some variables, with the others as the first outputs leave them.
@@ -82,6 +89,8 @@ pub enum Method {
         variables: Vec<String>,
         /// The outputs that settle the others.
         settling: usize,
+        /// What solved for the variables, if they were not swept.
+        solver: Option<Solver>,
     },
     /// By playing one game.
     Scan {
@@ -99,7 +108,7 @@ pub enum Shortfall {
     Unfinished,
     /// Only the lowest match was wanted, and has been found.
     FirstOnly,
-    /// Too many seeds or states fit to list them: perhaps about this many.
+    /// Too many seeds or states fit to list them: perhaps about two to this power.
     Crowded(Option<f64>),
     /// This many bits would have to be tried.
     Wide(f64),
@@ -107,6 +116,8 @@ pub enum Shortfall {
     TooManyStates(Vec<String>),
     /// Some states fit, and it is not known that any seed leads to one of them.
     Unreached,
+    /// A solver has left some games out, and is whole for the others.
+    Unfollowed,
 }
 
 /// A seed that matches, or a state.
@@ -118,6 +129,8 @@ pub struct Match {
     pub score: Option<Int>,
     /// Those errors, if they are known.
     pub slips: Vec<Slip>,
+    /// The counts that fit, of the steps that have a range of them.
+    pub waits: Waits,
     /// For a recording from anywhere: the variables after the event that ends it.
     pub state: Values,
     /// If that is of one game: the outputs before it.
@@ -145,6 +158,8 @@ pub struct Found {
     pub known: Vec<Vec<KnownBits>>,
     /// The coming outputs on which all the best matches agree.
     pub next: Vec<Output>,
+    /// Later ones on which they agree too, each after the number of coming outputs before it.
+    pub certain: Vec<(usize, Output)>,
     /// If they part at once: the output that is likelier than any other, if one is, and roughly its chance.
     pub likeliest: Option<(Output, f64)>,
     /// What more outputs would do.
@@ -159,10 +174,22 @@ pub struct Found {
     pub timeout: Option<Diagnostic>,
     /// The logarithm of the candidates, each of which might have matched by accident.
     pub bits: f64,
+    /// If a solver leaves too many matches to list: roughly, the logarithm of their classes.
+    pub free_bits: Option<f64>,
+    /// A phrase for the games that a solver has left out.
+    pub unfollowed: Option<String>,
+    /// If there are too many cases: what stopped each solver.
+    pub obstacles: Vec<Obstacle>,
 }
 
 impl Found {
     fn short(method: Method, shortfall: Shortfall) -> Self {
         Self { method, shortfall: Some(shortfall), ..Self::default() }
+    }
+
+    /// Makes it partial if a solver has left some games out. What comes next is still that of the matches.
+    fn leaving_out(self, unfollowed: Option<String>) -> Self {
+        let shortfall = self.shortfall.or(unfollowed.as_ref().map(|_| Shortfall::Unfollowed));
+        Self { shortfall, unfollowed, ..self }
     }
 }

@@ -10,12 +10,14 @@ use luck_lang::{Diagnostic, Dice, Setting, Sight, message, passes};
 
 use super::forecast::Forecast;
 use super::score::Scorer;
-use super::{Faults, Found, Method, Question, Shortfall, Tally};
+use super::solving::sharpened;
+use super::{Faults, Found, Method, Obstacle, Question, Shortfall, Solver, Tally};
 use crate::game::compiled::optimise;
 use crate::game::matcher::{self, Goal};
 use crate::game::player::{Halt, Player, Supply};
 use crate::game::seeds::Domains;
 use crate::game::space::{self, LiveMasks, Space};
+use crate::math::integers::log2_count;
 use crate::tuning::find::{MAX_FALLBACK_CLASSES, MIN_SOLVING_BITS};
 use crate::{Output, Resources, Seeds};
 
@@ -58,8 +60,12 @@ pub struct Search<'a> {
     pub(super) resources: &'a Resources,
     /// What the recording tells from the start of a game, and from anywhere.
     pub(super) surprisals: [OnceLock<f64>; 2],
-    /// A solver gives up when it has taken as long as a sweep of this many bits would.
-    pub(crate) max_solving_bits: f64,
+    /// The most work that a caller lets a solver do, as the bits of a sweep that would take as long.
+    pub(super) solving_limit: f64,
+    /// What stopped each solver, once they have been tried.
+    pub(super) obstacles: OnceLock<Vec<Obstacle>>,
+    /// All that a solver has found for a shorter recording.
+    pub(super) picked_seeds: Option<(Solver, Vec<Seeds>)>,
     /// Whether only the lowest match is wanted.
     stops_at_first: bool,
 }
@@ -99,16 +105,17 @@ impl<'a> Search<'a> {
         resources: &'a Resources,
     ) -> Self {
         passes::emit_early(&mut game);
-        let space = Space::new(&game, &masks.unwrap_or_else(|| space::live_masks(&game)), &domains);
-        let max_solving_bits =
-            if space.classes() <= MAX_FALLBACK_CLASSES { space.bits.max(MIN_SOLVING_BITS) } else { f64::INFINITY };
+        let masks = masks.unwrap_or_else(|| sharpened(question, &game, &domains, space::live_masks(&game), resources));
+        let space = Space::new(&game, &masks, &domains);
         Self {
             question,
             game,
             domains,
             space,
             resources,
-            max_solving_bits,
+            solving_limit: f64::INFINITY,
+            obstacles: OnceLock::new(),
+            picked_seeds: None,
             stops_at_first: false,
             surprisals: Default::default(),
         }
@@ -144,6 +151,30 @@ impl<'a> Search<'a> {
         self.space.pick(classes);
     }
 
+    /// The same for the matches that a solver has found.
+    pub fn pick_seeds(&mut self, solver: Solver, seeds: Vec<Seeds>) {
+        self.picked_seeds = Some((solver, seeds));
+    }
+
+    /// Makes the solvers give up once they have taken as long as a sweep of some bits would.
+    pub fn limit_solving(&mut self, bits: f64) {
+        self.solving_limit = self.solving_limit.min(bits);
+    }
+
+    /// The work at which a solver gives up.
+    pub(super) fn max_solving_bits(&self) -> f64 {
+        if self.can_fall_back() {
+            self.solving_limit.min(self.bits().max(MIN_SOLVING_BITS))
+        } else {
+            self.solving_limit
+        }
+    }
+
+    /// Whether a sweep takes over from a solver that has no whole answer.
+    pub(super) fn can_fall_back(&self) -> bool {
+        self.classes() <= MAX_FALLBACK_CLASSES
+    }
+
     /// Makes a sweep end with its lowest match. The goal must not rank its matches.
     pub fn stop_at_first(&mut self) {
         self.stops_at_first = true;
@@ -174,6 +205,11 @@ impl<'a> Search<'a> {
     /// The number of seeds in all the classes.
     pub fn all_seeds(&self) -> UBig {
         self.space.all_seeds()
+    }
+
+    /// Its logarithm.
+    pub fn all_seed_bits(&self) -> f64 {
+        self.domains.0.iter().flatten().map(|&range| log2_count(range)).sum()
     }
 
     /// The tally of nothing.
@@ -304,7 +340,7 @@ impl<'a> Search<'a> {
         Ok(if end == all && classes.len() <= most {
             Ok(Accepted { classes, furthest })
         } else if expected > most as f64 && monitor.check().is_ok() {
-            Err(Shortfall::Crowded(Some(expected)))
+            Err(Shortfall::Crowded(Some(expected.log2())))
         } else {
             Err(Shortfall::Unfinished)
         })

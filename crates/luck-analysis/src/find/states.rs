@@ -11,10 +11,11 @@ use luck_lang::{Diagnostic, Dice, Int, Interval};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::candidates::Replayed;
+use super::candidates::{Replayed, Wanted};
 use super::ending::{Ending, Transcript};
 use super::reachable::{Reachability, Reachable};
 use super::search::Accepted;
+use super::solving::Effort;
 use super::trace::Trace;
 use super::{Found, Method, Question, Search, Shortfall};
 use crate::game::Abort;
@@ -39,6 +40,8 @@ const MAX_CASES: usize = 256;
 const MAX_SETTLING: usize = 64;
 /// The most states for which a seed that leads there is looked for.
 const MAX_TRACED_BACK: usize = 64;
+/// The chance of a match by accident below which a state predicts, though no seed is known to lead there.
+const MAX_ACCIDENT: f64 = 1e-6;
 
 /// A point between events.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -92,25 +95,42 @@ fn most_outputs(game: &Program, first: BlockId) -> Option<usize> {
 }
 
 impl Resumed<'_> {
-    /// The seeds that meet the goal. `bits` is the size of the sweep of all cases together.
-    fn matches(&self, bits: f64) -> Result<Result<Vec<Seeds>, Shortfall>, Diagnostic> {
+    /// The seeds that meet the goal, unless they are not all known. `bits` is the size of the sweep of all cases
+    /// together. What it learns of the method goes into `found`.
+    fn matches(&self, bits: f64, found: &mut Found) -> Result<Option<Vec<Seeds>>, Diagnostic> {
         let search = &self.search;
         let log = &search.resources.log;
-        match log.attempt(Strategy::Solve, search.replay_candidates(false, usize::MAX)) {
-            Ok(Some(Replayed { shortfall: Some(shortfall), .. })) => Ok(Err(shortfall)),
-            Ok(Some(replayed)) => Ok(Ok(replayed.matches.into_keys().collect())),
-            Err(Abort::Error(error)) => Err(error),
+        let replayed = search.replay_candidates(Effort::IfQuicker, Wanted::Seeds(usize::MAX));
+        match log.attempt(Strategy::Solve, replayed) {
+            Ok(Some(Replayed { solver: used, matches, shortfall, unfollowed, outline, bits: searched, .. })) => {
+                if let Method::States { solver, .. } = &mut found.method {
+                    *solver = Some(used);
+                }
+                found.bits = bits - search.bits() + searched;
+                found.unfollowed = found.unfollowed.take().or(unfollowed);
+                if shortfall.is_none() {
+                    return Ok(Some(matches.into_keys().collect()));
+                }
+                *found = search.with_what_is_left(Found { shortfall, ..std::mem::take(found) }, outline.as_ref());
+            }
+            Err(Abort::Error(error)) => return Err(error),
+            _ if search.resources.monitor.check().is_err() => found.shortfall = Some(Shortfall::Unfinished),
             _ if bits > MAX_STATE_BITS => {
                 log.declined(Strategy::SweepStates, Declined::TooManySeeds(bits));
-                Ok(Err(Shortfall::Wide(bits)))
+                found.shortfall = Some(Shortfall::Wide(bits));
+                found.obstacles = search.obstacles();
             }
             _ => {
                 log.used(Strategy::SweepStates);
-                let seeds =
-                    |accepted: Accepted| accepted.classes.into_iter().map(|class| search.space.seeds(class)).collect();
-                Ok(search.accepted(MAX_LISTED)?.map(seeds))
+                match search.accepted(MAX_LISTED)? {
+                    Ok(Accepted { classes, .. }) => {
+                        return Ok(Some(classes.into_iter().map(|class| search.space.seeds(class)).collect()));
+                    }
+                    Err(shortfall) => found.shortfall = Some(shortfall),
+                }
             }
         }
+        Ok(None)
     }
 
     /// Where the game from some seeds is at the end of the recording.
@@ -163,21 +183,27 @@ impl Search<'_> {
             Some(cut) if cases(cut).count() <= MAX_CASES => cut,
             _ => {
                 self.resources.log.declined(Strategy::SweepStates, Declined::TooManyMatches);
-                return Ok(Found::short(Method::States { variables, settling: 0 }, Shortfall::Crowded(None)));
+                return Ok(Found::short(
+                    Method::States { variables, settling: 0, solver: None },
+                    Shortfall::Crowded(None),
+                ));
             }
         };
-        let method = Method::States { variables, settling: cut };
         let bits = (cases(cut).count() as f64).log2() + probe.search.bits();
+        let mut found =
+            Found { method: Method::States { variables, settling: cut, solver: None }, bits, ..Found::default() };
 
         let mut endings = Vec::new();
         for (case, &errors_before) in cases(cut) {
             let rest =
                 Goal { recording: &goal.recording[case.position..], errors: goal.errors - errors_before, ..goal };
             let resumed = self.resumed(machine, case, rest);
-            let matches = match resumed.matches(bits)? {
-                Ok(matches) if matches.len() + endings.len() <= MAX_LISTED => matches,
-                Ok(_) => return Ok(Found::short(method, Shortfall::Crowded(None))),
-                Err(shortfall) => return Ok(Found::short(method, shortfall)),
+            let matches = match resumed.matches(bits, &mut found)? {
+                Some(matches) if matches.len() + endings.len() <= MAX_LISTED => matches,
+                Some(_) => return Ok(Found::short(found.method, Shortfall::Crowded(None))),
+                // What is certain in one case need not be in the others.
+                None if cases(cut).count() > 1 => return Ok(Found { next: Vec::new(), certain: Vec::new(), ..found }),
+                None => return Ok(found),
             };
             for mut ending in matches.iter().flat_map(|seeds| resumed.endings(machine, seeds)) {
                 for slip in &mut ending.slips {
@@ -190,14 +216,16 @@ impl Search<'_> {
         endings.sort_by(|a, b| (a.errors, &a.state).cmp(&(b.errors, &b.state)));
 
         let reached = self.drop_unreachable(machine, &mut endings);
-        let shortfall = match self.resources.monitor.check() {
-            Ok(()) => (!reached.is_any).then_some(Shortfall::Unreached),
+        found.bits += goal.recording[..cut].iter().map(|sight| sight.bits(&self.question.model.output)).sum::<f64>();
+        // A recording that nothing would fit by accident is itself the proof that a game comes there.
+        let is_no_accident = || self.expected(found.bits, goal.errors, true) < MAX_ACCIDENT;
+        found.shortfall = match self.resources.monitor.check() {
+            Ok(()) => (!reached.is_any && !is_no_accident()).then_some(Shortfall::Unreached),
             Err(_) => Some(Shortfall::Unfinished),
         };
-        let spent: f64 = goal.recording[..cut].iter().map(|sight| sight.bits(&self.question.model.output)).sum();
-        let found =
-            Found { method, shortfall, is_upper_bound: reached.has_doubtful, bits: bits + spent, ..Found::default() };
-        Ok(self.with_endings(found, machine, endings))
+        found.is_upper_bound = reached.has_doubtful;
+        let unfollowed = found.unfollowed.take();
+        Ok(self.with_endings(found, machine, endings).leaving_out(unfollowed))
     }
 
     /// Each case that a game on ideal dice can pass early in the recording, with the fewest errors before it.
@@ -254,7 +282,9 @@ impl Search<'_> {
                 Some(value) => Operand::Const(value),
                 None => {
                     domains.push(vec![slot.range]);
-                    code.input(slot.range).into()
+                    let input = code.input(slot.range);
+                    code.program.regs[input.0].name = machine.game[reg].name.clone();
+                    input.into()
                 }
             };
             code.store(&array(&machine.game, reg), Operand::size(cell), value);
@@ -263,7 +293,9 @@ impl Search<'_> {
         code.leave(Exit::Jump(machine.head));
         passes::simplify(&mut code.program);
         let question = Question { goal, ..self.question };
-        Resumed { search: Search::of_game(question, code.program, Domains(domains), None, self.resources), slots }
+        let mut search = Search::of_game(question, code.program, Domains(domains), None, self.resources);
+        search.limit_solving(self.solving_limit);
+        Resumed { search, slots }
     }
 
     /// Drops the endings that no seed leads to, of some that are in order.

@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 
 use luck_lang::{Diagnostic, Dice, Setting, message};
 
-use super::{Found, Method, Question, Search, Shortfall, Uncertain};
+use super::solving::Effort;
+use super::{Found, Method, Question, Search, Shortfall, Solver, Uncertain};
 use crate::game::machine::Machine;
 use crate::game::strategy::{Abort, unless_given_up};
 use crate::tuning::find::{MAX_EXPLORED_BYTES, MAX_EXPLORED_CLASSES, MAX_EXPLORED_UNCERTAIN_CLASSES};
@@ -34,7 +35,15 @@ impl Search<'_> {
         };
         if let Err(error) = self.require_sweepable() {
             log.declined(Strategy::Sweep, Declined::TooManySeeds(self.bits()));
-            return Err(error.note(format!("they could not be solved for, since {unsolved}")).into());
+            if unsolved == Declined::NoRecording {
+                return Err(error.note(format!("they could not be solved for, since {unsolved}")).into());
+            }
+            return Ok(report(match self.resources.monitor.check() {
+                Ok(()) => {
+                    Found { obstacles: self.obstacles(), ..Found::short(Method::Refused, Shortfall::Wide(self.bits())) }
+                }
+                Err(_) => Found::short(Method::Refused, Shortfall::Unfinished),
+            }));
         }
         match sweep()? {
             Ok(swept) => {
@@ -72,24 +81,24 @@ impl Search<'_> {
     }
 
     /// The same for one of many guesses, of which few will match. It solves if that takes at most the work of sweeping
-    /// 2^`bits` classes, or sweeps if they are no more. Only the matches are given, and perhaps not all.
-    pub(crate) fn first_matches(mut self, bits: f64) -> Vec<Seeds> {
-        self.max_solving_bits = bits;
+    /// 2^`bits` classes, or sweeps if they are no more. Only the matches are given, and perhaps not all. With none, there is no answer unless that is a proof.
+    pub(crate) fn first_matches(mut self, bits: f64) -> Option<Vec<Seeds>> {
+        self.limit_solving(bits);
         let mut tally = self.blank();
         if self.bits() > bits {
             return self.solved_seeds();
         }
         _ = self.advance(&mut tally, 0..self.classes(), None, |_| ControlFlow::Continue(()));
-        tally.first.iter().map(|&(_, class)| self.space.seeds(class)).collect()
+        Some(tally.first.iter().map(|&(_, class)| self.space.seeds(class)).collect())
     }
 
-    /// The answer by solving, even where a sweep would be sooner done.
-    pub fn solve_eagerly(&self) -> Result<Option<Found>, Diagnostic> {
-        unless_given_up(self.solve(true))
+    /// The answer by one solver, even where a sweep would be sooner done.
+    pub fn solve_by(&self, solver: Solver) -> Result<Option<Found>, Diagnostic> {
+        unless_given_up(self.solve(Effort::Only(solver)))
     }
 
     fn try_solving(&self) -> Result<Result<Found, Declined>, Diagnostic> {
-        let reason = match self.solve(false) {
+        let reason = match self.solve(Effort::IfQuicker) {
             Ok(found) => {
                 self.resources.log.used(Strategy::Solve);
                 return Ok(Ok(found));

@@ -107,13 +107,16 @@ fn successors(
     link: &mut impl FnMut(u32, u32, u32),
 ) {
     let may_slip = goal.pattern.is_none() && mark < goal.errors;
-    if may_slip {
+    let may_shift = may_slip && !goal.is_aligned;
+    if may_shift {
         link(node, position + 1, mark + 1);
     }
     for step in &explorer.graph[node as usize] {
         let output = match step.label {
-            Label::Output(output) => &explorer.outputs[output as usize],
-            Label::Silent => {
+            Label::Output(output) if goal.shown_repeat(&explorer.outputs[output as usize]).is_none() => {
+                &explorer.outputs[output as usize]
+            }
+            Label::Output(_) | Label::Silent => {
                 link(step.to, position, mark);
                 continue;
             }
@@ -125,7 +128,7 @@ fn successors(
             None if may_slip => link(step.to, position + 1, mark + 1),
             None => {}
         }
-        if may_slip {
+        if may_shift {
             link(step.to, position, mark + 1);
         }
     }

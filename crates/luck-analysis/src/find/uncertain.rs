@@ -48,7 +48,10 @@ impl Search<'_> {
     /// The most values of a draw, as far as that is known beforehand.
     fn faces(&self) -> u128 {
         let gaps = self.question.play.gaps.iter().chain([&self.question.play.gap]);
-        let gap = gaps.map(|gap| if let Gap::Ticks(least, most) = gap { most - least + 1 } else { 1 }).max();
+        let gap = gaps.map(|gap| if let Gap::Ticks(least, most) = gap { most - least + 1 } else { 1 });
+        let repeats =
+            self.question.play.steps.iter().filter_map(|step| step.repeats).map(|[least, most]| most - least + 1);
+        let gap = gap.chain(repeats).max();
         let faces = self.game.exits().filter_map(|exit| match exit {
             Exit::Draw(draw) if draw.chance == Chance::Gap => gap.map(u128::from),
             Exit::Draw(draw) => (draw.ends[1].constant()? - draw.ends[0].constant()? + 1).try_into().ok(),
@@ -123,6 +126,8 @@ impl Search<'_> {
             }
         }
         let found = self.traced(&mut explorer, &trace);
-        Some(self.with_ranked(Found { furthest: found.furthest.max(further), ..found }, &mut matches))
+        let mut found = self.with_ranked(Found { furthest: found.furthest.max(further), ..found }, &mut matches);
+        self.add_waits(&mut found.matches);
+        Some(found)
     }
 }

@@ -17,6 +17,18 @@ const MAX_ATTEMPTS: usize = 500;
 pub enum Strategy {
     /// Solving the equations that a recording puts on the seeds.
     Solve,
+    /// Doing that by lattice reduction.
+    Lattice,
+    /// Doing it by Gaussian elimination over GF(2).
+    Elimination,
+    /// Undoing the output function, and sweeping the bits that it hides.
+    Inversion,
+    /// Sweeping the low bits of the seeds first.
+    LowBits,
+    /// Searching each generator by itself.
+    Independent,
+    /// Guessing the carries of sums with a SAT solver.
+    Sat,
     /// Playing one seed of each class.
     Sweep,
     /// Following every state that an uncertain game could be in.
@@ -82,19 +94,12 @@ pub enum Declined {
     LoopEmits,
     /// The step of the game is not linear.
     NotLinear,
-    /// No output bounds a value that is linear in the seeds.
-    NoEquations,
-    /// The seeds have this many cells, so they need equations over GF(2), and none were found.
-    SeveralSeeds(usize),
+    /// A solver met what this clause says.
+    Obstacle(String),
+    /// Every solver was stopped.
+    NoSolver,
     /// The equations leave two to this power candidates.
     FewEquations(f64),
-    /// The ways through the recording are too many or too long to execute symbolically.
-    TooManyPaths,
-    /// The seeds have more bits than the equations have room for.
-    TooManyUnknowns {
-        /// The most that there is room for.
-        limit: u32,
-    },
     /// The seeds are so few that any other method is quick.
     FewSeeds,
     /// Playing every seed is sooner done.
@@ -293,6 +298,12 @@ impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Strategy::Solve => "solving for the seeds",
+            Strategy::Lattice => "lattice reduction",
+            Strategy::Elimination => "elimination over GF(2)",
+            Strategy::Inversion => "undoing the output function",
+            Strategy::LowBits => "settling the low bits first",
+            Strategy::Independent => "searching each generator by itself",
+            Strategy::Sat => "the SAT solver",
             Strategy::Sweep => "trying every seed",
             Strategy::Trace => "following every state that the game could be in",
             Strategy::SweepStates => "trying every value of the state",
@@ -330,19 +341,9 @@ impl fmt::Display for Declined {
             Declined::GameEnds => write!(f, "some games end"),
             Declined::LoopEmits => write!(f, "an event may have any number of outputs"),
             Declined::NotLinear => write!(f, "the step of the game was not found to be linear"),
-            Declined::NoEquations => write!(f, "no output was found to bound a value that is linear in the seeds"),
-            Declined::SeveralSeeds(cells) => {
-                write!(
-                    f,
-                    "{cells} seed values can be solved for together only over GF(2), and no such equations were found"
-                )
-            }
+            Declined::Obstacle(reason) => f.write_str(reason),
+            Declined::NoSolver => write!(f, "no solver applies"),
             Declined::FewEquations(bits) => write!(f, "the equations leave about 2^{bits:.0} seeds to try"),
-            Declined::TooManyPaths => write!(f, "the paths through the recording are too many or too long to follow"),
-            Declined::TooManyUnknowns { limit } => write!(
-                f,
-                "the solvers take one seed value that is affine, or up to {limit} bits that are linear over GF(2)"
-            ),
             Declined::FewSeeds => write!(f, "there are too few seeds for it to save time"),
             Declined::SweepIsCheaper => write!(f, "trying every seed is faster"),
             Declined::TooManySeeds(bits) => write!(f, "{bits:.0} bits matter, which is too many for it"),

@@ -6,12 +6,15 @@ use std::ops::{BitXor, BitXorAssign};
 use luck_lang::Int;
 use smallvec::SmallVec;
 
+/// The words of free bits for which back substitution is done in one pass.
+const SLICE_WORDS: usize = 8;
+
 /// A vector over GF(2), lowest bit first. Its last word is never zero, so it has no width of its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BitVector(SmallVec<[u64; 4]>);
 
 impl BitVector {
-    fn from_words(words: impl IntoIterator<Item = u64>) -> Self {
+    pub fn from_words(words: impl IntoIterator<Item = u64>) -> Self {
         let mut vector = Self(words.into_iter().collect());
         vector.trim();
         vector
@@ -36,8 +39,34 @@ impl BitVector {
         Some(64 * (self.0.len().checked_sub(1)?) + self.0.last()?.ilog2() as usize)
     }
 
+    /// The places of its set bits, in ascending order.
+    pub fn ones(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(place, &word)| {
+            let without_lowest = |&word: &u64| Some(word & word.wrapping_sub(1));
+            let rests = std::iter::successors(Some(word), without_lowest).take_while(|&rest| rest != 0);
+            rests.map(move |rest| 64 * place + rest.trailing_zeros() as usize)
+        })
+    }
+
+    /// The bits that either has.
+    pub fn union(mut self, other: &Self) -> Self {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        for (word, other) in self.0.iter_mut().zip(&other.0) {
+            *word |= other;
+        }
+        self
+    }
+
+    fn flip(&mut self, bit: usize) {
+        if self.0.len() <= bit / 64 {
+            self.0.resize(bit / 64 + 1, 0);
+        }
+        self.0[bit / 64] ^= 1 << (bit % 64);
+        self.trim();
+    }
+
     /// The inner product.
-    fn dot(&self, other: &Self) -> bool {
+    pub fn dot(&self, other: &Self) -> bool {
         let products = self.0.iter().zip(&other.0).fold(0, |sum, (one, other)| sum ^ (one & other));
         products.count_ones() % 2 == 1
     }
@@ -45,6 +74,16 @@ impl BitVector {
     /// Its lowest 256 bits.
     pub fn to_int(&self) -> Int {
         self.0.iter().take(4).rfold(Int::ZERO, |high, &word| high << 64 | Int::from(word))
+    }
+}
+
+impl FromIterator<bool> for BitVector {
+    fn from_iter<I: IntoIterator<Item = bool>>(bits: I) -> Self {
+        let mut vector = Self::default();
+        for (bit, _) in bits.into_iter().enumerate().filter(|&(_, is_set)| is_set) {
+            vector.flip(bit);
+        }
+        vector
     }
 }
 
@@ -153,29 +192,52 @@ impl Echelon {
 
     /// Every x of `width` bits for which each row has left · x = 1 if its right side is not zero, and else 0.
     pub fn solutions(&self, width: usize) -> AffineSpace {
-        let free = (0..width).filter(|bit| !self.0.contains_key(bit));
-        AffineSpace {
-            origin: self.back_substitute(BitVector::default(), |row| !row.right.is_zero()),
-            basis: free.map(|bit| self.back_substitute(BitVector::unit(bit), |_| false)).collect(),
-        }
+        AffineSpace { origin: self.solution(), basis: self.kernel(width).collect() }
     }
 
-    /// Sets the pivots of a vector of free bits, from the lowest up, so that each row has the product that is wanted.
-    fn back_substitute(&self, mut vector: BitVector, wanted: impl Fn(&Row) -> bool) -> BitVector {
+    /// The solution whose free bits are all 0. Back substitution sets the pivots, from the lowest up.
+    pub fn solution(&self) -> BitVector {
+        let mut solution = BitVector::default();
         for (&pivot, row) in &self.0 {
-            if row.left.dot(&vector) != wanted(row) {
-                vector ^= &BitVector::unit(pivot);
+            if row.left.dot(&solution) == row.right.is_zero() {
+                solution.flip(pivot);
             }
         }
-        vector
+        solution
+    }
+
+    /// For each free bit in turn: how a solution changes with it. That is in the bit itself, and in higher pivots.
+    pub fn kernel(&self, width: usize) -> impl Iterator<Item = BitVector> {
+        let free = Vec::from_iter((0..width).filter(|bit| !self.0.contains_key(bit)));
+        let starts = (0..free.len()).step_by(64 * SLICE_WORDS);
+        starts.flat_map(move |start| self.changes(&free[start..free.len().min(start + 64 * SLICE_WORDS)], width))
+    }
+
+    /// The same for some free bits together. Each has its own place in a slice, and each variable has a slice.
+    fn changes(&self, free: &[usize], width: usize) -> Vec<BitVector> {
+        let mut slices = vec![[0u64; SLICE_WORDS]; width];
+        for (place, &bit) in free.iter().enumerate() {
+            slices[bit][place / 64] = 1 << (place % 64);
+        }
+        for (&pivot, row) in self.0.range(..width) {
+            let add = |sum: [u64; SLICE_WORDS], bit: usize| std::array::from_fn(|word| sum[word] ^ slices[bit][word]);
+            slices[pivot] = row.left.ones().fold([0; SLICE_WORDS], add);
+        }
+        let mut changes = vec![BitVector::default(); free.len()];
+        for (bit, slice) in slices.into_iter().enumerate() {
+            for place in BitVector::from_words(slice).ones() {
+                changes[place].flip(bit);
+            }
+        }
+        changes
     }
 }
 
 /// `origin` plus any sum of the `basis`.
 #[derive(Clone, Debug)]
 pub(crate) struct AffineSpace {
-    origin: BitVector,
-    basis: Vec<BitVector>,
+    pub origin: BitVector,
+    pub basis: Vec<BitVector>,
 }
 
 impl AffineSpace {

@@ -2,7 +2,7 @@
 
 use dashu_base::Gcd;
 use dashu_int::{IBig, UBig};
-use luck_lang::Int;
+use luck_lang::{Int, Interval};
 
 pub(crate) fn signed(value: Int) -> IBig {
     IBig::from_le_bytes(&value.to_le_bytes())
@@ -32,7 +32,7 @@ pub(crate) fn lcm(a: &UBig, b: &UBig) -> UBig {
 }
 
 pub(crate) fn low_bits(count: u32) -> Int {
-    (Int::ONE << count).wrapping_sub(Int::ONE)
+    Int::ONE.checked_shl(count).unwrap_or_default().wrapping_sub(Int::ONE)
 }
 
 /// The place of the highest set bit, plus 1.
@@ -64,4 +64,23 @@ pub(crate) fn gather(value: Int, mask: Int) -> Int {
 /// Undoes [`gather`], as `pdep` does.
 pub(crate) fn spread(pattern: Int, mask: Int) -> Int {
     runs(mask).map(|(place, packed, run)| (pattern >> packed & run) << place).sum()
+}
+
+/// The logarithm to base 2 of the number of values in a range.
+pub(crate) fn log2_count(range: Interval) -> f64 {
+    range.hi.checked_sub(range.lo).map_or(Int::BITS.into(), |span| (span.as_f64() + 1.0).log2())
+}
+
+/// The logarithm of the sum of some numbers that are given by their logarithms, all to base 2.
+pub(crate) fn log2_sum(logarithms: impl IntoIterator<Item = f64>) -> f64 {
+    let add = |a: f64, b: f64| {
+        if a.min(b).is_finite() { a.max(b) + (1.0 + (-(a - b).abs()).exp2()).log2() } else { a.max(b) }
+    };
+    logarithms.into_iter().fold(f64::NEG_INFINITY, add)
+}
+
+/// For an odd number, modulo 2^`bits`. Each step of Newton's method doubles the bits that are right, from three.
+pub(crate) fn inverse_modulo_power_of_two(odd: Int, bits: u32) -> Int {
+    let step = |inverse: Int, _| inverse.wrapping_mul(Int::new(2).wrapping_sub(odd.wrapping_mul(inverse)));
+    (0..bits.max(1).ilog2()).fold(odd, step) & low_bits(bits)
 }

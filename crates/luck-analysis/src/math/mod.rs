@@ -3,6 +3,7 @@
 pub mod amount;
 pub mod automaton;
 pub mod budget;
+pub mod circuit;
 pub mod gf2;
 pub mod grid;
 pub mod integers;
@@ -10,6 +11,7 @@ pub mod lattice;
 pub mod linear;
 pub mod markov;
 pub mod modular;
+pub mod sat;
 pub mod splitmix;
 pub mod stats;
 pub mod sums;

@@ -6,12 +6,41 @@ pub const MIN_SOLVED_CLASSES: u128 = 1 << 31;
 pub const MAX_FALLBACK_CLASSES: u128 = 1 << 42;
 /// A solver may take as long as a sweep of this many bits in any case: about a second.
 pub const MIN_SOLVING_BITS: f64 = 28.0;
-/// The classes that a sweep gets through while the interpreter replays one seed.
-pub const CLASSES_PER_REPLAY: f64 = 1000.0;
-/// The most replays of a solver's candidates that are worth starting on: some hours.
-pub const MAX_REPLAYS: f64 = 1e10;
+/// The replay of one seed on the interpreter takes as long as a sweep of this many bits. All the work of a solver is
+/// measured so.
+pub const REPLAY_BITS: f64 = 10.0;
+/// The logarithm of the most replays of a solver's candidates that are worth starting on: some hours.
+pub const MAX_REPLAYED_BITS: f64 = 33.0;
+/// The work of a solution that is done sooner than another could be prepared.
+pub const LITTLE_WORK_BITS: f64 = 22.0;
+/// The most paths through a recording that a solver follows.
+pub const MAX_PATHS: usize = 2048;
+/// A side of a branch is rare if it tells this many bits. Paths that take one are followed last, if at all.
+pub const RARE_BRANCH_BITS: f64 = 12.0;
+/// The most values of the small seeds that steer a game, such as an index into its state. Each gets a path.
+pub const MAX_CONTROL_VALUES: f64 = 1024.0;
+/// The work of planning the sweeps for one path, with a margin, so that plans cost little beside the plain sweep.
+pub const PLANNING_BITS: f64 = 27.0;
+/// The work of compiling one stage of a search.
+pub const STAGE_OVERHEAD_BITS: f64 = 21.0;
+/// The most work of a search in stages: some hours.
+pub const MAX_STAGED_BITS: f64 = 44.0;
+/// The logarithm of the most survivors of a stage.
+pub const MAX_SURVIVOR_BITS: f64 = 20.0;
+/// The most that a plan counts on, since its estimates are rough.
+pub const MAX_PLANNED_SURVIVOR_BITS: f64 = 18.0;
+/// The work of one conflict of the SAT solver.
+pub const CONFLICT_BITS: f64 = 14.0;
+/// The work that the SAT solver gets for a path in any case: a tenth of a second.
+pub const MIN_SAT_BITS: f64 = 26.0;
+/// The most that it gets for all paths: about a minute.
+pub const MAX_SAT_BITS: f64 = 34.0;
+/// The bits by which its work stays below that of the sweep which it might save.
+pub const SAT_DISCOUNT_BITS: f64 = 6.0;
+/// The most work that goes into finding the first output that no seed explains: some ten seconds.
+pub const MAX_CONFLICT_SEARCH_BITS: f64 = 35.0;
 /// The most instructions that a solver executes symbolically: some seconds.
-pub const MAX_SYMBOLIC_INSTRUCTIONS: usize = 1 << 21;
+pub const MAX_SYMBOLIC_INSTRUCTIONS: usize = 1 << 22;
 /// The classes of a sweep for each symbolic instruction, so that a failed solver costs little beside the sweep.
 pub const CLASSES_PER_SYMBOLIC_INSTRUCTION: u128 = 1 << 18;
 
@@ -44,6 +73,8 @@ pub const MAX_SCANNED_UNBOUNDED_EVENTS: u64 = 1 << 21;
 pub const MAX_UNASKED_BITS: f64 = 32.0;
 /// The bits of seed up to which other readings of a recording that no seed deals are tried unasked: a second each.
 pub const MAX_HINTED_BITS: f64 = 28.0;
+/// The work that a solver may do for each of them.
+pub const MAX_HINTED_WORK_BITS: f64 = 30.0;
 /// The bytes that those searches may take.
 pub const MAX_HINTED_BYTES: usize = 256 << 20;
 /// The bits from which a search that cannot be solved is refused at once, so that trying another reading costs little.

@@ -17,6 +17,8 @@ pub struct Recording {
     pub sights: Vec<Sight>,
     /// Sentences that say what was read and what was skipped. A plain list has none.
     pub notes: Vec<String>,
+    /// If it was read from a table: the heading or the key of each column, which is empty if it has none.
+    pub headings: Vec<String>,
     /// The first line whose number does not follow from those before it.
     pub broken: Option<usize>,
     /// Whether it is a column with no order of its own, whose equal outputs all stand together.
@@ -57,6 +59,7 @@ impl Recording {
         Self {
             sights: Vec::new(),
             notes: Vec::new(),
+            headings: Vec::new(),
             broken: None,
             may_be_sorted: false,
             source: Arc::clone(&whole.source),

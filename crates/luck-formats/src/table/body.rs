@@ -289,7 +289,13 @@ impl<'a> Body<'a> {
                 return Err(Diagnostic::new(format!("{} has no {} `game`", self.table.name, self.table.noun())));
             }
             Plan::Tally(..) => Parsed::Tally(self.tally),
-            _ => Parsed::Games(self.index.arrange(&self.written, &mut self.reader, &self.filter.pick)?),
+            _ => {
+                let mut games = self.index.arrange(&self.written, &mut self.reader, &self.filter.pick)?;
+                if let [(_, only)] = &mut games.games[..] {
+                    only.headings = self.table.columns.iter().map(|column| column.heading.to_owned()).collect();
+                }
+                Parsed::Games(games)
+            }
         };
         parsed.prepend_notes(notes);
         Ok(parsed)

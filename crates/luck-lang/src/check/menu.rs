@@ -65,7 +65,7 @@ impl Checker<'_> {
             }
             let text =
                 if texts.is_empty() { name.text.clone() } else { format!("{}({})", name.text, texts.join(", ")) };
-            Step { text, is_action: true, function, arguments }
+            Step { text, is_action: true, repeats: None, function, arguments }
         };
         Some((0..count.as_u64()).map(step).collect())
     }
@@ -79,6 +79,11 @@ pub(super) fn gap_menu(model: &Model, play: &Play) -> Result<Menu, Diagnostic> {
             error.help(message!("name only events here, or leave actions out with {}", Setting::Without.code()))
         );
     }
+    if let Some(step) = play.steps.iter().find(|step| step.repeats.is_some()) {
+        return Err(
+            Diagnostic::new(format!("a plan needs to know how often `{}` is played", step.text)).help("give one count")
+        );
+    }
     let mut moves = play.steps.clone();
     moves.sort_by(|a, b| (a.function, &a.text).cmp(&(b.function, &b.text)));
     moves.dedup_by(|a, b| a.text == b.text);
@@ -87,6 +92,7 @@ pub(super) fn gap_menu(model: &Model, play: &Play) -> Result<Menu, Diagnostic> {
     moves.extend(tick.map(|function| Step {
         text: "tick".to_owned(),
         is_action: true,
+        repeats: None,
         function,
         arguments: Vec::new(),
     }));

@@ -39,8 +39,8 @@ pub(crate) fn play(model: &Model, text: &PlayText, usual: Option<usize>) -> Resu
         play.steps.extend(checker.flag(source, Parser::expression, |checker, event| checker.step(&event)));
     }
     if let Some(source) = &text.events {
-        let steps = |checker: &mut Checker, steps: Vec<_>| checker.series(&steps);
-        play.steps = checker.flag(source, |parser| parser.series(Parser::expression), steps).unwrap_or_default();
+        let steps = |checker: &mut Checker, steps: Vec<_>| checker.uncertain_series(&steps, source);
+        play.steps = checker.flag(source, |parser| parser.series(Parser::choice), steps).unwrap_or_default();
         play.is_series = true;
     }
     if let Some(source) = &text.of {
@@ -156,6 +156,7 @@ impl Checker<'_> {
             steps: Vec::new(),
             is_series: false,
             is_alone: false,
+            shows_repeats: false,
             log: None,
             strays: None,
             menu: None,
@@ -170,6 +171,7 @@ impl Checker<'_> {
         Step {
             text: self.file.functions[function].name.text.clone(),
             is_action: false,
+            repeats: None,
             function,
             arguments: Vec::new(),
         }
@@ -196,6 +198,15 @@ impl Checker<'_> {
         let events = play.steps.iter().filter(|step| !step.is_action).count();
         if self.errors.is_empty() && play.gaps.len() > events && (play.is_series || events == 0) {
             self.report(Diagnostic::new(format!("there are more gaps than events: {} and {events}", play.gaps.len())));
+        }
+        let repeated = play.steps.iter().find(|step| step.repeats.is_some() && !step.is_action);
+        if let Some(step) = repeated.filter(|_| !play.gaps.is_empty()) {
+            let error = message!(
+                "{} cannot be lined up with `{}`, whose events are not counted",
+                Setting::Gaps,
+                step.written()
+            );
+            self.report(Diagnostic::new(error).help(message!("give one gap for all, with {}", Setting::Gap.code())));
         }
         Diagnostics::or(self.errors, Some(play))
     }
@@ -295,21 +306,51 @@ impl Checker<'_> {
     /// Steps, each of which may be repeated, as in `wait * 20`.
     fn series<'e>(&mut self, written: impl IntoIterator<Item = &'e ast::Expr>) -> Option<Vec<Step>> {
         let mut steps = Vec::new();
-        check_all(written, |whole| {
-            let (step, times) = match &whole.kind {
-                ExprKind::Binary(Binary::Mul, step, times) => {
-                    let count = Type::exact(Interval::new(1, limits::STEPS as u64));
-                    (self.step(step)?, self.constant(times, Expect::Exactly(&count))?.number()?.as_usize())
-                }
-                _ => (self.step(whole)?, 1),
-            };
-            if steps.len() + times > limits::STEPS {
-                return self.fail(self.error(whole.span, format!("a series has at most {} steps", limits::STEPS)));
-            }
-            steps.extend(std::iter::repeat_n(step, times));
-            Some(())
+        check_all(written, |whole| self.add_steps(whole, &mut steps))?;
+        Some(steps)
+    }
+
+    /// The same, where a count may also be a range, as in `wait * 0..20`.
+    fn uncertain_series(&mut self, written: &[Choice], source: &Arc<Source>) -> Option<Vec<Step>> {
+        let mut steps = Vec::new();
+        check_all(written, |choice| match choice {
+            Choice::One(whole) => self.add_steps(whole, &mut steps),
+            Choice::Within(range) => self.repeated_step(range).map(|step| steps.push(step)),
+            Choice::Any => self.fail(source.whole().error("expected a name, such as `spawn` or `look(15)`")),
         })?;
         Some(steps)
+    }
+
+    fn add_steps(&mut self, whole: &ast::Expr, steps: &mut Vec<Step>) -> Option<()> {
+        let (step, times) = match &whole.kind {
+            ExprKind::Binary(Binary::Mul, step, times) => (self.step(step)?, self.count(times, 1)? as usize),
+            _ => (self.step(whole)?, 1),
+        };
+        if steps.len() + times > limits::STEPS {
+            return self.fail(self.error(whole.span, format!("a series has at most {} steps", limits::STEPS)));
+        }
+        steps.extend(std::iter::repeat_n(step, times));
+        Some(())
+    }
+
+    fn count(&mut self, written: &ast::Expr, least: u64) -> Option<u64> {
+        let count = Type::exact(Interval::new(least, limits::STEPS as u64));
+        Some(self.constant(written, Expect::Exactly(&count))?.number()?.as_u64())
+    }
+
+    /// The product binds tighter than the range, so the step is in the range's lower end.
+    fn repeated_step(&mut self, range: &ast::Range) -> Option<Step> {
+        let ExprKind::Binary(Binary::Mul, step, least) = &range.lo.kind else {
+            return self
+                .fail(self.error(range.span(), "expected a step and a range of counts, such as `wait * 0..20`"));
+        };
+        let step = self.step(step)?;
+        let least = self.count(least, 0)?;
+        let most = self.count(&range.hi, 1)? - u64::from(range.exclusive);
+        if least > most {
+            return self.fail(self.error(range.span(), format!("the range {least}..{most} is empty")));
+        }
+        Some(Step { repeats: Some([least, most]), ..step })
     }
 
     fn step(&mut self, written: &ast::Expr) -> Option<Step> {
@@ -327,7 +368,7 @@ impl Checker<'_> {
     fn call_of(&mut self, function: usize, arguments: &[ast::Expr], span: Span, is_action: bool) -> Option<Step> {
         let arguments = self.arguments(function, arguments, span)?.0;
         let arguments = check_all(arguments, |argument| self.require_constant(argument))?;
-        Some(Step { text: self.source.at(span).text().to_owned(), is_action, function, arguments })
+        Some(Step { text: self.source.at(span).text().to_owned(), is_action, repeats: None, function, arguments })
     }
 
     fn skipped(&mut self, count: &ast::Expr) -> Option<usize> {

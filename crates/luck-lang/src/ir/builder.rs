@@ -6,7 +6,7 @@ use super::{
     Array, Block, BlockId, Chance, Draw, Exit, Input, Inst, Lap, Operand, Program, Reg, Register, Rvalue, SMALL_ARRAY,
     Verdict,
 };
-use crate::{Int, Interval, Op};
+use crate::{Int, Interval, Op, Span};
 
 /// Adds code to a program.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct Builder {
     pub program: Program,
     /// The block being written. Until it is given an exit, it stops.
     pub current: BlockId,
+    /// The origin of the registers that are added now.
+    pub origin: Option<Span>,
     written: usize,
 }
 
@@ -35,7 +37,7 @@ impl Builder {
 
     /// Takes up a program, to [`Builder::rewrite`] its blocks.
     pub fn resume(program: Program) -> Self {
-        Self { current: program.entry, program, written: 0 }
+        Self { current: program.entry, program, origin: None, written: 0 }
     }
 
     /// Drops the instructions of a block, and goes on writing there.
@@ -105,7 +107,7 @@ impl Builder {
 
     /// A new register.
     pub fn reg(&mut self, declared: Interval) -> Reg {
-        self.program.regs.push(Register { name: None, declared, bank: None, is_counter: false });
+        self.program.regs.push(Register { name: None, declared, bank: None, is_counter: false, origin: self.origin });
         Reg(self.program.regs.len() - 1)
     }
 
@@ -113,7 +115,8 @@ impl Builder {
     pub fn array(&mut self, declared: Interval, length: usize, name: Option<&Arc<str>>) -> Array {
         let first = Reg(self.program.regs.len());
         let is_bank = length > SMALL_ARRAY;
-        let register = Register { name: name.cloned(), declared, bank: is_bank.then_some(length), is_counter: false };
+        let bank = is_bank.then_some(length);
+        let register = Register { name: name.cloned(), declared, bank, is_counter: false, origin: self.origin };
         self.program.regs.extend(std::iter::repeat_n(register, if is_bank { 1 } else { length }));
         if is_bank { Array::Bank(first) } else { Array::Regs(first, length) }
     }

@@ -42,6 +42,8 @@ pub struct Register {
     pub bank: Option<usize>,
     /// Whether it counts the rounds of a loop that is worth unrolling.
     pub is_counter: bool,
+    /// The expression of the model that it was made for, for messages.
+    pub origin: Option<Span>,
 }
 
 /// The input of an instruction.

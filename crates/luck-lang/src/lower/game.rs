@@ -147,12 +147,13 @@ impl<'a> Lowering<'a> {
             let more = self.code.op(Op::Min, more, Operand::size(opening.len()));
             self.code.set(played, more);
         }
+        let again = if play.has_unknown_repeats() { self.repeat_step(play, row, next) } else { next };
         let is_event = self.load_by_step(&play.steps, row, |step| (!step.is_action).into());
         self.code.guard(is_event, dispatch);
         self.pass_gap(&[opening, vec![play.gap]].concat(), ticks, dispatch)?;
 
         self.stray_before_event()?;
-        self.dispatch(&play.steps, row, next)?;
+        self.dispatch(&play.steps, row, again)?;
         self.code.current = next;
         if play.steps.len() > 1 {
             let following = self.code.op(Op::Add, row, Operand::int(1));
@@ -161,6 +162,29 @@ impl<'a> Lowering<'a> {
         }
         self.code.leave(Exit::Jump(rest));
         Ok(())
+    }
+
+    /// Starts a loop that goes round as often as the step in `row` is repeated, and then to `done`. It gives its head.
+    fn repeat_step(&mut self, play: &Play, row: Operand, done: BlockId) -> BlockId {
+        let ends = [0, 1]
+            .map(|end| self.load_by_step(&play.steps, row, |step| step.repeats.map_or(1, |ends| ends[end]).into()));
+        let left = self.code.reg(Interval::new(0, crate::limits::STEPS as u64));
+        let head = self.code.block();
+        self.code.set(left, ends[0]);
+        let is_range = self.load_by_step(&play.steps, row, |step| step.repeats.is_some().into());
+        self.code.guard(is_range, head);
+        let count = self.code.draw(ends, Chance::Gap);
+        self.code.set(left, count);
+        if play.shows_repeats {
+            let blank = std::iter::repeat_n(Operand::int(0), self.model.output.cells());
+            self.code.push(Inst::Emit([row, count].into_iter().chain(blank).collect()));
+        }
+        self.code.enter(head);
+        let more = self.code.op(Op::Lt, Operand::int(0), left.into());
+        self.code.guard(more, done);
+        self.code.push(Inst::Lap(Lap::Bounded));
+        self.code.add(left, -1);
+        head
     }
 
     /// Plays the step in `row`, and goes on in `next`.

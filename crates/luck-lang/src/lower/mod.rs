@@ -131,7 +131,9 @@ impl<'a> Lowering<'a> {
             return Err(too_large(self.model.document.at(outermost)));
         }
         self.depth += 1;
+        let outer = self.code.origin.replace(span);
         let result = step(self);
+        self.code.origin = outer;
         self.depth -= 1;
         result
     }

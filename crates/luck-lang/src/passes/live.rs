@@ -221,7 +221,7 @@ impl Demand {
 ///
 /// A range may narrow what is needed of one operand only if the other is needed in full: a range
 /// says nothing about bits that are dead. It has to be monotone in `mask`, or the worklist might never empty.
-fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
+pub fn operand_masks(op: Op, mask: Int, a: Interval, b: Interval) -> [Int; 2] {
     // Carries only move upwards.
     let and_below = |mask: Int| if mask < 0 { ALL_BITS } else { low_mask(magnitude_bits(mask)) };
     let may_be_set = |x: Interval| x.single().unwrap_or(if x.is_signed() { ALL_BITS } else { low_mask(x.width()) });

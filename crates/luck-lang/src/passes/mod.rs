@@ -15,7 +15,7 @@ mod unroll;
 
 pub use cascade::cascade;
 pub use hoist::emit_early;
-pub use live::{LiveBits, Masks};
+pub use live::{LiveBits, Masks, operand_masks};
 pub use pack::pack_arrays;
 pub use ranges::{KnownRanges, Ranges};
 pub use unroll::unroll;

@@ -1,4 +1,4 @@
-//! A value as a linear form of the seeds, or else as a function of one such form.
+//! A value as an affine form of the seed, or else as a function of one such form.
 //!
 //! After `x = 5 * x + 1`, the value of `x` is linear in the seed, and is a *base*. `(x >> 8) % 7` is not linear, but it
 //! is an expression in that base. Seeing it to be 3 holds the base to a *window*: 768..1023, modulo 1792.
@@ -9,38 +9,41 @@ use std::sync::Arc;
 use luck_lang::ir::Table;
 use luck_lang::{Int, Interval, Op};
 
-use crate::game::symbolic::{Domain, Form};
+use super::narrowing::hull_of;
+use super::terms::table_range;
+use crate::game::symbolic::{Congruence, Domain, Residue};
 use crate::math::integers::{bit_length, bounded, lcm, unsigned};
 
 /// The most operations in an expression.
 const MAX_SIZE: usize = 256;
-/// The most ranges that are tried in bisecting for each end of a window.
-const MAX_TRIES: usize = 2048;
 
 /// A period of this many bits is longer than any range of values.
 const MAX_PERIOD_BITS: u32 = 200;
-/// The most cells of a table that are read for their range. For more, that of the whole table serves.
-const MAX_SCANNED_CELLS: usize = 1024;
 
-/// A form whose values a solver can be told about.
-pub(super) trait Linear: Form {
-    /// Whether it says all about the value that `op` has just made.
-    fn is_base(&self, op: Op) -> bool;
+/// Whether a form says all about the value that `op` has just made.
+fn is_base(form: &Residue, op: Op) -> bool {
+    let is_wrap = matches!(op, Op::And | Op::Rem | Op::Signed(_));
+    form.known().is_some_and(|form| !form.modulus.is_one() && (!is_wrap || is_reduced(form, form.range)))
+}
+
+/// Whether no two values of a range have the same remainder.
+pub(super) fn is_reduced(form: &Congruence, range: Interval) -> bool {
+    form.modulus.is_zero() || range.width() < Int::BITS - 2 && unsigned(range.count()) <= form.modulus
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Traced<F> {
-    pub form: F,
+pub(super) struct Traced {
+    pub form: Residue,
     pub range: Interval,
     /// The value in terms of a base, which is a linear value with its range.
-    expr: Option<(Rc<Expr>, Base<F>)>,
+    expr: Option<(Rc<Expr>, Base)>,
     /// If it is a multiple of another base, and so a base itself: the factor, and the value in terms of that other.
-    multiple: Option<(Int, Rc<Traced<F>>)>,
+    multiple: Option<(Int, Rc<Traced>)>,
     /// If it is the seed with some bits flipped, those bits and the form that it has without them.
-    flipped: Option<(Int, Rc<Traced<F>>)>,
+    flipped: Option<(Int, Rc<Traced>)>,
 }
 
-pub(super) type Base<F> = Rc<(F, Interval)>;
+pub(super) type Base = Rc<(Residue, Interval)>;
 
 /// A function of one base.
 #[derive(Debug)]
@@ -56,41 +59,25 @@ enum Expr {
 
 /// What a base has to be: within some values, or if there is a period, within them modulo that.
 #[derive(Clone, Debug)]
-pub(super) struct Window<F> {
-    pub base: Base<F>,
+pub(super) struct Window {
+    pub base: Base,
     pub period: Option<Int>,
     pub values: Interval,
 }
 
-impl<F: Linear> Domain for Traced<F> {
-    fn unknown() -> Self {
-        Self::within(Interval::ALL)
-    }
-
-    fn literal(value: Int) -> Self {
-        Self::within(Interval::point(value))
-    }
-
-    fn constant(&self) -> Option<Int> {
-        self.range.single()
-    }
-
-    fn apply(op: Op, a: &Self, b: &Self) -> Self {
-        Self::operation(op, a, b)
-    }
-
-    fn load(table: &Arc<Table>, index: &Self) -> Self {
-        Self::lookup(table, index)
-    }
-}
-
-impl<F: Linear> Traced<F> {
-    pub fn base(form: F, range: Interval) -> Self {
+impl Traced {
+    pub fn base(form: Residue, range: Interval) -> Self {
         Self { expr: Some((Rc::new(Expr::Base), Rc::new((form.clone(), range)))), form, ..Self::within(range) }
     }
 
     pub fn within(range: Interval) -> Self {
-        Self { form: range.single().map_or(F::unknown(), F::literal), range, expr: None, multiple: None, flipped: None }
+        Self {
+            form: range.single().map_or(Residue::unknown(), Residue::literal),
+            range,
+            expr: None,
+            multiple: None,
+            flipped: None,
+        }
     }
 
     /// A value that becomes `base` once these bits are flipped.
@@ -99,7 +86,7 @@ impl<F: Linear> Traced<F> {
     }
 
     /// The expressions of some values, if all that are not constant have one base.
-    fn exprs<const N: usize>(values: [&Self; N]) -> Option<([Rc<Expr>; N], Base<F>)> {
+    fn exprs<const N: usize>(values: [&Self; N]) -> Option<([Rc<Expr>; N], Base)> {
         let base = Rc::clone(&values.iter().find_map(|value| value.expr.as_ref())?.1);
         let expr = |value: &Self| match (&value.expr, value.range.single()) {
             (_, Some(constant)) => Some(Rc::new(Expr::Const(constant))),
@@ -114,21 +101,21 @@ impl<F: Linear> Traced<F> {
     }
 
     /// A sum of two bases, such as `(high << 27) + low`, in terms of the one that mostly decides it.
-    fn leading_term(op: Op, a: &Self, b: &Self) -> Option<(Expr, Base<F>)> {
+    fn leading_term(op: Op, a: &Self, b: &Self) -> Option<(Expr, Base)> {
         let (large, small) = if a.range.width() > b.range.width() { (a, b) } else { (b, a) };
         let large = large.multiple.as_ref().map_or(large, |(_, product)| product);
         let (expr, base) = large.expr.clone().filter(|(expr, _)| op == Op::Add && expr.size() < MAX_SIZE)?;
         Some((Expr::Op(op, expr, Rc::new(Expr::Within(small.range))), base))
     }
 
-    fn of(form: F, range: Interval, expr: Option<(Expr, Base<F>)>) -> Self {
+    fn of(form: Residue, range: Interval, expr: Option<(Expr, Base)>) -> Self {
         match range.single().or(form.constant()) {
             Some(constant) => Self::within(Interval::point(constant)),
             None => Self { form, expr: expr.map(|(expr, base)| (Rc::new(expr), base)), ..Self::within(range) },
         }
     }
 
-    fn operation(op: Op, a: &Self, b: &Self) -> Self {
+    pub fn operation(op: Op, a: &Self, b: &Self) -> Self {
         let (a, b) = if op.commutes() && a.range.single().is_some() { (b, a) } else { (a, b) };
         let range = op.range(a.range, b.range);
         match (op, &a.flipped, b.range.single()) {
@@ -145,8 +132,8 @@ impl<F: Linear> Traced<F> {
             let expr = Self::exprs([a, b]).map(|([a, b], base)| (Expr::Op(op, a, b), base));
             Self::of(form, range, expr.or_else(|| Self::leading_term(op, a, b)))
         };
-        match F::apply(op, &a.form, &b.form) {
-            form if form.is_base(op) && range.single().or(form.constant()).is_none() => {
+        match Residue::apply(op, &a.form, &b.form) {
+            form if is_base(&form, op) && range.single().or(form.constant()).is_none() => {
                 let is_multiple = matches!(op, Op::Mul | Op::Shl) && a.is_linear();
                 let factor = b.range.single().filter(|_| is_multiple).map(|by| op.apply(Int::ONE, by));
                 Self { multiple: factor.map(|by| (by, Rc::new(derived(form.clone(), a)))), ..Self::base(form, range) }
@@ -161,27 +148,23 @@ impl<F: Linear> Traced<F> {
         }
     }
 
-    fn lookup(table: &Arc<Table>, index: &Self) -> Self {
-        let range = cells(table, index.range);
-        let form = F::load(table, &index.form);
-        if form.is_base(Op::Xor) && range.single().or(form.constant()).is_none() {
-            return Self::base(form, range);
-        }
+    pub fn lookup(table: &Arc<Table>, index: &Self) -> Self {
         let expr = Self::exprs([index]).map(|([index], base)| (Expr::Load(table.clone(), index), base));
-        Self::of(F::unknown(), range, expr)
+        Self::of(Residue::unknown(), table_range(table, index.range), expr)
     }
 
     pub fn select(condition: &Self, yes: &Self, no: &Self) -> Self {
         let range = yes.range.hull(no.range);
-        match if yes.form == no.form { yes.form.clone() } else { F::either(Some(&condition.form), &yes.form, &no.form) }
-        {
-            form if form.is_base(Op::Xor) && form.constant().is_none() => Self::base(form, range),
-            form => Self::of(
-                form,
-                range,
-                Self::exprs([condition, yes, no]).map(|(exprs, base)| (Expr::Select(exprs), base)),
-            ),
+        if yes.form == no.form && is_base(&yes.form, Op::Xor) && yes.form.constant().is_none() {
+            return Self::base(yes.form.clone(), range);
         }
+        let expr = Self::exprs([condition, yes, no]).map(|(exprs, base)| (Expr::Select(exprs), base));
+        Self::of(Residue::unknown(), range, expr)
+    }
+
+    /// Whether nothing is known of it but its range.
+    pub fn is_lost(&self) -> bool {
+        self.expr.is_none() && self.flipped.is_none() && self.range.single().is_none()
     }
 
     pub fn is_linear(&self) -> bool {
@@ -189,7 +172,7 @@ impl<F: Linear> Traced<F> {
     }
 
     /// For each base of some values, what it has to be if they are to fit one of some choices. There is nothing if they cannot.
-    pub fn windows(values: &[&Self], choices: &[Vec<Interval>]) -> Option<Vec<Window<F>>> {
+    pub fn windows(values: &[&Self], choices: &[Vec<Interval>]) -> Option<Vec<Window>> {
         let fits = |choice: &&Vec<Interval>| {
             values.iter().zip(*choice).all(|(value, allowed)| value.range.meet(*allowed).is_some())
         };
@@ -212,7 +195,7 @@ impl<F: Linear> Traced<F> {
                 choices.iter().any(|choice| ranges.iter().all(|&(cell, range)| range.meet(choice[cell]).is_some()))
             };
             let whole = period.map_or(base.1, |period| Interval::new(0, period - 1));
-            let values = Interval::new(end(whole, false, &may_fit)?, end(whole, true, &may_fit)?);
+            let values = hull_of(whole, may_fit)?;
             windows.extend((values != whole).then(|| Window { base: Rc::clone(base), period, values }));
         }
         Some(windows)
@@ -223,35 +206,6 @@ impl<F: Linear> Traced<F> {
 fn common_period(a: Int, b: Int) -> Option<Int> {
     let period = lcm(&unsigned(a), &unsigned(b));
     (period < unsigned(Int::ONE << MAX_PERIOD_BITS)).then(|| bounded(&period))
-}
-
-/// A bound on the values that may fit, from below or from above, unless none may.
-fn end(whole: Interval, is_upper: bool, may_fit: &impl Fn(Interval) -> bool) -> Option<Int> {
-    let mut ahead = vec![whole];
-    for tries in 0.. {
-        let range = ahead.pop()?;
-        if !may_fit(range) {
-            continue;
-        }
-        if range.single().is_some() || tries > MAX_TRIES || range.width() > Int::BITS - 4 {
-            return Some(if is_upper { range.hi } else { range.lo });
-        }
-        let middle = range.lo + (range.hi - range.lo) / 2;
-        let halves = [Interval::new(range.lo, middle), Interval::new(middle + 1, range.hi)];
-        ahead.extend(if is_upper { halves } else { [halves[1], halves[0]] });
-    }
-    None
-}
-
-fn cells(table: &Table, indices: Interval) -> Interval {
-    let within = luck_lang::ir::cells_within(indices, table.cells.len());
-    let outside = (indices.count() != within.len() as i128).then_some(Interval::point(0));
-    let inside = if within.len() > MAX_SCANNED_CELLS {
-        Some(table.range)
-    } else {
-        table.cells[within].iter().map(|&cell| Interval::point(cell)).reduce(Interval::hull)
-    };
-    inside.into_iter().chain(outside).reduce(Interval::hull).unwrap_or(table.range)
 }
 
 impl Expr {
@@ -278,7 +232,7 @@ impl Expr {
                 Some(holds) => if holds == 1 { yes } else { no }.range(base),
                 None => yes.range(base).hull(no.range(base)),
             },
-            Expr::Load(table, index) => cells(table, index.range(base)),
+            Expr::Load(table, index) => table_range(table, index.range(base)),
         }
     }
 

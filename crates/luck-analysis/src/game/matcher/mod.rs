@@ -7,7 +7,7 @@ mod reader;
 mod recording;
 
 use luck_lang::ir::{Builder, Exit, Operand, Program};
-use luck_lang::{Diagnostic, Interval, Sight, Type, Verdict, limits, passes};
+use luck_lang::{Diagnostic, Int, Interval, Sight, Type, Verdict, limits, passes};
 pub(crate) use reader::Reader;
 
 use super::space::Space;
@@ -25,6 +25,8 @@ pub struct Goal<'a> {
     pub recording: &'a [Sight],
     /// The most of those that may be wrong, missing or extra. They are fewer than the outputs.
     pub errors: u32,
+    /// Whether each output is tied to its event, so that it may be wrong, but not missing or extra.
+    pub is_aligned: bool,
     /// A pattern that it has to match.
     pub pattern: Option<&'a Automaton>,
     /// The outputs for the pattern and the ranking. With neither recording nor pattern, it has to deal this many if there is a condition.
@@ -33,6 +35,15 @@ pub struct Goal<'a> {
     pub has_condition: bool,
     /// How the matches are ranked, if not by their errors.
     pub best: Option<Best<'a>>,
+}
+
+impl Goal<'_> {
+    /// If an output is no output of the model's, but [shows a repeat](luck_lang::Play::shows_repeats): the place of
+    /// the step, and its count.
+    pub(crate) fn shown_repeat(&self, output: &[Int]) -> Option<(usize, u64)> {
+        let cells = self.recording.first()?.choices()[0].len();
+        (output.len() == cells + 2).then(|| (output[0].as_usize(), output[1].as_u64()))
+    }
 }
 
 /// A ranking by the first outputs.

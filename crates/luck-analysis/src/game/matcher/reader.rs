@@ -14,6 +14,7 @@ pub(crate) struct Reader<'a> {
     position: Reg,
     /// The outputs that the goal is about.
     length: usize,
+    is_aligned: bool,
     task: Task<'a>,
 }
 
@@ -56,14 +57,15 @@ impl<'a> Reader<'a> {
             Goal { recording: [], .. } => return Ok(None),
             Goal { recording, errors: 0, .. } => (Task::Recording(Tables::new(output, recording)?), recording.len()),
             Goal { recording, errors, .. } => {
+                let first = |used: u32| if goal.is_aligned { Int::ONE } else { low_bits(used + 1) };
                 let diagonals =
-                    (0..=errors).map(|used| register(low_bits(2 * errors + 1), low_bits(used + 1) << errors)).collect();
+                    (0..=errors).map(|used| register(low_bits(2 * errors + 1), first(used) << errors)).collect();
                 (Task::Slips(Tables::new(output, recording)?, diagonals), recording.len())
             }
         };
         let position = register(Int::from(length as u64 + u64::from(goal.errors)), Int::ZERO);
         code.program.regs[position.0].is_counter = true;
-        Ok(Some(Self { position, length, task }))
+        Ok(Some(Self { position, length, is_aligned: goal.is_aligned, task }))
     }
 
     /// Writes the look at an output, and goes on where the goal is neither met nor missed.
@@ -124,7 +126,8 @@ impl<'a> Reader<'a> {
                 code.op_const(Op::Shr, before, 1),
                 code.op_const(Op::Shl, after, 1),
             ];
-            let any = ways.into_iter().reduce(|a, b| code.op(Op::Or, a, b)).expect("four ways");
+            let ways = ways.into_iter().take(if self.is_aligned { 2 } else { 4 });
+            let any = ways.reduce(|a, b| code.op(Op::Or, a, b)).expect("some ways");
             before = code.op_const(Op::Or, reg.into(), 0);
             after = code.op_const(Op::And, any, low_bits(2 * errors + 1));
             code.set(reg, after);

@@ -60,10 +60,6 @@ impl Bits {
         Self(bits)
     }
 
-    pub fn is_known(&self) -> bool {
-        self.0.iter().all(Option::is_some)
-    }
-
     pub fn at(&self, bit: u32) -> Bit {
         self.0[(bit as usize).min(self.0.len() - 1)]
     }

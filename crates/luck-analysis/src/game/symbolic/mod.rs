@@ -9,12 +9,11 @@ mod executor;
 mod registers;
 mod residue;
 
-pub(crate) use bits::Bits;
+use bits::Bits;
 use dashu_int::UBig;
-pub(crate) use executor::Form;
 use luck_lang::ir::Program;
 use luck_lang::{Int, Interval};
-pub(crate) use registers::{Domain, Registers};
+pub(crate) use registers::Domain;
 pub(crate) use residue::{Congruence, Residue};
 
 use super::packing::Slot;

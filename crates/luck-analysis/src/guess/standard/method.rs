@@ -10,8 +10,6 @@ use crate::guess::series::hull;
 
 /// The faces of the dice that games roll.
 const USUAL_COUNTS: [i128; 9] = [6, 10, 20, 100, 256, 1000, 10_000, 100_000, 1_000_000];
-/// The largest state that may be solved for, if some of its bits are dead.
-const MAX_STATE_BITS: u32 = 256;
 /// The high bits of a whole draw that may be zero all through a log.
 const SPARE_BITS: u32 = 3;
 
@@ -151,16 +149,12 @@ impl Method {
         if start == Start::SmallSeed { &self.seeds } else { &self.state }
     }
 
-    /// It has none for a seed that is no single number, or for a state that is too large to solve for.
+    /// It has none for a seed that is no single number.
     pub fn model(&self, start: Start) -> Option<Model> {
-        let is_searchable = match (start, self.unknowns(start)) {
-            (Start::SmallSeed, seeds) => matches!(seeds, [seed] if seed.ty.scalar().is_some()),
+        let is_searchable = match start {
+            Start::SmallSeed => matches!(&self.seeds[..], [seed] if seed.ty.scalar().is_some()),
             // Solving forks at each draw that may be rejected, which takes too long for so many methods.
-            (Start::AnyState, _) if !self.constants.is_empty() => false,
-            (Start::AnyState, state) => {
-                state.iter().flat_map(|unknown| unknown.ty.ranges()).map(|range| range.width()).sum::<u32>()
-                    <= MAX_STATE_BITS
-            }
+            Start::AnyState => self.constants.is_empty(),
         };
         let text = is_searchable.then(|| self.text(start, None))?;
         Document::parse(Source::new(self.module, text)).ok()?.check(&Setup::default()).ok()

@@ -3,6 +3,8 @@
 
 mod method;
 
+use std::collections::VecDeque;
+
 use luck_engine::parallel_map;
 use luck_lang::{Dice, Float, Int, Interval, Model, PlayText, Scalar, Seed, SeedChoice, Sight, Type, Value};
 use method::{Method, Start};
@@ -15,7 +17,9 @@ use crate::game::player::{Player, Supply};
 use crate::game::seeds::Domains;
 use crate::math::grid::Grid;
 use crate::math::splitmix::SplitMix64;
-use crate::tuning::guess::{MODULE_SOLVING_BITS, SEARCHED_VALUES, SMALL_SEED_BITS};
+use crate::tuning::guess::{
+    MODULE_SOLVING_BITS, SEARCHED_SURPLUS, SEARCHED_VALUES, SLOW_MODULE_SOLVING_BITS, SMALL_SEED_BITS,
+};
 use crate::{Output, Resources, Seeds, Strategy};
 
 /// The methods that are tried side by side.
@@ -76,21 +80,40 @@ pub fn guess_standard(log: Logged, predict: usize, resources: &Resources) -> Opt
     let each = Resources { log: Default::default(), threads: 1, ..resources.clone() };
     let methods = Method::all_for(log);
     let tries = [Start::SmallSeed, Start::AnyState].map(|start| methods.iter().map(move |method| (method, start)));
-    let tries = Vec::from_iter(tries.into_iter().flatten());
+    let mut tries = VecDeque::from_iter(tries.into_iter().flatten().map(|(method, start)| Try {
+        method,
+        start,
+        work: MODULE_SOLVING_BITS,
+    }));
     let mut best = None::<StandardFit>;
-    for batch in tries.chunks(BATCH).take_while(|_| resources.monitor.check().is_ok()) {
-        let fits =
-            parallel_map(batch, resources.threads, |&(method, start)| try_method(method, start, log, predict, &each));
-        for fit in fits.into_iter().flatten() {
-            if fit.is_convincing() {
-                return Some(fit);
-            } else if best.as_ref().is_none_or(|best| fit.bits > best.bits) {
-                best = Some(fit);
+    while !tries.is_empty() && resources.monitor.check().is_ok() {
+        let batch = Vec::from_iter(tries.drain(..BATCH.min(tries.len())));
+        let outcomes = parallel_map(&batch, resources.threads, |&attempt| try_method(attempt, log, predict, &each));
+        for (attempt, outcome) in batch.into_iter().zip(outcomes) {
+            match outcome {
+                Some(Ok(fit)) if fit.is_convincing() => return Some(fit),
+                Some(Ok(fit)) if best.as_ref().is_none_or(|best| fit.bits > best.bits) => best = Some(fit),
+                Some(Err(Unsettled)) if attempt.work < SLOW_MODULE_SOLVING_BITS => {
+                    tries.push_back(Try { work: SLOW_MODULE_SOLVING_BITS, ..attempt });
+                }
+                _ => {}
             }
         }
     }
     best
 }
+
+/// One search of a method.
+#[derive(Clone, Copy)]
+struct Try<'m> {
+    method: &'m Method,
+    start: Start,
+    /// What a solver may do, as the bits of a sweep.
+    work: f64,
+}
+
+/// The solvers neither found a state nor ruled them all out.
+struct Unsettled;
 
 impl Logged<'_> {
     /// As outputs of a type, if they can be.
@@ -117,13 +140,13 @@ impl Logged<'_> {
     }
 }
 
+/// There is nothing if the method does not fit.
 fn try_method(
-    method: &Method,
-    start: Start,
+    Try { method, start, work }: Try,
     log: Logged,
     predict: usize,
     resources: &Resources,
-) -> Option<StandardFit> {
+) -> Option<Result<StandardFit, Unsettled>> {
     let model = method.model(start)?;
     let sights = log.sights(&model.output)?;
     let mut play = model.play(&PlayText::default()).ok()?;
@@ -142,10 +165,14 @@ fn try_method(
         return None;
     }
 
-    let goal = Goal { recording: &sights[..sights.len().min(SEARCHED_VALUES)], ..Goal::default() };
+    let searched = SEARCHED_VALUES.max(values_to_tell(&told, SEARCHED_SURPLUS * searched_bits));
+    let goal = Goal { recording: &sights[..sights.len().min(searched)], ..Goal::default() };
     let question = find::Question { model: &model, play: &play, goal, limit: MAX_MATCHES, predict: 0 };
     let mut matches = Vec::new();
-    for seeds in Search::new(question, None, resources).ok()?.first_matches(MODULE_SOLVING_BITS) {
+    let Some(candidates) = Search::new(question, None, resources).ok()?.first_matches(work) else {
+        return Some(Err(Unsettled));
+    };
+    for seeds in candidates {
         player.start(&seeds);
         if sights.iter().all(|sight| player.next().is_ok_and(|output| sight.allows(output))) {
             let next = Vec::from_iter((0..predict.max(1)).map_while(|_| player.next().ok().map(<[_]>::to_vec)));
@@ -157,13 +184,8 @@ fn try_method(
         |length: usize| matches.iter().filter(|(_, other)| other.get(..length) == Some(&next[..length])).count();
     let likely = (1..=next.len().min(predict)).take_while(|&length| 2 * agreeing(length) > matches.len()).count();
     let assumptions = assumptions(&model, &matches);
-    let mut sum = 0.0;
-    let is_still_open = |bits: &&f64| {
-        sum += **bits;
-        sum - **bits < searched_bits
-    };
-    let fitted = told.iter().filter(|&&bits| bits > 0.0).take_while(is_still_open).count();
-    Some(StandardFit {
+    let fitted = told[..values_to_tell(&told, searched_bits)].iter().filter(|&&bits| bits > 0.0).count();
+    Some(Ok(StandardFit {
         title: method.title(start, seeds),
         model: method.text_with_log(start, seeds, &assumptions, &log.words()),
         assumptions,
@@ -171,7 +193,17 @@ fn try_method(
         fitted,
         predicted: told.iter().filter(|&&bits| bits > 0.0).count() - fitted,
         bits,
-    })
+    }))
+}
+
+/// The first values that together tell some bits, or else all.
+fn values_to_tell(told: &[f64], bits: f64) -> usize {
+    let mut sum = 0.0;
+    let is_still_open = |more: &&f64| {
+        sum += **more;
+        sum - **more < bits
+    };
+    told.iter().take_while(is_still_open).count()
 }
 
 /// What each value tells: the log's span, over the value's own width or else the spacing of the method's results.
