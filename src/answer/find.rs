@@ -159,9 +159,11 @@ fn columns(
         cells.extend(seeds.into_iter().flatten().map(|(name, value)| (figure(name), seed_text(name, value))));
         cells.extend(shown.iter().map(|(text, value)| (figure(&heading(text)), value.to_string())));
         cells.extend(state.iter().map(|(name, value)| (figure(name), value.clone())));
-        let wait_heading = |number: usize| if waits.len() == 1 { "wait".to_owned() } else { format!("wait {number}") };
         cells.extend(
-            waits.iter().zip(1..).map(|(wait, number)| (figure(&heading(&wait_heading(number))), runs(&wait.counts))),
+            waits
+                .iter()
+                .zip(1..)
+                .map(|(wait, number)| (figure(&heading(&format!("wait {number}"))), runs(&wait.counts))),
         );
         cells.extend([
             (figure(&heading("score")), cell(score.as_ref())),

@@ -35,7 +35,7 @@ pub struct GameArgs {
     /// Play this event instead of the model's first
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
-    /// Play a series of events, as in "look(15), hatch" or "barter * 262"
+    /// Play a series of events, as in "look(15), hatch", "barter * 262" or "wait * 0..20, attack"
     #[arg(long, value_name = "LIST", conflicts_with = "event")]
     events: Option<String>,
     /// The output to ask about, if the model has several

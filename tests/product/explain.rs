@@ -75,6 +75,6 @@ fn seeds_that_are_too_many_are_not_blamed_on_a_linear_generator() {
     let folder = folder();
     folder.assert_says("find wide.luck --pattern 7 -n 3", 2, "solved for, since there is no recording");
     folder.assert_says("find wide.luck 1,2,3 --out all.csv", 2, "only a sweep can be saved");
-    folder.assert_says("find two.luck 1,2,3,4", 2, "2 seed values can be solved for together only over GF(2)");
-    folder.assert_says("find squares.luck 1,2,3", 2, "since no output was found to bound a value that is linear");
+    folder.assert_says("find two.luck 1,2,3,4", 3, "it takes one seed value, and there are 2");
+    folder.assert_says("find squares.luck 1,2,3", 3, "is not linear over GF(2)");
 }

@@ -421,3 +421,14 @@ fn a_die_is_scaled_by_the_modulus_of_its_generator() {
         recovers(&Vec::from_iter(states(42, 60, lcg(times, plus, modulus)).iter().map(|state| state * 6 / whole + 1)));
     }
 }
+
+#[test]
+fn floats_from_any_state_are_found_by_the_solvers() {
+    let words = "words=[0x9E3779B97F4A7C11, 0xD1B54A32D192ED03]";
+    for (module, seed, title) in [("spidermonkey", words, "SpiderMonkey"), ("lua", "123456789012", "Lua")] {
+        let dealt = crate::support::deal(&Game::open(module).unwrap().event("unit").seed(seed), 19, 0);
+        let found = guess(&Text::new("log", &dealt[4..16].join("\n")));
+        assert!(found.generators[0].title.contains(title), "{}", found.generators[0].title);
+        assert_eq!(listed(&found.generators[0].next[..3]), listed(&dealt[16..]));
+    }
+}

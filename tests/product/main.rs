@@ -27,6 +27,7 @@ mod recordings;
 mod requests;
 mod schema;
 mod serve;
+mod solvers;
 mod spelling;
 mod strain;
 mod support;

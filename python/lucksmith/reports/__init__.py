@@ -7,6 +7,7 @@ from ._model import Check, Choice, Conflict, GameReport, Listing, Report, Run, S
 from ._odds import Comparison, Droughts, Entropy, Gaps, GeneratorCheck, Never, Odds, Pattern, Total, Worth
 from ._seeds import (
     Bound,
+    CertainOutput,
     Cycle,
     Distance,
     Ends,
@@ -19,9 +20,11 @@ from ._seeds import (
     Likeliest,
     Loop,
     Match,
+    Obstacle,
     Plan,
     Position,
     Step,
+    Wait,
 )
 
 __all__ = [
@@ -29,6 +32,7 @@ __all__ = [
     "AuditedRun",
     "Bound",
     "Call",
+    "CertainOutput",
     "Check",
     "Choice",
     "Comparison",
@@ -61,6 +65,7 @@ __all__ = [
     "Loop",
     "Match",
     "Never",
+    "Obstacle",
     "Odds",
     "Pattern",
     "Plan",
@@ -80,5 +85,6 @@ __all__ = [
     "Variable",
     "Variant",
     "Verify",
+    "Wait",
     "Worth",
 ]

@@ -12,6 +12,16 @@ from ._model import Conflict, GameReport, Slip
 
 
 @dataclass(frozen=True)
+class Wait:
+    """A step that is played an unknown number of times."""
+
+    step: str
+    """As in `wait * 0..20`."""
+    counts: list[int]
+    """The counts that fit, in ascending order. Each does so with some counts of the other steps."""
+
+
+@dataclass(frozen=True)
 class Match:
     """What is known of one match, beside its seeds."""
 
@@ -23,6 +33,8 @@ class Match:
     """The fewest errors by which it explains the recording, if any are allowed."""
     slips: list[Slip]
     """Those errors, as far as they can be placed."""
+    waits: list[Wait]
+    """For each step of the series that has a range of counts, as far as the recording goes: those that fit."""
     state: dict[str, Bits]
     """For a recording from anywhere: the live bits of each variable, after the event that ends it."""
     position: int | None
@@ -43,6 +55,16 @@ class Known:
     """What those bits are."""
     text: str | None
     """If the seed is text: the letters on which all matches agree, with `?` for the others."""
+
+
+@dataclass(frozen=True)
+class CertainOutput:
+    """A coming output on which all matches agree, though they differ before it."""
+
+    ahead: int
+    """Its place after the recording, counted from 1."""
+    output: Value
+    """What it is."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +90,20 @@ class Hint:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """What stopped a solver."""
+
+    solver: Literal[
+        "sweep", "lattice", "binary", "inversion", "low-bits", "independent", "sat", "none", "trace", "states", "walk"
+    ]
+    """The solver."""
+    reason: str
+    """Why, with the part of the model that is to blame if one is."""
+    line: int | None
+    """The line of that part, in the model or in the module that the reason names."""
+
+
+@dataclass(frozen=True)
 class Failed:
     """Seeds that met a run-time error."""
 
@@ -82,9 +118,13 @@ class Find(_tables.FindTables, GameReport):
     """The seeds that match a recording or meet some criteria, or the states that a recording from anywhere can end
     in."""
 
-    solver: Literal["sweep", "lattice", "binary", "trace", "states", "walk"]
+    solver: Literal[
+        "sweep", "lattice", "binary", "inversion", "low-bits", "independent", "sat", "none", "trace", "states", "walk"
+    ]
     """How it was found."""
-    shortfall: Literal["unfinished", "first-only", "too-many-matches", "too-many-cases", "unreached"] | None
+    shortfall: (
+        Literal["unfinished", "first-only", "too-many-matches", "too-many-cases", "unreached", "cases-left-out"] | None
+    )
     """Why the report is partial, if it is. A `count` of 0 then proves nothing."""
     has_seeds: bool
     """Whether the model has a seed. With none, `count` is 1 if the game matches."""
@@ -113,6 +153,8 @@ class Find(_tables.FindTables, GameReport):
     """For each seed, the bits on which all matches agree. It is empty if the report is partial."""
     next: list[Value]
     """The coming outputs on which all matches agree, or with errors all those that have the fewest."""
+    certain: list[CertainOutput]
+    """Later ones on which they agree too, where a solver has left too many matches to list."""
     likeliest: Likeliest | None
     """If they part at once, the output that clearly more of them give than any other."""
     accident: float | None
@@ -121,16 +163,22 @@ class Find(_tables.FindTables, GameReport):
     """Roughly, the seeds that are expected to match such a recording by accident, counted as in `count`."""
     outputs_to_settle: int | None
     """If the matches go on differently: about how many more outputs would settle which it is."""
+    free_bits: float | None
+    """If a solver has left too many matches to list: roughly, the live bits that the recording leaves free."""
     alike_for: int | None
     """If they go on alike: for how many outputs that was seen, in a sample of them."""
     conflict: Conflict | None
     """If no seed matches, the first output that none explains."""
     hints: list[Hint]
     """If no seed matches, what else was tried."""
+    obstacles: list[Obstacle]
+    """If there are too many cases to try: what stopped each solver."""
     failed: Failed | None
     """The seeds that met a run-time error while they still matched."""
-    total: int
-    """All the seeds in question."""
+    total: int | None
+    """All the seeds in question, unless they are over 2^1000, which JSON readers do not take."""
+    total_bits: float
+    """Their logarithm to base 2."""
     searched: float
     """The share of them that was searched."""
 

@@ -177,7 +177,9 @@ impl CheckedQuery {
             has_condition: play.has_condition(),
             best: criteria.best.then_some(Best { drought: self.drought.as_ref(), is_lowest: criteria.lowest }),
         };
-        Search::new(Question { model, play, goal, limit: *limit, predict: *predict }, masks, &work.resources)
+        // Nothing says with which arguments the event is played next.
+        let predict = if self.has_arguments { 0 } else { *predict };
+        Search::new(Question { model, play, goal, limit: *limit, predict }, masks, &work.resources)
     }
 
     /// The first thing in which two questions differ. How each was spelt, and where its files were, is no difference.

@@ -190,6 +190,7 @@ impl CheckedQuery {
             format!("To narrow it down, record more {outputs}, allow fewer mistakes, or narrow the seeds or gaps.");
         let shortfall = found.shortfall.as_ref().and_then(|shortfall| match shortfall {
             Shortfall::Unfinished | Shortfall::FirstOnly | Shortfall::Unfollowed => None,
+            Shortfall::Crowded(Some(_)) if found.free_bits.is_some() => Some(narrow.clone()),
             Shortfall::Crowded(Some(bits)) => Some(format!("Too many fit to count them: very roughly 2^{bits:.0}. {narrow}")),
             Shortfall::Crowded(None) => Some(format!("Too many could still fit. {narrow}")),
             Shortfall::Wide(bits) if !found.obstacles.is_empty() => {
@@ -219,7 +220,7 @@ impl CheckedQuery {
                 .possible_fault
                 .as_ref()
                 .map(|error| format!("Some games met an error, and were followed no further. {}", place(error))),
-            (found.outlook == Some(Outlook::Unknown) && !self.has_arguments).then(|| unknown.to_owned()),
+            (found.outlook == Some(Outlook::Unknown)).then(|| unknown.to_owned()),
         ];
         self.recording.iter().flat_map(|recording| recording.notes.clone()).chain(notes.into_iter().flatten()).collect()
     }
@@ -232,7 +233,9 @@ impl CheckedQuery {
         // A sweep ends before any gap that is not known.
         let given = (!play.gaps.is_empty()).then(|| "the given gaps".to_owned());
         let gaps = if play.gap.is_known() || *method == find::Method::Traced { describe_gaps(play) } else { given };
-        match list(seeds.chain(gaps)) {
+        let waits = play.steps.iter().filter(|step| step.repeats.is_some()).zip(1..);
+        let waits = waits.map(|(step, number)| format!("any count of `{}` (wait {number})", step.written()));
+        match list(seeds.chain(gaps).chain(waits)) {
             conditions if conditions.is_empty() => ", in a model that has no seed".to_owned(),
             conditions => format!(", with {conditions}"),
         }

@@ -39,7 +39,7 @@ pub(super) fn how(method: &Method, model: &Model) -> &'static str {
             " Part of each result depends only on the low bits of the seed, so those were settled first and the rest tried after."
         }
         Method::Solved(find::Solver::Independent) => {
-            " The game's generators were searched one by one, and their matches replayed together."
+            " Each generator was searched by itself, and the matches were replayed."
         }
         Method::Solved(find::Solver::Sat) => {
             " The RNG is linear but for the carries of its sums, so it was solved by a SAT solver and then replayed."

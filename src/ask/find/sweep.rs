@@ -122,7 +122,9 @@ impl CheckedQuery {
                     search.expected_matches(stretch.tally, stretch.end - classes.start, classes.end - classes.start);
                 let seconds = began.elapsed().as_secs_f64() * left as f64 / (stretch.end - from).max(1) as f64;
                 estimate = Some(Estimate::new(classes.end - first, seconds, matches));
-                work.tell(|news| news.estimate.clone_from(&estimate));
+                if !options.is_hint {
+                    work.tell(|news| news.estimate.clone_from(&estimate));
+                }
             }
             if let Some(survivors) = survivors {
                 survivors.add(stretch.classes);

@@ -8,9 +8,10 @@ use luck_engine::Interpreter;
 use luck_lang::{Diagnostic, Int};
 
 use super::search::accepts;
-use super::solve::{Outline, Solution, Solver, Unlisted};
+use super::solve::{Solution, Solver, Unlisted};
 use super::solving::{Effort, Unsolved};
-use super::{Faults, Found, Method, Question, Search, Shortfall, Uncertain};
+use super::unsettled::Remainder;
+use super::{Faults, Found, Method, Search, Shortfall, Uncertain};
 use crate::game::Abort;
 use crate::game::player::Halt;
 use crate::tuning::find::REPLAY_BITS;
@@ -20,6 +21,8 @@ use crate::{Declined, Seeds};
 const TRIAL_REPLAYS: usize = 4096;
 /// The same for a long recording, in outputs.
 const TRIAL_OUTPUTS: usize = 1 << 18;
+/// The factor by which an estimate of the candidates has to pass a limit for the listing to be given up early.
+const TRUSTED_FACTOR: f64 = 4.0;
 /// The memory of one match in a list, beside its cells.
 const MATCH_BYTES: usize = 256;
 /// The memory of each of its cells.
@@ -53,7 +56,7 @@ pub(super) struct Replayed {
     /// A phrase for the games that the solver has left out.
     pub unfollowed: Option<String>,
     /// What holds of all the candidates, if they were not listed. With no shortfall, they all match.
-    pub outline: Option<Outline>,
+    pub remainder: Option<Remainder>,
     /// The logarithm of the classes that were searched.
     pub bits: f64,
     /// The work that the solver took, as the bits of a sweep.
@@ -70,7 +73,7 @@ impl Replayed {
             faults: BTreeMap::new(),
             shortfall: None,
             unfollowed: solution.unfollowed.map(|games| games.describe(search.question.model.document())),
-            outline: None,
+            remainder: None,
             bits: search.bits(),
             work: solution.work().max(solution.spent),
         }
@@ -120,7 +123,7 @@ impl Search<'_> {
             faults,
             shortfall,
             unfollowed,
-            outline,
+            remainder,
             work,
             ..
         } = replayed;
@@ -133,19 +136,23 @@ impl Search<'_> {
         let count = faults.values().map(|(weight, _)| weight).sum();
         let faults = faults.into_values().next().map(|(_, first)| Faults { count, first });
         let furthest =
-            if matches.is_empty() && outline.is_none() && is_whole { self.longest_solved_prefix(work) } else { None };
+            if matches.is_empty() && remainder.is_none() && is_whole { self.longest_solved_prefix(work) } else { None };
         let found = Found { method, shortfall, faults, furthest, ..Found::default() };
-        let found = match &outline {
-            Some(outline) if is_whole => self.with_whole_space(found, outline),
+        let found = match &remainder {
+            Some(remainder) if is_whole => self.with_whole_space(found, &remainder.outline),
             _ => self.with_matches(found, matches)?,
         };
-        Ok(self.with_what_is_left(found, outline.as_ref()).leaving_out(unfollowed))
+        Ok(self.with_what_is_left(found, remainder.as_ref()).leaving_out(unfollowed))
     }
 
-    /// Up to the limit of the matches that solving finds, in ascending order, unless it neither finds nor rules out any.
+    /// The matches that solving finds, in ascending order, or none if they are over the limit. There is no answer if
+    /// it neither finds nor rules out any.
     pub(super) fn solved_seeds(&self) -> Option<Vec<Seeds>> {
         let replayed = self.replay_candidates(Effort::Always, Wanted::Seeds(self.question.limit)).ok()?;
-        (replayed.is_whole() || !replayed.matches.is_empty()).then(|| replayed.matches.into_keys().collect())
+        if replayed.matches.is_empty() && !replayed.is_whole() {
+            return None;
+        }
+        Some(if replayed.shortfall.is_none() { replayed.matches.into_keys().collect() } else { Vec::new() })
     }
 
     /// Replays a solver's seeds until it has as many matches as are wanted.
@@ -164,16 +171,12 @@ impl Search<'_> {
             }
         };
         let mut replayed = Replayed::new(self, &solution);
-        let outline = |solution: &mut Solution| {
-            let Question { predict, limit, .. } = self.question;
-            self.can_predict().then(|| solution.listing.outline(predict, limit)).flatten()
-        };
         let can_count =
             solution.is_exact && (MAX_LISTED_FREE_BITS..=MAX_COUNTED_FREE_BITS).contains(&solution.candidates);
         if can_count && wanted == Wanted::Count {
-            replayed.outline = outline(&mut solution);
+            replayed.remainder = self.remainder(&mut solution);
         }
-        if replayed.outline.is_some() {
+        if replayed.remainder.is_some() {
             return Ok(replayed);
         }
 
@@ -189,8 +192,9 @@ impl Search<'_> {
         if let Some(reason) = reason.filter(|_| self.can_fall_back()) {
             return Err(reason.into());
         }
-        if replayed.shortfall.is_some() {
-            replayed.outline = outline(&mut solution);
+        // A caller that wants only a few has no use for it.
+        if replayed.shortfall.is_some() && most == usize::MAX {
+            replayed.remainder = self.remainder(&mut solution);
         } else if listing.is_err() {
             replayed.shortfall = Some(Shortfall::Unfinished);
         }
@@ -226,8 +230,12 @@ impl Search<'_> {
             let expected = expected(replayed, tried, solution.candidates);
             if replayed.kept() > room || tried == trial && expected.exp2() > room as f64 {
                 replayed.shortfall = Some(Shortfall::Crowded(Some(expected)));
-            } else if tried == trial && solution.is_hopeless() {
-                replayed.shortfall = Some(Shortfall::Wide(solution.candidates));
+            } else if tried == trial
+                && (solution.is_hopeless() || solution.candidates.exp2() > TRUSTED_FACTOR * max_replays)
+            {
+                let crowd = solution.matches.filter(|bits| bits.exp2() > room as f64);
+                replayed.shortfall =
+                    Some(crowd.map_or(Shortfall::Wide(solution.candidates), |bits| Shortfall::Crowded(Some(bits))));
             }
             let is_done = replayed.shortfall.is_some() || replayed.matches.len() == most || tried as f64 > max_replays;
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -109,7 +109,7 @@ impl Search<'_> {
     pub(super) fn describe(&self, found: &mut Found, first: &[(Int, Seeds)], sample: &[Seeds]) {
         let goal = self.question.goal;
         found.matches = self.listed(first);
-        if self.can_predict() && found.shortfall.is_none() && !sample.is_empty() {
+        if self.can_predict() && !goal.is_aligned && found.shortfall.is_none() && !sample.is_empty() {
             let (outlook, likeliest) = Outlook::of(self, sample, found.distinct);
             found.outlook = Some(outlook);
             if found.next.is_empty() {

@@ -18,7 +18,7 @@ use crate::game::player::{Halt, Player, Supply};
 use crate::game::seeds::Domains;
 use crate::game::space::{self, LiveMasks, Space};
 use crate::math::integers::log2_count;
-use crate::tuning::find::{MAX_FALLBACK_CLASSES, MIN_SOLVING_BITS};
+use crate::tuning::find::{MAX_FALLBACK_CLASSES, MIN_SOLVING_BITS, WAIT_LOOP_BITS};
 use crate::{Output, Resources, Seeds};
 
 /// With errors, at least this many matches are kept, so that the best of them can predict.
@@ -161,10 +161,23 @@ impl<'a> Search<'a> {
         self.solving_limit = self.solving_limit.min(bits);
     }
 
+    /// The work of the plain sweep, in bits. It tries each count of an unknown wait along with each class.
+    pub(super) fn sweep_work(&self) -> f64 {
+        let bits = if self.space.is_sweepable() { (self.classes() as f64).log2() } else { self.bits() };
+        let counts = self
+            .question
+            .play
+            .steps
+            .iter()
+            .filter_map(|step| step.repeats)
+            .map(|[least, most]| (most - least + 1) as f64);
+        counts.map(f64::log2).reduce(|a, b| a + b).map_or(bits, |waits| bits + waits + WAIT_LOOP_BITS)
+    }
+
     /// The work at which a solver gives up.
     pub(super) fn max_solving_bits(&self) -> f64 {
         if self.can_fall_back() {
-            self.solving_limit.min(self.bits().max(MIN_SOLVING_BITS))
+            self.solving_limit.min(self.sweep_work().max(MIN_SOLVING_BITS))
         } else {
             self.solving_limit
         }

@@ -8,7 +8,7 @@ use super::{Goal, Question, Search};
 use crate::game::packing::Slot;
 use crate::game::seeds::Domains;
 use crate::game::space::LiveMasks;
-use crate::tuning::find::{CLASSES_PER_SYMBOLIC_INSTRUCTION, MAX_PATHS, MAX_SYMBOLIC_INSTRUCTIONS, MIN_SOLVED_CLASSES};
+use crate::tuning::find::{MAX_PATHS, MAX_SYMBOLIC_INSTRUCTIONS, MIN_SOLVED_BITS, SYMBOLIC_INSTRUCTION_BITS};
 use crate::{Declined, Resources, Seeds};
 
 /// When a solver is used.
@@ -35,10 +35,12 @@ fn slots(domains: &Domains, masks: &LiveMasks) -> Vec<Slot> {
 
 /// A problem with no recording and no limit on work.
 fn blank_problem<'p>(game: &'p Program, slots: &'p [Slot], resources: &'p Resources) -> Problem<'p> {
+    let bits = slots.iter().map(|slot| f64::from(slot.mask.count_ones())).sum();
     Problem {
         game,
         slots,
-        bits: slots.iter().map(|slot| f64::from(slot.mask.count_ones())).sum(),
+        bits,
+        sweep_work: bits,
         recording: &[],
         told: 0.0,
         errors: 0,
@@ -83,14 +85,15 @@ impl<'a> Search<'a> {
 
     pub(super) fn problem<'p>(&'p self, slots: &'p [Slot], effort: Effort) -> Problem<'p> {
         let affordable =
-            if effort == Effort::IfQuicker { self.classes() / CLASSES_PER_SYMBOLIC_INSTRUCTION } else { u128::MAX };
+            if effort == Effort::IfQuicker { self.sweep_work() - SYMBOLIC_INSTRUCTION_BITS } else { f64::INFINITY };
         Problem {
             bits: self.bits(),
+            sweep_work: self.sweep_work(),
             recording: self.question.goal.recording,
             told: self.question.goal.recording.iter().map(|sight| sight.bits(&self.question.model.output)).sum(),
             errors: self.question.goal.errors,
             is_aligned: self.question.goal.is_aligned,
-            max_instructions: affordable.min(MAX_SYMBOLIC_INSTRUCTIONS as u128) as usize,
+            max_instructions: MAX_SYMBOLIC_INSTRUCTIONS.min(affordable.exp2() as usize),
             max_work: self.max_solving_bits(),
             only: if let Effort::Only(solver) = effort { Some(solver) } else { None },
             ..blank_problem(&self.game, slots, self.resources)
@@ -119,7 +122,7 @@ impl<'a> Search<'a> {
             true
         } else if self.space.is_sweepable() {
             let would_leave_games_out = solution.unfollowed.is_some() && self.can_fall_back();
-            solution.work() < self.max_solving_bits().min(self.bits()) && !would_leave_games_out
+            solution.work() < self.max_solving_bits().min(self.sweep_work()) && !would_leave_games_out
         } else {
             // Even if they cannot be listed, the solver can say how many are left.
             solution.candidates + 1.0 <= self.bits()
@@ -132,7 +135,7 @@ impl<'a> Search<'a> {
             return Ok(Solution::listed(*solver, seeds.iter().map(|seeds| seeds.cells().collect()).collect()));
         } else if self.question.goal.recording.is_empty() {
             return Err(Unsolved::Declined(Declined::NoRecording));
-        } else if effort == Effort::IfQuicker && self.classes() < MIN_SOLVED_CLASSES {
+        } else if effort == Effort::IfQuicker && self.sweep_work() < MIN_SOLVED_BITS {
             return Err(Unsolved::Declined(Declined::FewSeeds));
         }
         let Prepared { solution, hindrances } = solve::prepare(self.problem(slots, effort));

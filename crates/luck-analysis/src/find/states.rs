@@ -102,7 +102,7 @@ impl Resumed<'_> {
         let log = &search.resources.log;
         let replayed = search.replay_candidates(Effort::IfQuicker, Wanted::Seeds(usize::MAX));
         match log.attempt(Strategy::Solve, replayed) {
-            Ok(Some(Replayed { solver: used, matches, shortfall, unfollowed, outline, bits: searched, .. })) => {
+            Ok(Some(Replayed { solver: used, matches, shortfall, unfollowed, remainder, bits: searched, .. })) => {
                 if let Method::States { solver, .. } = &mut found.method {
                     *solver = Some(used);
                 }
@@ -111,7 +111,7 @@ impl Resumed<'_> {
                 if shortfall.is_none() {
                     return Ok(Some(matches.into_keys().collect()));
                 }
-                *found = search.with_what_is_left(Found { shortfall, ..std::mem::take(found) }, outline.as_ref());
+                *found = search.with_what_is_left(Found { shortfall, ..std::mem::take(found) }, remainder.as_ref());
             }
             Err(Abort::Error(error)) => return Err(error),
             _ if search.resources.monitor.check().is_err() => found.shortfall = Some(Shortfall::Unfinished),

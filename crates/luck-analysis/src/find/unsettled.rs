@@ -4,9 +4,9 @@
 use dashu_int::UBig;
 use luck_lang::{Int, Sight};
 
-use super::solve::{self, Outline, Problem};
+use super::solve::{self, Outline, Problem, Solution};
 use super::solving::Effort;
-use super::{Found, KnownBits, Outlook, Search, Shortfall};
+use super::{Found, KnownBits, Outlook, Question, Search, Shortfall};
 use crate::Seeds;
 
 /// How many times as many outputs as the rate so far suggests are looked through for the equations that are missing.
@@ -14,7 +14,20 @@ const LOOK_AHEAD: f64 = 8.0;
 /// The most outputs that are.
 const MAX_LOOK_AHEAD: usize = 1 << 15;
 
+/// What a solver can say of candidates that are not listed.
+pub(super) struct Remainder {
+    pub outline: Outline,
+    /// The further outputs that would give all the equations which are missing.
+    outputs_to_fix: Option<usize>,
+}
+
 impl Search<'_> {
+    pub(super) fn remainder(&self, solution: &mut Solution) -> Option<Remainder> {
+        let Question { predict, limit, .. } = self.question;
+        let outline = self.can_predict().then(|| solution.listing.outline(predict, limit))??;
+        Some(Remainder { outputs_to_fix: self.outputs_to_fix(&outline), outline })
+    }
+
     /// Fills in an answer from an outline of its matches, which are a whole linear space.
     pub(super) fn with_whole_space(&self, mut found: Found, outline: &Outline) -> Found {
         let classes = |all: &[Vec<Int>]| -> Vec<(Seeds, UBig)> {
@@ -43,18 +56,18 @@ impl Search<'_> {
     }
 
     /// Adds what is left to learn to an answer from a solver, if its matches were not all listed.
-    pub(super) fn with_what_is_left(&self, mut found: Found, outline: Option<&Outline>) -> Found {
+    pub(super) fn with_what_is_left(&self, mut found: Found, remainder: Option<&Remainder>) -> Found {
         match found.shortfall {
             Some(Shortfall::Crowded(bits)) => found.free_bits = bits,
             Some(Shortfall::Wide(_)) => found.obstacles = self.obstacles(),
             _ => {}
         }
-        if let Some(outline) = outline {
+        if let Some(Remainder { outline, .. }) = remainder {
             found.next = outline.coming.iter().map_while(Clone::clone).collect();
             let later = outline.coming.iter().enumerate().skip(found.next.len());
             found.certain = later.filter_map(|(ahead, output)| Some((ahead, output.clone()?))).collect();
         }
-        let by_equations = outline.and_then(|outline| self.outputs_to_fix(outline));
+        let by_equations = remainder.and_then(|remainder| remainder.outputs_to_fix);
         let by_rate = || {
             let bits_each = self.cached_surprisal(false) / self.question.goal.recording.len() as f64;
             let free_bits = found.free_bits.filter(|_| found.shortfall.is_some() && bits_each > 0.0)?;
@@ -66,7 +79,7 @@ impl Search<'_> {
         found
     }
 
-    /// The further outputs that give all the equations which are missing, in the game of one of the candidates.
+    /// It is found in the game of one of the candidates.
     fn outputs_to_fix(&self, outline: &Outline) -> Option<usize> {
         let recording = self.question.goal.recording;
         let rate = (self.bits() - outline.dimension as f64).max(1.0) / recording.len() as f64;

@@ -1,7 +1,9 @@
 //! When `find` solves, sweeps, traces or scans.
 
-/// The fewest classes for which solving is tried. A sweep of fewer takes under ten seconds.
-pub const MIN_SOLVED_CLASSES: u128 = 1 << 31;
+/// The fewest bits of a sweep for which solving is tried. A smaller one takes under ten seconds.
+pub const MIN_SOLVED_BITS: f64 = 31.0;
+/// The bits that the loops of unknown waits add to the work of a sweep, since they keep it from being unrolled.
+pub const WAIT_LOOP_BITS: f64 = 4.0;
 /// The most classes for which a sweep takes over from a solver that has failed: about four hours.
 pub const MAX_FALLBACK_CLASSES: u128 = 1 << 42;
 /// A solver may take as long as a sweep of this many bits in any case: about a second.
@@ -41,8 +43,8 @@ pub const SAT_DISCOUNT_BITS: f64 = 6.0;
 pub const MAX_CONFLICT_SEARCH_BITS: f64 = 35.0;
 /// The most instructions that a solver executes symbolically: some seconds.
 pub const MAX_SYMBOLIC_INSTRUCTIONS: usize = 1 << 22;
-/// The classes of a sweep for each symbolic instruction, so that a failed solver costs little beside the sweep.
-pub const CLASSES_PER_SYMBOLIC_INSTRUCTION: u128 = 1 << 18;
+/// The bits of a sweep for each symbolic instruction, so that a failed solver costs little beside the sweep.
+pub const SYMBOLIC_INSTRUCTION_BITS: f64 = 18.0;
 
 /// The most classes, times the values of the first uncertain draws, that are swept together: a quarter of an hour.
 pub const MAX_CLASSES_WITH_DRAWS: u128 = 1 << 38;

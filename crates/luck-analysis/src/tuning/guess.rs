@@ -27,7 +27,8 @@ pub const SMALL_SEED_BITS: u32 = 16;
 pub const MODULE_SOLVING_BITS: f64 = 22.0;
 /// The same for those that are left unsettled, once nothing else has fitted. It is enough for PCG32 and the Twister.
 pub const SLOW_MODULE_SOLVING_BITS: f64 = 33.0;
-/// For a large state, the values that are searched tell this many times its bits, since their equations overlap.
+/// A standard module is searched on the first values of a log that tell this many times the bits of its state, since
+/// their equations overlap. It is then held to all the rest.
 pub const SEARCHED_SURPLUS: f64 = 2.0;
-/// The first values of a log that a standard module is searched on. It is then held to all the rest.
-pub const SEARCHED_VALUES: usize = 256;
+/// The bits that they tell beyond that.
+pub const SEARCHED_SPARE_BITS: f64 = 128.0;

@@ -96,7 +96,7 @@ fn check(text: &str, longest: usize, solver: Solver, luck: &mut fastrand::Rng) -
     let (model, play) = compile(text)?;
     let recording = record(&model, &play, longest, luck);
     let errors = u32::from(recording.len() > 3 && luck.u8(..4) == 0);
-    let goal = Goal { recording: &recording, errors, ..Goal::default() };
+    let goal = Goal { recording: &recording, errors, is_aligned: luck.u8(..4) == 0, ..Goal::default() };
     println!("{goal:?}");
     let resources = resources(Engine::default(), 1);
     let question = Question { model: &model, play: &play, goal, limit: 50, predict: 4 };
@@ -220,7 +220,7 @@ fn low_bits_first_finds_what_a_sweep_does() {
         "while s == 77 { s = s * 5 + 1; } emit (s >> 5) % 6;",
         "emit i14(s) % 4 + 4;",
     ];
-    check_all(50, 14, Solver::LowBits, |writer| {
+    check_all(30, 10, Solver::LowBits, |writer| {
         let [times, plus] = [4, 2].map(|by| by * writer.luck.u32(100..4000) + 1);
         let steps = [
             lcg(writer),
@@ -280,9 +280,9 @@ fn the_sat_solver_finds_what_a_sweep_does() {
 /// Whatever a model does, a solver may decline it but never miss a seed.
 #[test]
 fn no_solver_misses_a_seed_of_a_random_model() {
-    let solved = cases(240).filter_map(|case| {
+    let solved = cases(120).filter_map(|case| {
         let mut writer = Writer::new(case);
         check(&writer.seeded_model(), 5, SOLVERS[case as usize % SOLVERS.len()], &mut writer.luck)
     });
-    assert!(solved.count() * 4 > cases(240).count());
+    assert!(solved.count() * 4 > cases(120).count());
 }

@@ -170,6 +170,8 @@ impl<'a> Lowering<'a> {
             .map(|end| self.load_by_step(&play.steps, row, |step| step.repeats.map_or(1, |ends| ends[end]).into()));
         let left = self.code.reg(Interval::new(0, crate::limits::STEPS as u64));
         let head = self.code.block();
+        // A count of 0 plays nothing, so the round of the series is a lap too.
+        self.code.push(Inst::Lap(Lap::Bounded));
         self.code.set(left, ends[0]);
         let is_range = self.load_by_step(&play.steps, row, |step| step.repeats.is_some().into());
         self.code.guard(is_range, head);

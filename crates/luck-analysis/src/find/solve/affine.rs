@@ -159,7 +159,7 @@ struct Affine {
     /// The values of the cell with those bits flipped.
     seeds: Interval,
     traced: FxHashMap<Term, Rc<Traced>>,
-    /// What first kept an observation from giving a window.
+    /// What kept an observation from giving a window.
     hindrance: Option<Hindrance>,
 }
 
@@ -214,7 +214,8 @@ impl Affine {
         };
         let new = Vec::from_iter(windows.iter().filter_map(Side::of));
         sides.barren = if new.is_empty() { sides.barren + 1 } else { 0 };
-        if self.hindrance.is_none() && new.iter().map(Side::bits).sum::<f64>() < SIDE_BITS {
+        let is_explained = self.hindrance.is_some_and(|hindrance| hindrance.cause == Cause::NotAffine);
+        if !is_explained && new.iter().map(Side::bits).sum::<f64>() < SIDE_BITS {
             let lost = terms.cone(values.iter().copied()).into_iter().find(|term| self.traced[term].is_lost());
             self.hindrance = Some(match lost {
                 Some(lost) => Cause::NotAffine.at(terms.origin(lost)),
@@ -298,6 +299,7 @@ fn solution(problem: Problem, affine: Affine) -> Result<(Solution, Hindrance), H
         spent: 0.0,
         search_work: 0.0,
         candidates,
+        matches: None,
         is_exact: false,
         unfollowed: explored.unfollowed,
         listing: Box::new(lattices),

@@ -45,6 +45,8 @@ pub(super) struct Equations {
     pending: Vec<(Wire, usize)>,
     /// Whether some solution might not meet the constraints.
     is_relaxed: bool,
+    /// Roughly, the bits that the constraints tell beyond their equations.
+    unused: f64,
     outputs: usize,
     /// The number of the output that gave the latest independent equation.
     last_useful: usize,
@@ -88,6 +90,7 @@ impl<'a> Binary<'a> {
         others: impl Iterator<Item = (Term, Fact)>,
     ) -> Option<()> {
         let root = constraint.term;
+        let before = equations.pending.len();
         let region = self.region(terms, root);
         let given = others.filter(|&(term, _)| region.touches(term)).chain([(root, Fact::of_constraint(constraint))]);
         let facts = Facts::deduce(terms, &region, given)?;
@@ -118,6 +121,7 @@ impl<'a> Binary<'a> {
         let implied = Facts::deduce(terms, &region, settled)?.of(terms, root).range;
         if !constraint.allowed.iter().any(|allowed| allowed.covers(implied)) {
             equations.is_relaxed = true;
+            equations.unused += (constraint.bits - (equations.pending.len() - before) as f64).max(0.0);
             self.nonlinear = self.nonlinear.or(region.terms.first().copied());
         }
         Some(())
@@ -255,6 +259,7 @@ fn solution(problem: Problem) -> Result<(Solution, Hindrance), Hindrance> {
         spent,
         search_work: 0.0,
         candidates,
+        matches: Some(candidates - systems.paths.iter().map(|path| path.knowledge.unused).fold(0.0, f64::max)),
         is_exact: matches!(&systems.paths[..], [path] if is_exact(path))
             && is_certain
             && problem.slots.iter().all(is_cube),

@@ -52,6 +52,15 @@ pub(super) fn solve(problem: Problem, terms: &mut Terms, case: &Case, work: f64)
         return Err(Cause::Opaque.at(opaque.first().and_then(|&term| terms.origin(term))));
     }
 
+    let telling = case.most_telling(terms);
+    let is_promising = telling.is_some_and(|constraint| constraint.bits >= MIN_TELLING_BITS);
+    let narrow = Cause::NarrowOutputs.at(telling.and_then(|constraint| terms.origin(constraint.term)));
+    let is_crowded = case.solutions > MAX_SOLUTION_BITS + 2.0;
+    // To say how many bits are free would promise that more such outputs could be solved.
+    if is_crowded && !is_promising {
+        return Err(narrow);
+    }
+
     let mut required = Vec::new();
     let mut ranges = Vec::from_iter(whole.iter().map(|constraint| (constraint.term, constraint.allowed.clone())));
     for term in behind.into_iter().chain(terms.seeds()) {
@@ -66,9 +75,8 @@ pub(super) fn solve(problem: Problem, terms: &mut Terms, case: &Case, work: f64)
         required.push(blaster.word(holds).at(0));
     }
 
-    let is_promising = case.most_telling().is_some_and(|constraint| constraint.bits >= MIN_TELLING_BITS);
     let conflicts = (if is_promising { work } else { MIN_SAT_BITS } - CONFLICT_BITS).exp2() as u64;
-    let most = if case.solutions > MAX_SOLUTION_BITS + 2.0 { FEW_SOLUTIONS } else { MAX_SOLUTION_BITS.exp2() as usize };
+    let most = if is_crowded { FEW_SOLUTIONS } else { MAX_SOLUTION_BITS.exp2() as usize };
     let mut budget = problem.resources.budget(conflicts + most as u64);
     match sat::solutions(&blaster.circuit, &required, blaster.inputs(), most, &mut budget) {
         Ok(solutions) => Ok(Solved {
@@ -76,6 +84,7 @@ pub(super) fn solve(problem: Problem, terms: &mut Terms, case: &Case, work: f64)
             seeds: solutions.iter().map(|inputs| blaster.cells(inputs)).collect(),
         }),
         Err(Exhausted::Memory) => Err(Cause::Memory.nowhere()),
+        Err(_) if !is_promising => Err(narrow),
         Err(_) => Err(Cause::Conflicts(conflicts).nowhere()),
     }
 }

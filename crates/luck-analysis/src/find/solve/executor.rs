@@ -206,6 +206,7 @@ impl<'a, T: Theory> Executor<'a, T> {
                 open.push(path);
             }
             _ if self.leave_block(&mut path.state, &path.narrowed, path.position, 0).is_some() => open.push(path),
+            Exit::Branch(..) if self.steering.is_some() => open.push(path),
             &Exit::Branch(condition, targets) => {
                 let condition = path.state.value(&mut self.terms, condition);
                 self.fork_on_branch(&path, condition, targets, open);

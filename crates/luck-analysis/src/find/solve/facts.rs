@@ -17,6 +17,12 @@ use crate::math::integers::{bit_length, log2_count, low_bits};
 
 /// The times that each term of a region is revised, on average, before what is known so far has to do.
 const MAX_REVISIONS: usize = 64;
+/// The bits by which a range has to shrink for that to be passed on. Bounds would otherwise creep for long.
+const MIN_NARROWING_BITS: f64 = 0.05;
+
+fn is_narrower(range: Interval, before: Interval) -> bool {
+    log2_count(before) - log2_count(range) >= MIN_NARROWING_BITS
+}
 
 /// What is known of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,6 +188,8 @@ impl Facts {
         let new = old.meet(fact)?;
         if new != old {
             self.0.insert(term, new);
+        }
+        if new.mask != old.mask || is_narrower(new.range, old.range) {
             changed.push(term);
         }
         Some(())
@@ -201,7 +209,7 @@ impl Facts {
         let derived = terms.range_of(node, |operand| self.of(terms, operand).range);
         self.add(terms, term, Fact::within(derived), changed)?;
         let wanted = self.of(terms, term).range;
-        if wanted == derived || scatters(node) {
+        if !is_narrower(wanted, derived) || scatters(node) {
             return Some(());
         }
         for operand in node.operands() {

@@ -10,7 +10,7 @@ use super::path::{Constraint, Observation, Progress, Theory};
 use super::stages::Stages;
 use super::strategy::Prepared;
 use super::support::Support;
-use super::terms::{TERM_BYTES, Term, Terms};
+use super::terms::{Node, TERM_BYTES, Term, Terms};
 use super::{Listing, Problem, Sink, Solution, Solver, Unlisted, carries, independent, inversion, low_bits};
 use crate::math::integers::log2_sum;
 use crate::tuning::find::{
@@ -112,9 +112,10 @@ impl Case {
         Some(Self { solutions: (problem.bits - told(&constraints)).max(0.0), constraints, surplus, region, facts })
     }
 
-    /// The constraint that tells the most. Of equals it is the first.
-    pub fn most_telling(&self) -> Option<&Constraint> {
-        self.constraints.iter().rev().max_by(|a, b| a.bits.total_cmp(&b.bits))
+    /// The constraint that tells the most, but for those that only give a seed. Of equals it is the first.
+    pub fn most_telling(&self, terms: &Terms) -> Option<&Constraint> {
+        let others = self.constraints.iter().filter(|constraint| !matches!(terms.node(constraint.term), Node::Seed(_)));
+        others.rev().max_by(|a, b| a.bits.total_cmp(&b.bits))
     }
 }
 
@@ -201,7 +202,7 @@ fn solution(problem: Problem) -> Result<Solution, Vec<(Solver, Hindrance)>> {
     let affordable = if problem.only.is_some() {
         f64::INFINITY
     } else {
-        (problem.max_work.min(problem.bits) - PLANNING_BITS).exp2()
+        (problem.max_work.min(problem.sweep_work) - PLANNING_BITS).exp2()
     };
     let max_paths = problem.max_paths.min(affordable.max(1.0) as usize);
     let mut executor = Executor::new(Problem { max_paths, ..problem }, terms, Gatherer { bits });
@@ -216,7 +217,7 @@ fn solution(problem: Problem) -> Result<Solution, Vec<(Solver, Hindrance)>> {
     let max_sweep = if problem.only.is_some() {
         MAX_STAGED_BITS
     } else {
-        problem.max_work.min(MAX_STAGED_BITS).min(problem.bits - 2.0)
+        problem.max_work.min(MAX_STAGED_BITS).min(problem.sweep_work - 2.0)
     };
     for path in explored.paths {
         if problem.resources.monitor.check().is_err() || searches.terms.len() * TERM_BYTES > problem.resources.memory {
@@ -262,6 +263,7 @@ fn solution(problem: Problem) -> Result<Solution, Vec<(Solver, Hindrance)>> {
         spent: PLANNING_BITS + share,
         search_work: searches.work().max(REPLAY_BITS),
         candidates: searches.candidates(),
+        matches: None,
         is_exact: false,
         unfollowed,
         listing: Box::new(searches),

@@ -85,7 +85,7 @@ fn search(terms: &mut Terms, case: &Case, facts: &Facts, solutions: f64) -> (Sta
 /// The facts for each choice of the counts by which the most telling output is shifted.
 fn cases(terms: &Terms, case: &Case) -> Vec<Facts> {
     let mut cases = vec![case.facts.clone()];
-    for term in terms.cone(case.most_telling().map(|constraint| constraint.term)) {
+    for term in terms.cone(case.most_telling(terms).map(|constraint| constraint.term)) {
         let Node::Op(Op::Shl | Op::Shr, _, count) = terms.node(term) else { continue };
         let choices = |facts: &Facts| facts.of(terms, count).range;
         let total: f64 = cases.iter().map(|facts| log2_count(choices(facts)).exp2()).sum();
@@ -102,7 +102,7 @@ fn cases(terms: &Terms, case: &Case) -> Vec<Facts> {
 }
 
 pub(super) fn plan(problem: Problem, terms: &mut Terms, case: &Case) -> Plan {
-    let output = case.most_telling().and_then(|constraint| terms.origin(constraint.term));
+    let output = case.most_telling(terms).and_then(|constraint| terms.origin(constraint.term));
     let mut hindrance: Hindrance = Cause::NotInvertible.at(output);
     let mut searches = Vec::new();
     let cases = cases(terms, case);

@@ -127,7 +127,7 @@ pub(super) fn plan(problem: Problem, terms: &mut Terms, case: &Case) -> Plan {
         from = width;
     }
 
-    let is_late = |term: &&Term| lags.get(term).is_none_or(|&lag| lag > 0);
+    let is_late = |term: &&Term| terms.origin(**term).is_some() && lags.get(term).is_none_or(|&lag| lag > 0);
     let place = case.region.terms.iter().find(is_late).and_then(|&term| terms.origin(term));
     Plan {
         solver: Solver::LowBits,

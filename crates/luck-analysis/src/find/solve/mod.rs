@@ -94,6 +94,8 @@ pub(super) struct Problem<'a> {
     pub slots: &'a [Slot],
     /// The logarithm of the classes of seeds.
     pub bits: f64,
+    /// The work of the plain sweep.
+    pub sweep_work: f64,
     pub recording: &'a [Sight],
     /// At most the bits that it tells.
     pub told: f64,
@@ -154,6 +156,8 @@ pub(super) struct Solution<'a> {
     pub search_work: f64,
     /// Roughly, the logarithm of their number.
     pub candidates: f64,
+    /// Roughly, the logarithm of the matches among them, if that can be told without trying any.
+    pub matches: Option<f64>,
     /// Whether it is proved that every one of them matches.
     pub is_exact: bool,
     /// The ways through the game that were left out. With none, the candidates hold every match.
@@ -169,6 +173,7 @@ impl Solution<'_> {
             spent: 0.0,
             search_work: 0.0,
             candidates: (candidates.len() as f64).log2(),
+            matches: None,
             is_exact: false,
             unfollowed: None,
             listing: Box::new(candidates),

@@ -12,7 +12,7 @@ const MAX_KEPT: usize = 64;
 /// How many operations deep a range is worked out again, or a narrower one is passed on.
 const DEPTH: u32 = 7;
 /// The most ranges that are tried in bisecting for one end of a preimage.
-const MAX_TRIES: usize = 2048;
+const MAX_TRIES: usize = 512;
 
 /// A bound on the values that may fit, from below or from above, unless none may.
 fn end(whole: Interval, is_upper: bool, may_fit: &impl Fn(Interval) -> bool) -> Option<Int> {

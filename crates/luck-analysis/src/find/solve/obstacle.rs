@@ -64,6 +64,8 @@ pub(crate) enum Cause {
     Mixed(f64),
     /// An operation has no small circuit.
     Opaque,
+    /// Each output tells too few bits for the carries to be guessed.
+    NarrowOutputs,
     /// The SAT solver gave up after this many conflicts.
     Conflicts(u64),
 }
@@ -113,7 +115,7 @@ impl Hindrance {
         let part = place.as_deref().unwrap_or("a value");
         let (reason, remedy) = match self.cause {
             Cause::TooManyPaths if place.is_some() => {
-                (format!("the game forks too often, as at {part}"), Some(Remedy::FewerCases))
+                (format!("the game forks too often, as at {part}"), Some(Remedy::WiderOutputs))
             }
             Cause::TooManyPaths => ("the gaps and mistakes make too many cases".to_owned(), Some(Remedy::FewerCases)),
             Cause::TooManyCases { .. } => ("a seed that steers the game has too many values".to_owned(), None),
@@ -139,6 +141,7 @@ impl Hindrance {
             Cause::OneGenerator => ("there is only one seed value".to_owned(), None),
             Cause::Mixed(bits) => (format!("{part} depends on {bits:.0} bits of the seeds at once"), None),
             Cause::Opaque => (format!("{part} is more than sums, shifts and logic"), None),
+            Cause::NarrowOutputs => (format!("{part} shows too few bits of each value"), Some(Remedy::WiderOutputs)),
             Cause::Conflicts(count) => {
                 (format!("it gave up on the carries after {count} conflicts"), Some(Remedy::WiderOutputs))
             }

@@ -18,7 +18,7 @@ use crate::game::seeds::Domains;
 use crate::math::grid::Grid;
 use crate::math::splitmix::SplitMix64;
 use crate::tuning::guess::{
-    MODULE_SOLVING_BITS, SEARCHED_SURPLUS, SEARCHED_VALUES, SLOW_MODULE_SOLVING_BITS, SMALL_SEED_BITS,
+    MODULE_SOLVING_BITS, SEARCHED_SPARE_BITS, SEARCHED_SURPLUS, SLOW_MODULE_SOLVING_BITS, SMALL_SEED_BITS,
 };
 use crate::{Output, Resources, Seeds, Strategy};
 
@@ -165,8 +165,8 @@ fn try_method(
         return None;
     }
 
-    let searched = SEARCHED_VALUES.max(values_to_tell(&told, SEARCHED_SURPLUS * searched_bits));
-    let goal = Goal { recording: &sights[..sights.len().min(searched)], ..Goal::default() };
+    let searched = values_to_tell(&told, SEARCHED_SURPLUS * searched_bits + SEARCHED_SPARE_BITS);
+    let goal = Goal { recording: &sights[..searched], ..Goal::default() };
     let question = find::Question { model: &model, play: &play, goal, limit: MAX_MATCHES, predict: 0 };
     let mut matches = Vec::new();
     let Some(candidates) = Search::new(question, None, resources).ok()?.first_matches(work) else {
