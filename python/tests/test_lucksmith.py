@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import pickle
+import random
 import re
 import threading
 from fractions import Fraction
@@ -260,3 +261,20 @@ def test_floats_outputs_and_text_seeds_are_python_values():
     game = lucksmith.load("""output a: u8; output b: u8; seed code: [u8; 2] of "0123456789";
         event e { emit a: code[0]; emit b: code[1]; }""")
     assert game.find([55], output="b", seed="0?").seeds == [{"code": "07"}]
+
+
+def test_a_wide_state_is_solved_for():
+    twister = random.Random(2**100)
+    seen = [twister.random() for _ in range(700)]
+    found = lucksmith.load("python").find(seen, anywhere=True, predict=2, limit=1)
+    assert (found.solver, found.shortfall) == ("binary", "cases-left-out")
+    assert found.next == [twister.random(), twister.random()]
+
+
+def test_rows_bring_arguments_and_waits_are_reported():
+    chunks = pandas.read_csv(DOCS / "examples/slime.csv")
+    assert lucksmith.load(DOCS / "examples/slime.luck").find(chunks, limit=1).count == 65
+    events = "wait * 0..20, attack * 4, wait * 0..9, attack * 8"
+    duel = lucksmith.load(DOCS / "examples/duel.luck", seed={"field": 0xABCDEF}, events=events)
+    found = duel.find(DOCS / "examples/duel.csv")
+    assert [wait.counts for wait in found.matches[0].waits] == [[7], [3]]

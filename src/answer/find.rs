@@ -102,7 +102,9 @@ impl Answer for Find {
         }
         if let Some(failed) = &self.failed {
             page.blank();
-            page.line(Bad, format!("{} met an error while still matching. The first:", counted(&failed.count, "seed")));
+            let bound = if failed.count_is_bound { "At least " } else { "" };
+            let seeds = counted(&failed.count, "seed");
+            page.line(Bad, format!("{bound}{seeds} met an error while still matching. The first:"));
             page.unbroken((Plain, ""), &failed.first);
         }
         page.close(&self.basis)
@@ -377,7 +379,11 @@ fn verdict(page: &mut Page, found: &Find) {
 
 fn is_unknown(known: &Known) -> bool {
     let has_no_letter = known.text.as_ref().is_some_and(|text| text.chars().all(|letter| letter == '?'));
-    has_no_letter || matches!(&known.mask, SeedValue::One(mask) if mask == "0x0")
+    let masks = match &known.mask {
+        SeedValue::One(mask) => std::slice::from_ref(mask),
+        SeedValue::Many(masks) => masks,
+    };
+    has_no_letter || masks.iter().all(|mask| mask == "0x0")
 }
 
 fn known_bits(name: &str, known: &Known) -> String {

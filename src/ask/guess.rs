@@ -22,8 +22,10 @@ const ADDITIVE_RAND_OUTPUTS: usize = 200;
 /// The outputs that it takes to test MT19937: 624 fix its state, and the rest are predicted.
 const TWISTER_OUTPUTS: usize = 626;
 
-/// The floats that it takes to test each standard module that can be solved for.
+/// The floats that it takes to test each small standard module that can be solved for.
 const FRACTIONS_NEEDED: usize = 12;
+/// The same for the Mersenne Twister.
+const TWISTER_FRACTIONS_NEEDED: usize = 630;
 
 const TOO_SHORT: &str = "The log is too short to tell.";
 const STOPPED: &str = "What had been tried when the search was stopped.";
@@ -117,6 +119,12 @@ fn of_fractions(Fractions { words, singles, doubles, notes }: &Fractions, predic
     } else if words.len() < FRACTIONS_NEEDED {
         let why = format!(
             "Nothing could be confirmed on its {values}, and it takes up to {FRACTIONS_NEEDED} with all their digits."
+        );
+        (Outcome::TooShort, format!("{TOO_SHORT} {why}"))
+    } else if words.len() < TWISTER_FRACTIONS_NEEDED {
+        let why = format!(
+            "No small generator gives its {values}, and it takes about {TWISTER_FRACTIONS_NEEDED} to test the Mersenne \
+             Twister, which Python uses."
         );
         (Outcome::TooShort, format!("{TOO_SHORT} {why}"))
     } else {

@@ -184,6 +184,8 @@ pub struct Known {
 pub struct Failed {
     /// How many.
     pub count: Integer,
+    /// Whether there may be more. A solver passes over most seeds without playing them.
+    pub count_is_bound: bool,
     /// The error of the first, with its place and its seed.
     pub first: String,
 }

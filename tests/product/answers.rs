@@ -129,8 +129,7 @@ fn a_chain_that_is_too_large_is_sampled_and_says_so() {
 fn dead_bits_are_counted_but_not_swept() {
     let wide =
         game("output u4; seed wide: u128; seed unused: [u64; 100]; event e { wide += 1 << 100; emit wide >> 100; }");
-    assert_eq!(find(&wide, "3").solver, lucksmith::report::Solver::None);
-    assert!(find(&wide, "3").basis.notes[0].contains("2^104 cases"));
+    assert_eq!(find(&wide, "3").free_bits.map(f64::round), Some(100.0));
     let found = find(&game("output u4; seed wide: u128; seed unused: [u1; 100]; event e { emit wide >> 100; }"), "3");
     assert_eq!(found.seeds[0]["wide"].to_string(), format!("0x3{}", "0".repeat(25)));
     assert_eq!(found.count.to_string(), "26959946667150639794667015087019630673637144422540572481103610249216");

@@ -179,6 +179,7 @@ fn rows_carry_the_arguments_of_their_event() {
         .with("rows.jsonl", rows(|x, z, chunk| format!("{{\"x\": {x}, \"z\": {z}, \"chunk\": \"{chunk}\"}}\n")))
         .with("slip.csv", table.replacen("Slime", "Plain", 1))
         .with("hole.csv", "x,z,chunk\n1,2,Slime\n3,,Slime\n")
+        .with("skip.csv", "No,x,z,chunk\n1,1,2,Slime\n2,5,2,Slime\n3,7,1,Plain\n5,3,4,Slime\n")
         .with("two.csv", "x,z,a,b\n1,2,Slime,Plain\n3,4,Slime,Plain\n");
     for file in ["table.csv", "list.txt", "rows.jsonl"] {
         folder.assert_says(&format!("find slime.luck {file} --seed 0..99999"), 0, "0xD431");
@@ -187,6 +188,8 @@ fn rows_carry_the_arguments_of_their_event() {
     folder.assert_says("find slime.luck hole.csv", 2, "does not have one value for `z`");
     folder.assert_says("find slime.luck two.csv", 2, "several columns of two.csv may hold the outputs");
     folder.assert_says("find slime.luck two.csv --column b --seed 0..9", 0, "these 2 chunks");
+    folder.assert_says("find slime.luck two.csv --column D --seed 0..9", 0, "these 2 chunks");
+    folder.assert_says("find slime.luck skip.csv", 2, "a row is missing");
     folder.assert_says("find slime.luck Slime,Plain", 2, "a table with `x` and `z` among its headings");
     folder.assert_says("find slime.luck table.csv --anywhere", 2, "cannot place rows");
 }
@@ -206,4 +209,46 @@ fn unknown_waits_are_reported() {
     let folder = Folder::new().with("two.luck", TWO_STREAMS);
     folder.assert_says("find two.luck 1 --events wait*5..2,hit", 2, "the range 5..2 is empty");
     folder.assert_says("find two.luck 1 --events 0..2", 2, "such as `wait * 0..20`");
+}
+
+const XORSHIFT_64: &str =
+    "output u8; seed s: u64; event draw { s ^= s << 13; s ^= s >> 7; s ^= s << 17; emit s >> 56; }";
+
+#[test]
+fn a_list_that_is_cut_short_starts_with_the_fewest_mistakes() {
+    let recording = ["3701687786", "458299110", "?", "3633119408"].map(str::to_owned);
+    let found = find_with(&model("xorshift128"), &recording, &Work::default(), |options| options.errors = 1);
+    assert_eq!((found.shortfall, found.matches[0].errors), (Some(Shortfall::TooManyMatches), Some(0)));
+}
+
+#[test]
+fn a_counter_of_the_game_does_not_hide_the_index_of_a_large_state() {
+    let game = model(
+        "use python; output u32; state turn: 0..2; event e { turn = (turn + 1) % 3; emit python.getrandbits(32) ^ turn; }",
+    );
+    let dealt = outputs(game.clone(), 803);
+    let found = find_with(&game, &dealt[100..800], &Work::default(), |options| options.anywhere = true);
+    assert_eq!(next(&found), dealt[800..]);
+}
+
+#[test]
+fn each_value_of_a_small_seed_that_steers_a_large_state_is_solved() {
+    let text = "output u32; seed s: [u32; 624]; seed mode: 0..4; state at: 0..623;
+        event draw {
+            let word = s[at];
+            s[at] = s[(at + 5) % 624] ^ word >> 1 ^ word << 3;
+            at = (at + 1) % 624;
+            if mode == 2 { emit word; } else { emit word >> 1; }
+        }";
+    let dealt = outputs(model(text).seed("mode=2"), 703);
+    let found = find(&model(text), &dealt[..700]);
+    assert_eq!((found.shortfall, next(&found)), (None, dealt[700..].to_vec()));
+}
+
+#[test]
+fn a_solver_does_not_claim_to_count_every_seed_that_fails() {
+    let text =
+        XORSHIFT_64.replace("emit", "var small: 0..2 = s & 3; emit (small >> 4) + ").replace("s >> 56", "(s >> 56)");
+    let found = find(&model(&text), &["1", "2", "3", "4", "5", "6", "7"].map(str::to_owned));
+    assert!(found.failed.unwrap().count_is_bound);
 }

@@ -33,6 +33,7 @@ pub use options::ReadOptions;
 pub use recording::Recording;
 pub use rom::Rom;
 pub use seen::Seen;
+pub use table::column_index;
 pub use tally::Counts;
 
 /// What is read, or the error that says why it cannot be.

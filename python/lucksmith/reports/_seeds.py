@@ -109,6 +109,8 @@ class Failed:
 
     count: int
     """How many."""
+    count_is_bound: bool
+    """Whether there may be more. A solver passes over most seeds without playing them."""
     first: str
     """The error of the first, with its place and its seed."""
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use luck_formats::Recording;
+use luck_formats::{Recording, column_index};
 use luck_lang::{Diagnostic, Model, Play, PlayText, Record, Setting, Sight, Source, Type, message};
 
 use crate::ask::short_recording;
@@ -70,7 +70,7 @@ impl OpenEvent {
             names.iter().any(|name| name.eq_ignore_ascii_case(&heading.replace(' ', "_")))
         };
         if let Some(wanted) = &text.options.column {
-            let numbered = wanted.parse::<usize>().ok().and_then(|number| headings.get(number.checked_sub(1)?));
+            let numbered = column_index(wanted).and_then(|index| headings.get(index));
             let found = headings.iter().find(|heading| heading.eq_ignore_ascii_case(wanted)).or(numbered);
             return found
                 .cloned()
@@ -125,11 +125,17 @@ impl OpenEvent {
             return Err(Diagnostic::new(error).help(message!("give the calls with {}", Setting::Events.code())).into());
         }
         let whole = Text { options: text.options.with_column(None), ..text.clone() };
-        let mut recording = short_recording(&whole, &model, &self.row_type(&model.output, heading.as_deref()))?;
+        let row_type = self.row_type(&model.output, heading.as_deref());
+        let mut recording = short_recording(&whole, &model, &row_type)?;
         let mut calls = Vec::new();
         for row in 0..recording.sights.len() {
             let (call, output) = self.split(&recording.sights[row]).map_err(|name| {
-                let error = recording.location(row).error(format!("this row does not have one value for `{name}`"));
+                let is_missing = recording.sights[row].choices() == [Vec::from_iter(row_type.ranges())];
+                let error = recording.location(row).error(if is_missing {
+                    "a row is missing or empty here, so its arguments are not known".to_owned()
+                } else {
+                    format!("this row does not have one value for `{name}`")
+                });
                 error.help(format!("`{}` takes {}", self.name, self.names()))
             })?;
             calls.push(call);

@@ -55,7 +55,10 @@ impl CheckedQuery {
             self.recording.as_ref().filter(|_| is_whole && !has_match && is_recorded && self.criteria.errors == 0);
         let is_certain =
             !matches!(found.method, find::Method::Traced | find::Method::Refused) && !self.play.has_unknown_repeats();
-        let coincidence = (is_recorded && is_certain).then(|| search.coincidence(&found));
+        // The estimate of an interrupted search rests on no games.
+        let coincidence = (is_recorded && is_certain)
+            .then(|| search.coincidence(&found))
+            .filter(|_| work.resources.monitor.check().is_ok());
         Find {
             basis,
             solver: solver(&found.method),
@@ -95,6 +98,7 @@ impl CheckedQuery {
             obstacles: obstacles(&found.obstacles),
             failed: found.faults.map(|faults| Failed {
                 count: Integer(faults.count.into()),
+                count_is_bound: faults.is_lower_bound,
                 first: Error::from(faults.first).spelling(work.spelling.clone()).to_string(),
             }),
             total_bits: search.all_seed_bits(),
@@ -212,9 +216,18 @@ impl CheckedQuery {
         });
         let unknown =
             "Nothing is predicted: either the game ends, or what follows depends on an unknown gap or random roll.";
+        let consequence = match found.distinct {
+            _ if found.shortfall != Some(Shortfall::Unfollowed) => "So there may be other matches.".to_owned(),
+            0 if self.criteria.errors == 0 => work.spell(message!(
+                "So there may still be a match. If the recording may have a mistake, add {}.",
+                Setting::Errors.with(1)
+            )),
+            0 => "So there may still be a match.".to_owned(),
+            _ => "So there may be other matches, and what comes next is that of those found.".to_owned(),
+        };
         let notes = [
             shortfall,
-            found.unfollowed.as_ref().map(|games| format!("The solver left out {games}. So there may be other matches, and what comes next is that of those found.")),
+            found.unfollowed.as_ref().map(|games| format!("The solver left out {games}. {consequence}")),
             found.timeout.as_ref().map(|timeout| format!("Some seeds could not be decided. {}", place(timeout))),
             found
                 .possible_fault

@@ -33,7 +33,7 @@ pub(super) fn how(method: &Method, model: &Model) -> &'static str {
             " The RNG is linear over GF(2), like an LFSR or xorshift, so it was solved by Gaussian elimination and then replayed."
         }
         Method::Solved(find::Solver::Inversion) => {
-            " The RNG's output function was undone, and every value of the bits that it hides was tried."
+            " The RNG's output function was undone, which leaves only the bits that it hides to try."
         }
         Method::Solved(find::Solver::LowBits) => {
             " Part of each result depends only on the low bits of the seed, so those were settled first and the rest tried after."
@@ -42,7 +42,7 @@ pub(super) fn how(method: &Method, model: &Model) -> &'static str {
             " Each generator was searched by itself, and the matches were replayed."
         }
         Method::Solved(find::Solver::Sat) => {
-            " The RNG is linear but for the carries of its sums, so it was solved by a SAT solver and then replayed."
+            " The RNG was given to a SAT solver as a circuit, and its solutions were replayed."
         }
         Method::Traced if model.seeds.is_empty() => {
             " The game matches if some choice of the unknown gaps and rolls gives the recording."

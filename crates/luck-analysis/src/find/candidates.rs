@@ -11,9 +11,10 @@ use super::search::accepts;
 use super::solve::{Solution, Solver, Unlisted};
 use super::solving::{Effort, Unsolved};
 use super::unsettled::Remainder;
-use super::{Faults, Found, Method, Search, Shortfall, Uncertain};
+use super::{Faults, Found, Goal, Method, Question, Search, Shortfall, Uncertain};
 use crate::game::Abort;
 use crate::game::player::Halt;
+use crate::math::integers::log2_sum;
 use crate::tuning::find::REPLAY_BITS;
 use crate::{Declined, Seeds};
 
@@ -29,6 +30,8 @@ const MATCH_BYTES: usize = 256;
 const CELL_BYTES: usize = 64;
 /// The most matches in a list, whatever the memory.
 const MAX_MATCHES: usize = 1 << 21;
+/// The most values of a cell that steers the game for which each is solved by itself.
+const MAX_SOLVED_VALUES: i128 = 16;
 /// The most free bits of a space that is listed, though it could be counted.
 const MAX_LISTED_FREE_BITS: f64 = 8.0;
 /// The most free bits of a space that is counted.
@@ -105,6 +108,19 @@ impl Replayed {
         ControlFlow::Continue(())
     }
 
+    /// Adds what came of some other seeds.
+    fn absorb(&mut self, mut other: Self) {
+        self.matches.append(&mut other.matches);
+        self.undecided.append(&mut other.undecided);
+        self.faults.append(&mut other.faults);
+        self.uncertain = self.uncertain.take().or(other.uncertain);
+        self.shortfall = self.shortfall.take().or(other.shortfall);
+        self.unfollowed = self.unfollowed.take().or(other.unfollowed);
+        self.remainder = None;
+        self.bits = log2_sum([self.bits, other.bits]);
+        self.work = log2_sum([self.work, other.work]);
+    }
+
     fn kept(&self) -> usize {
         self.matches.len() + self.undecided.len() + self.faults.len()
     }
@@ -134,7 +150,7 @@ impl Search<'_> {
             return Ok(Found { method, furthest: None, ..found }.leaving_out(unfollowed));
         }
         let count = faults.values().map(|(weight, _)| weight).sum();
-        let faults = faults.into_values().next().map(|(_, first)| Faults { count, first });
+        let faults = faults.into_values().next().map(|(_, first)| Faults { count, is_lower_bound: true, first });
         let furthest =
             if matches.is_empty() && remainder.is_none() && is_whole { self.longest_solved_prefix(work) } else { None };
         let found = Found { method, shortfall, faults, furthest, ..Found::default() };
@@ -161,14 +177,7 @@ impl Search<'_> {
         let mut solution = match self.solution(&slots, effort) {
             Ok(solution) => solution,
             Err(Unsolved::Declined(reason)) => return Err(reason.into()),
-            Err(Unsolved::TooManyCases(cell)) => {
-                let (search, others) = self.with_cell_fixed(cell);
-                let replayed = search.replay_candidates(effort, wanted);
-                _ = self.obstacles.set(search.obstacles());
-                let replayed = replayed?;
-                let all = replayed.unfollowed.as_ref().map_or(others.clone(), |more| format!("{others}, and {more}"));
-                return Ok(Replayed { unfollowed: Some(all), ..replayed });
-            }
+            Err(Unsolved::TooManyCases(cell)) => return self.replay_by_cell(cell, effort, wanted),
         };
         let mut replayed = Replayed::new(self, &solution);
         let can_count =
@@ -198,7 +207,44 @@ impl Search<'_> {
         } else if listing.is_err() {
             replayed.shortfall = Some(Shortfall::Unfinished);
         }
+        if replayed.shortfall.is_some() {
+            replayed.matches.extend(self.matches_with_fewer_errors(effort));
+        }
         Ok(replayed)
+    }
+
+    /// A list that is cut short must still have the best matches.
+    fn matches_with_fewer_errors(&self, effort: Effort) -> BTreeMap<Seeds, UBig> {
+        let Question { goal, limit, .. } = self.question;
+        let Some(errors) = goal.errors.checked_sub(1) else { return BTreeMap::new() };
+        let replayed = self.with_goal(Goal { errors, ..goal }).replay_candidates(effort, Wanted::Seeds(limit.max(1)));
+        replayed.map(|replayed| replayed.matches).unwrap_or_default()
+    }
+
+    /// Solves for each value of a cell that steers the game, or if those are many, for its highest alone.
+    ///
+    /// A cell with many is as a rule an index into the state, and every one of its values gives the same outputs.
+    fn replay_by_cell(&self, cell: usize, effort: Effort, wanted: Wanted) -> Result<Replayed, Abort> {
+        let range = self.range_of_cell(cell);
+        let replay = |value, wanted| {
+            let search = self.with_cell_fixed(cell, value);
+            let replayed = search.replay_candidates(effort, wanted);
+            _ = self.obstacles.set(search.obstacles());
+            replayed
+        };
+        if range.count() > MAX_SOLVED_VALUES {
+            let replayed = replay(range.hi, wanted)?;
+            let name = self.name_of_cell(cell);
+            let others = format!("games in which `{name}` is not {} where the recording starts", range.hi);
+            let all = replayed.unfollowed.as_ref().map_or(others.clone(), |more| format!("{others}, and {more}"));
+            return Ok(Replayed { unfollowed: Some(all), ..replayed });
+        }
+        let wanted = if wanted == Wanted::Count { Wanted::Seeds(usize::MAX) } else { wanted };
+        let mut all = replay(range.lo, wanted)?;
+        for value in range.values().skip(1) {
+            all.absorb(replay(value, wanted)?);
+        }
+        Ok(all)
     }
 
     /// Goes through the candidates until `most` match, and notes a shortfall if they turn out to be too many.

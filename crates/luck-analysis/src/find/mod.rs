@@ -67,6 +67,8 @@ pub struct Question<'a> {
 pub struct Faults {
     /// How many.
     pub count: UBig,
+    /// Whether there may be more. A solver passes over most seeds without playing them.
+    pub is_lower_bound: bool,
     /// The error of the first.
     pub first: Diagnostic,
 }

@@ -375,7 +375,11 @@ impl<'a> Search<'a> {
             known: self.space.known(&tally.agreement),
             next: if is_whole { tally.next.clone().unwrap_or_default() } else { Vec::new() },
             furthest: Some(tally.furthest as usize),
-            faults: explain(tally.first_fault)?.map(|first| Faults { count: tally.faults.clone(), first }),
+            faults: explain(tally.first_fault)?.map(|first| Faults {
+                count: tally.faults.clone(),
+                is_lower_bound: false,
+                first,
+            }),
             timeout: explain(tally.timeout)?,
             bits: self.space.bits,
             ..Found::default()

@@ -63,13 +63,13 @@ pub(super) fn sharpened(
 ) -> LiveMasks {
     let slots = slots(domains, &masks);
     let problem = blank_problem(game, &slots, resources);
-    let is_plain = |slot: &Slot| slot.mask == 0 || slot.range == Interval::unsigned(slot.range.width());
-    if problem.bits <= 64.0 || game.regs.iter().all(|reg| reg.bank.is_none()) || !slots.iter().all(is_plain) {
+    let is_plain = |slot: &Slot| slot.mask != 0 && slot.range == Interval::unsigned(slot.range.width());
+    if problem.bits <= 64.0 || game.regs.iter().all(|reg| reg.bank.is_none()) {
         return masks;
     }
     let Some(sharper) = solve::live_masks(problem, question.model.output.cells()) else { return masks };
     let mut cells = sharper.into_iter().zip(&slots);
-    let mut sharpen = |mask: Int| cells.next().filter(|(_, slot)| slot.mask != 0).map_or(mask, |(sharper, _)| sharper);
+    let mut sharpen = |mask: Int| cells.next().filter(|(_, slot)| is_plain(slot)).map_or(mask, |(sharper, _)| sharper);
     masks.into_iter().map(|masks| masks.into_iter().map(&mut sharpen).collect()).collect()
 }
 
@@ -163,20 +163,35 @@ impl<'a> Search<'a> {
         solution.ok_or(Unsolved::Declined(Declined::NoSolver))
     }
 
-    /// The search among the seeds in which one cell has its highest value, and a phrase for the games that it leaves out.
-    ///
-    /// Such a cell is as a rule an index into the state, and every one of its values gives the same outputs.
-    pub(super) fn with_cell_fixed(&self, cell: usize) -> (Search<'a>, String) {
-        let mut domains = self.domains.clone();
-        let range = domains.0.iter_mut().flatten().nth(cell).expect("a cell of the seeds");
-        *range = Interval::point(range.hi);
-        let value = range.hi;
+    pub(super) fn range_of_cell(&self, cell: usize) -> Interval {
+        *self.domains.0.iter().flatten().nth(cell).expect("a cell of the seeds")
+    }
+
+    pub(super) fn name_of_cell(&self, cell: usize) -> &str {
         let inputs =
             self.game.inputs.iter().flat_map(|input| std::iter::repeat_n(input, self.game.length(&input.cells)));
         let reg = inputs.flat_map(|input| input.cells.regs(Interval::point(0))).nth(cell);
-        let name = reg.and_then(|reg| self.game[reg].name.as_deref()).unwrap_or("a seed");
+        reg.and_then(|reg| self.game[reg].name.as_deref()).unwrap_or("a seed")
+    }
+
+    /// The search among the seeds in which one cell has a value.
+    pub(super) fn with_cell_fixed(&self, cell: usize, value: Int) -> Search<'a> {
+        let mut domains = self.domains.clone();
+        *domains.0.iter_mut().flatten().nth(cell).expect("a cell of the seeds") = Interval::point(value);
         let mut search = Search::of_game(self.question, self.game.clone(), domains, None, self.resources);
         search.limit_solving(self.solving_limit);
-        (search, format!("games in which `{name}` is not {value} where the recording starts"))
+        search
+    }
+
+    /// For a linear generator: the first outputs of the recording after which the rest give no new equation.
+    pub(crate) fn outputs_with_new_equations(&self) -> Option<usize> {
+        let slots = self.slots();
+        match solve::outputs_to_fix(self.problem(&slots, Effort::Always)) {
+            Ok(outputs) => Some(outputs),
+            Err(Cause::TooManyCases { cell }) => {
+                self.with_cell_fixed(cell, self.range_of_cell(cell).hi).outputs_with_new_equations()
+            }
+            Err(_) => None,
+        }
     }
 }

@@ -96,7 +96,8 @@ impl Search<'_> {
         };
         let longer = Vec::from_iter(outputs.iter().enumerate().map(sight));
         let slots = self.slots();
-        let needed = solve::outputs_to_fix(Problem { recording: &longer, ..self.problem(&slots, Effort::Always) })?;
+        let problem = Problem { recording: &longer, ..self.problem(&slots, Effort::Always) };
+        let needed = solve::outputs_to_fix(problem).ok()?;
         needed.checked_sub(recording.len()).filter(|&more| more > 0)
     }
 }

@@ -13,6 +13,7 @@ use headings::Top;
 use luck_lang::{Diagnostic, Location, Setting, Span, Type, message};
 use plan::Plan;
 pub(crate) use plan::Table;
+pub use plan::column_index;
 pub(crate) use row_filter::Filter;
 
 use crate::grid::{CellKind, Column, Row, RowSplitter, SAMPLE_ROWS, SampledRow, Separator, is_numeric};

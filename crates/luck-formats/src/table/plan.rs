@@ -141,10 +141,7 @@ impl<'a> Table<'a> {
             let error = Diagnostic::new(format!("columns {} have the same heading", self.labels(called)));
             return Err(error.help(message!("give {} the number of one", Setting::Column)));
         }
-        let is_letters = wanted.len() <= 3 && wanted.bytes().all(|byte| byte.is_ascii_alphabetic());
-        let letters = || wanted.bytes().fold(0, |number, letter| number * 26 + usize::from(letter & 31));
-        let number = wanted.parse().ok().or(is_letters.then(letters)).and_then(|number: usize| number.checked_sub(1));
-        called.pop().or(number.filter(|&at| at < self.columns.len())).ok_or_else(|| {
+        called.pop().or(column_index(wanted).filter(|&at| at < self.columns.len())).ok_or_else(|| {
             let all = self.columns_where(|column| column.kind != CellKind::Empty || !column.heading.is_empty());
             Diagnostic::new(format!("{} has no {} `{wanted}`", self.name, self.noun()))
                 .note(format!("it has {}", self.labels(all)))
@@ -296,4 +293,11 @@ impl<'a> Table<'a> {
         let amounts = [counts, shares].concat();
         Ok((!amounts.is_empty()).then_some(Plan::Tally(names, amounts)))
     }
+}
+
+/// The place of a column from 0, if it is named by its number or by a spreadsheet's letters.
+pub fn column_index(name: &str) -> Option<usize> {
+    let is_letters = name.len() <= 3 && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let letters = || name.bytes().fold(0, |number, letter| number * 26 + usize::from(letter & 31));
+    name.parse().ok().or(is_letters.then(letters))?.checked_sub(1)
 }

@@ -206,6 +206,10 @@ impl Theory for Binary<'_> {
             >= self.blaster.inputs() as f64
     }
 
+    fn takes_remainders(&self) -> bool {
+        false
+    }
+
     fn may_merge(&mut self, terms: &Terms, sides: [Term; 2], merged: Term) -> bool {
         let mut is_linear = |term| terms.value(term).is_none() && self.blaster.blast(terms, term) == Kind::Linear;
         !sides.into_iter().all(&mut is_linear) || is_linear(merged)
@@ -302,8 +306,9 @@ pub(super) fn prepare<'a>(problem: Problem<'a>, prepared: &mut Prepared<'a>) {
 }
 
 /// The first outputs of a recording after which the rest give no new equation.
-pub(crate) fn outputs_to_fix(problem: Problem) -> Option<usize> {
-    systems(problem).ok()?.0.paths.iter().map(|path| path.knowledge.last_useful).max()
+pub(crate) fn outputs_to_fix(problem: Problem) -> Result<usize, Cause> {
+    let (systems, ..) = systems(problem).map_err(|hindrance| hindrance.cause)?;
+    Ok(systems.paths.iter().map(|path| path.knowledge.last_useful).max().unwrap_or(0))
 }
 
 /// The values of some cells that meet the linear part of some constraints, in terms of the blaster's inputs.

@@ -7,7 +7,7 @@
 
 use luck_lang::ir::{Array, BlockId, Chance, Draw, Exit, Inst, Rvalue};
 use luck_lang::passes::LiveBits;
-use luck_lang::{Interval, Span};
+use luck_lang::{Interval, Op, Span};
 
 use super::Problem;
 use super::narrowing::Narrowed;
@@ -39,8 +39,10 @@ pub(super) struct Executor<'a, T> {
     live: LiveBits,
     instructions: usize,
     /// The cells of the seeds that are so small that each of their values can have a path, as an index into a state can.
-    control: Vec<usize>,
-    /// One of those on which a branch or an index has turned out to depend.
+    small: Vec<usize>,
+    /// How many of the first of those have few values together. A branch is followed for each value of these alone.
+    control: usize,
+    /// A small cell on which a branch or an index has turned out to depend.
     steering: Option<usize>,
     max_gap_values: usize,
     has_forked_wide_gap: bool,
@@ -51,25 +53,30 @@ pub(super) struct Executor<'a, T> {
     pub has_drawn: bool,
 }
 
-/// The narrowest cells, as far as they have few values together. Some wider cell has to be left.
-fn control_cells(terms: &Terms) -> Vec<usize> {
+/// The cells that have few values, the narrowest first, and how many of them have few together. Some wider cell has to
+/// be left.
+fn small_cells(terms: &Terms) -> (Vec<usize>, usize) {
     let counts = terms.seeds().into_iter().map(|seed| terms.range(seed).count().as_f64());
     let mut cells = Vec::from_iter(counts.enumerate().filter(|&(_, count)| count > 1.0));
     cells.sort_by(|a, b| a.1.total_cmp(&b.1));
     let widest = cells.last().map_or(0.0, |&(_, count)| count);
+    cells.retain(|&(_, count)| count <= MAX_CONTROL_VALUES && count < widest);
     let mut values = 1.0;
-    let is_small = |&(_, count): &(usize, f64)| {
+    let are_few = |&&(_, count): &&(usize, f64)| {
         values *= count;
-        values <= MAX_CONTROL_VALUES && count < widest
+        values <= MAX_CONTROL_VALUES
     };
-    cells.into_iter().take_while(is_small).map(|(cell, _)| cell).collect()
+    let control = cells.iter().take_while(are_few).count();
+    (cells.into_iter().map(|(cell, _)| cell).collect(), control)
 }
 
 impl<'a, T: Theory> Executor<'a, T> {
     pub fn new(problem: Problem<'a>, terms: Terms, theory: T) -> Self {
+        let (small, control) = small_cells(&terms);
         Self {
             problem,
-            control: control_cells(&terms),
+            small,
+            control,
             terms,
             theory,
             live: LiveBits::of(problem.game, None),
@@ -109,7 +116,8 @@ impl<'a, T: Theory> Executor<'a, T> {
             let with = |inputs: &[Term], value: Term| [&inputs[..cell], &[value], &inputs[cell + 1..]].concat();
             choices = choices.iter().flat_map(|inputs| values.iter().map(|&value| with(inputs, value))).collect();
             if choices.len() > self.problem.max_paths {
-                return Err(Cause::TooManyCases { cell }.nowhere());
+                let widest = pinned.iter().copied().max_by_key(|&cell| self.terms.range(seeds[cell]).count());
+                return Err(Cause::TooManyCases { cell: widest.unwrap_or(cell) }.nowhere());
             }
         }
         let mut starts = Vec::new();
@@ -249,14 +257,15 @@ impl<'a, T: Theory> Executor<'a, T> {
         }
     }
 
-    /// Notes it if a term that steers the game depends on a small seed alone.
-    fn check_steering(&mut self, term: Term) {
-        if self.control.is_empty() {
+    /// Notes it if a term that steers the game depends on nothing but the `narrowest` few of the small cells.
+    fn check_steering(&mut self, term: Term, narrowest: usize) {
+        let small = &self.small[..narrowest];
+        if small.is_empty() {
             return;
         }
         let cone = self.terms.cone_above([term], MAX_STEERING_TERMS, |_| false);
         let leaves = cone.iter().filter_map(|&term| match self.terms.node(term) {
-            Node::Seed(cell) => Some(Some(cell).filter(|cell| self.control.contains(cell))),
+            Node::Seed(cell) => Some(Some(cell).filter(|cell| small.contains(cell))),
             Node::Unknown(_) => Some(None),
             _ => None,
         });
@@ -278,8 +287,14 @@ impl<'a, T: Theory> Executor<'a, T> {
                 let index = state.value(&mut self.terms, index);
                 indices = narrowed.range(&self.terms, index);
                 if indices.single().is_none() {
-                    self.check_steering(index);
+                    self.check_steering(index, self.small.len());
                 }
+            }
+            if let Inst::Set(_, Rvalue::Op(Op::Rem, dividend, _)) = *inst
+                && !self.theory.takes_remainders()
+            {
+                let dividend = state.value(&mut self.terms, dividend);
+                self.check_steering(dividend, self.control);
             }
             state.step(game, &mut self.terms, inst, indices);
         }
@@ -305,7 +320,7 @@ impl<'a, T: Theory> Executor<'a, T> {
             self.guards.push(condition);
             state.block = targets[1 - failing];
         } else {
-            self.check_steering(condition);
+            self.check_steering(condition, self.control);
             *state = self.merge_sides(state, narrowed, position, (condition, targets), depth)?;
         }
         Some(())

@@ -12,6 +12,8 @@ use crate::math::splitmix::SplitMix64;
 
 /// The most paths that are outlined together.
 const MAX_PATHS: usize = 128;
+/// The coming outputs that share a pass over the circuit.
+const BATCH: usize = 256;
 /// The solutions in a sample.
 const SAMPLE: usize = 128;
 
@@ -29,26 +31,31 @@ pub(crate) struct Outline {
     pub sample: Vec<Vec<Int>>,
 }
 
-/// The value of a term, if the bits on which all the points of a space agree settle it.
-fn certain_value(terms: &Terms, binary: &mut Binary, space: &AffineSpace, root: Term) -> Option<Int> {
-    let region = binary.region(terms, root);
+/// The value of each term, if the bits on which all the points of a space agree settle it.
+fn certain_values(terms: &Terms, binary: &mut Binary, space: &AffineSpace, roots: &[Term]) -> Vec<Option<Int>> {
+    let regions = Vec::from_iter(roots.iter().map(|&root| binary.region(terms, root)));
     let blaster = &binary.blaster;
-    let mut touched = region.touched();
-    touched.insert(root);
     let mut bits = Vec::new();
-    for term in touched {
-        let wires = blaster.word(term).wires().iter().zip(0u32..);
-        let linear = wires.filter(|&(&wire, _)| !wire.is_constant() && blaster.circuit.kind(wire) == Kind::Linear);
-        bits.extend(linear.map(|(&wire, bit)| (wire, (term, Int::ONE << bit))));
+    for (number, (&root, region)) in roots.iter().zip(&regions).enumerate() {
+        let mut touched = region.touched();
+        touched.insert(root);
+        for term in touched {
+            let wires = blaster.word(term).wires().iter().zip(0u32..);
+            let linear = wires.filter(|&(&wire, _)| !wire.is_constant() && blaster.circuit.kind(wire) == Kind::Linear);
+            bits.extend(linear.map(|(&wire, bit)| (wire, (number, term, Int::ONE << bit))));
+        }
     }
     let (wires, places): (Vec<_>, Vec<_>) = bits.into_iter().unzip();
     let forms = blaster.circuit.linear_forms(&wires, blaster.inputs());
-    let settled =
-        forms.into_iter().zip(places).filter(|((form, _), _)| space.basis.iter().all(|change| !form.dot(change)));
-    let given = settled.map(|((form, is_negated), (term, mask))| {
-        (term, Fact::of_bits(mask, if form.dot(&space.origin) == is_negated { Int::ZERO } else { mask }))
-    });
-    Facts::deduce(terms, &region, given)?.of(terms, root).range.single()
+    let mut given = vec![Vec::new(); roots.len()];
+    for ((form, is_negated), (number, term, mask)) in forms.into_iter().zip(places) {
+        if space.basis.iter().all(|change| !form.dot(change)) {
+            let value = if form.dot(&space.origin) == is_negated { Int::ZERO } else { mask };
+            given[number].push((term, Fact::of_bits(mask, value)));
+        }
+    }
+    let value = |((&root, region), given)| Facts::deduce(terms, region, given)?.of(terms, root).range.single();
+    roots.iter().zip(&regions).zip(given).map(value).collect()
 }
 
 /// The point that has some of the last vectors of the basis. Those are the least significant.
@@ -71,14 +78,10 @@ pub(super) fn outline(Systems { executor, paths }: &mut Systems, predict: usize,
         let basis = system.kernel(executor.theory.blaster.inputs()).map(|change| monitor.check().ok().map(|()| change));
         let space = AffineSpace { origin: system.solution(), basis: basis.collect::<Option<_>>()? };
         let mut coming = Vec::new();
-        for output in executor.coming(path, predict) {
+        for outputs in executor.coming(path, predict).chunks(BATCH) {
             monitor.check().ok()?;
-            coming.push(
-                output
-                    .into_iter()
-                    .map(|cell| certain_value(&executor.terms, &mut executor.theory, &space, cell))
-                    .collect(),
-            );
+            let values = certain_values(&executor.terms, &mut executor.theory, &space, &outputs.concat());
+            coming.extend(values.chunks(outputs[0].len()).map(|cells| cells.iter().copied().collect::<Option<_>>()));
         }
 
         let blaster = &executor.theory.blaster;

@@ -61,6 +61,11 @@ pub(super) trait Theory {
         true
     }
 
+    /// Whether it can make use of a remainder. If not, one of a small seed is worked out for each value of that.
+    fn takes_remainders(&self) -> bool {
+        true
+    }
+
     /// Whether a choice between two terms is as useful as each of them.
     fn may_merge(&mut self, _: &Terms, _sides: [Term; 2], _merged: Term) -> bool {
         true

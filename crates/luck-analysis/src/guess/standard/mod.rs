@@ -28,6 +28,8 @@ const BATCH: usize = 16;
 const MAX_MATCHES: usize = 128;
 /// The outputs that show how finely a method's results are spaced.
 const SAMPLE: usize = 4096;
+/// The bits from which a state is so large that many values only repeat what others have told of it.
+const LARGE_STATE_BITS: f64 = 1024.0;
 /// The most values of a log that are kept for a model's test.
 const MAX_TESTED_VALUES: usize = 1000;
 
@@ -184,7 +186,11 @@ fn try_method(
         |length: usize| matches.iter().filter(|(_, other)| other.get(..length) == Some(&next[..length])).count();
     let likely = (1..=next.len().min(predict)).take_while(|&length| 2 * agreeing(length) > matches.len()).count();
     let assumptions = assumptions(&model, &matches);
-    let fitted = told[..values_to_tell(&told, searched_bits)].iter().filter(|&&bits| bits > 0.0).count();
+    let mut needed = values_to_tell(&told, searched_bits);
+    if searched_bits > LARGE_STATE_BITS {
+        needed = needed.max(Search::new(question, None, resources).ok()?.outputs_with_new_equations()?);
+    }
+    let fitted = told[..needed].iter().filter(|&&bits| bits > 0.0).count();
     Some(Ok(StandardFit {
         title: method.title(start, seeds),
         model: method.text_with_log(start, seeds, &assumptions, &log.words()),
