@@ -74,6 +74,9 @@ class Game:
         n: int | None = None,
         *,
         pattern: str | None = None,
+        collect: Iterable[Any] | str | None = None,
+        times: int | None = None,
+        longest: Any = None,
         drought: Any = None,
         at_least: int | None = None,
         after: Recording | None = None,
@@ -87,7 +90,7 @@ class Game:
         plot: Path | None = None,
         **choices: Unpack[Choices],
     ) -> reports.Odds:
-        """The odds in the long run or within `n` outputs, perhaps of a pattern, of droughts, or `after` a recording."""
+        """The odds in the long run or within `n` outputs, perhaps of a wait, of droughts, or `after` a recording."""
         return self._ask(reports.Odds, "odds", choices, **_options(locals()))
 
     def find(
@@ -227,7 +230,7 @@ def _own(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _options(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The same, with any recording read and any drought spelt."""
+    """The same, with any recording read and any outputs spelt."""
     options = _own(arguments)
     column, only = options.pop("column", None), options.pop("only", None)
     if "after" in options:
@@ -238,8 +241,11 @@ def _options(arguments: Mapping[str, Any]) -> dict[str, Any]:
         options["draws"] = _spelling.draws(options["draws"], column, only)
     else:
         _spelling.require_no_pick(column, only)
-    if options.get("drought") is not None:
-        options["drought"] = _spelling.spelt(options["drought"])
+    for name in ("drought", "longest"):
+        if options.get(name) is not None:
+            options[name] = _spelling.spelt(options[name])
+    if not isinstance(options.get("collect"), str | None):
+        options["collect"] = ", ".join(map(_spelling.spelt, options["collect"]))
     if "at_least" in options:
         length = options.pop("at_least")
         if (length is None) != (options["drought"] is None):
@@ -266,6 +272,9 @@ def compare(
     *games: Game | Path,
     n: int | None = None,
     pattern: str | None = None,
+    collect: Iterable[Any] | str | None = None,
+    times: int | None = None,
+    longest: Any = None,
     drought: Any = None,
     at_least: int | None = None,
     after: Recording | None = None,

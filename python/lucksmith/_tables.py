@@ -30,6 +30,8 @@ class OddsTables(ReportMethods):
         "gaps": ("output", ""),
         "total.distribution": ("total", "chance"),
         "droughts.distribution": ("droughts", "chance"),
+        "longest.distribution": ("length", "chance"),
+        "pattern.wait_distribution": ("wait", "chance"),
     }
 
 

@@ -278,3 +278,10 @@ def test_rows_bring_arguments_and_waits_are_reported():
     duel = lucksmith.load(DOCS / "examples/duel.luck", seed={"field": 0xABCDEF}, events=events)
     found = duel.find(DOCS / "examples/duel.csv")
     assert [wait.counts for wait in found.matches[0].waits] == [[7], [3]]
+
+
+def test_waits_have_their_whole_distribution():
+    die = lucksmith.load("output 1..6; random fn die() -> 1..6; event roll { emit die(); }")
+    assert die.odds(collect=range(1, 7)).pattern.wait_quantiles["p50"] == 13
+    assert die.odds(pattern="6", times=3).pattern.wait.exact == 18
+    assert die.odds(2, longest=6).longest.distribution["2"].value == pytest.approx(25 / 36)

@@ -51,6 +51,7 @@ pub fn asked_headlines(odds: &Odds) -> Vec<Headline<'_>> {
         ("pattern.wait", "Wait", false, pattern.and_then(|pattern| pattern.wait.as_ref())),
         ("droughts.mean", "Droughts", false, droughts.map(|droughts| &droughts.mean)),
         ("droughts.sd", "Droughts sd", false, droughts.map(|droughts| &droughts.sd)),
+        ("longest.mean", "Longest drought", false, odds.longest.as_ref().map(|longest| &longest.mean)),
     ])
 }
 

@@ -24,6 +24,15 @@ pub struct OddsArgs {
     /// The chance of a regular expression over outputs, such as "TT|JJ" or "^.{3}[^I]{20}"
     #[arg(long, allow_hyphen_values = true, help_heading = "Questions")]
     pattern: Option<String>,
+    /// The wait for all of these outputs in any order, such as "Helm,Boots,Ring{2}"
+    #[arg(long, value_name = "OUTPUTS", allow_hyphen_values = true, help_heading = "Questions")]
+    collect: Option<String>,
+    /// Wait for this many matches of the pattern, or this many of each output to collect
+    #[arg(long, value_name = "COUNT", help_heading = "Questions")]
+    times: Option<u32>,
+    /// The longest drought (dry streak) of this output within -n outputs
+    #[arg(long, value_name = "OUTPUT", allow_negative_numbers = true, help_heading = "Questions")]
+    longest: Option<String>,
     /// Count the droughts (dry streaks) of this output, or of a set such as [SZ]
     #[arg(
         long,
@@ -81,6 +90,9 @@ impl OddsArgs {
         let mut options = OddsOptions::default();
         options.outputs = self.outputs;
         options.pattern = self.pattern.clone();
+        options.collect = self.collect.clone();
+        options.times = self.times;
+        options.longest = self.longest.clone();
         options.drought = self.drought.clone().zip(self.at_least);
         options.anywhere = self.anywhere;
         options.real = self.real;

@@ -6,7 +6,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{COLOURS, MAX_BARS, MAX_NAMED_BARS, Panel, Series, save};
 use crate::Error;
-use crate::report::{Comparison, Method, Noun, Odds, Quantity, Report};
+use crate::report::{ChanceWithin, Comparison, Method, Noun, Odds, Quantity, Report, points};
+
+/// The most points of a line.
+const CURVE_COLUMNS: u64 = 200;
 
 impl Report {
     /// Draws odds or a comparison as an SVG file. No other report has a plot.
@@ -20,14 +23,17 @@ impl Report {
 }
 
 impl Odds {
-    /// Draws its shares, pairs, droughts and totals in a file, whose name must end in `.svg`.
+    /// Draws its shares, pairs, waits, droughts and totals in a file, whose name must end in `.svg`.
     pub fn plot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let names =
             [self.real, !self.real].map(|is_real| if is_real { "real generator" } else { "ideal dice" }.to_owned());
         let games: Vec<_> = names.into_iter().zip([self].into_iter().chain(self.beside.as_deref())).collect();
-        let mut panels = Vec::from_iter(pattern(&games));
+        let curve = waits(&games);
+        let bars = pattern(&games).filter(|_| self.n.is_some() || curve.is_none());
+        let mut panels = Vec::from_iter(bars.into_iter().chain(curve));
         panels.extend(sums(&games));
         panels.extend(shares(&games));
+        panels.extend(gaps(&games));
         if self.pairs.len() > 1 {
             panels.push(Panel::Pairs(self));
         }
@@ -61,9 +67,13 @@ impl Comparison {
         let mut panels = Vec::from_iter(figure("The chance of the pattern", "%", |odds| {
             Some(odds.pattern.as_ref()?.chance.value * 100.0)
         }));
+        if games.len() <= COLOURS.len() {
+            panels.extend(waits(&games));
+        }
         if self.swept.is_empty() && games.len() <= COLOURS.len() {
-            panels.extend(sums(&games).into_iter().chain(shares(&games)));
+            panels.extend(sums(&games).into_iter().chain(shares(&games)).chain(gaps(&games)));
         } else {
+            panels.extend(figure("The mean longest drought", "", |odds| Some(odds.longest.as_ref()?.mean.value)));
             panels.extend(figure("The mean number of droughts", "", |odds| Some(odds.droughts.as_ref()?.mean.value)));
             panels.extend(figure("The mean total", "", |odds| Some(odds.total.as_ref()?.mean.value)));
             let line = |output: String| {
@@ -139,9 +149,45 @@ fn pattern(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
         let chance = percent(odds.pattern.as_ref().map(|pattern| &pattern.chance));
         (name.clone(), vec![chance, 100.0 - chance])
     };
-    let title = format!("The chance of {} {within}", pattern.text);
+    let title = format!("The chance of {} {within}", pattern.goal());
     let columns = ["It comes", "It does not"].map(str::to_owned).into();
     Some(Panel::Chart { title, columns, series: games.iter().map(bars).collect(), unit: "%", has_lines: false })
+}
+
+/// The chance of a match by each number of outputs, for the games in which that is known.
+fn waits(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
+    let first = games[0].1;
+    let pattern = first.pattern.as_ref().filter(|pattern| pattern.wait_curve.len() > 1)?;
+    let curves = games.iter().filter_map(|(name, odds)| Some((name, &odds.pattern.as_ref()?.wait_curve)));
+    let curves = Vec::from_iter(curves.filter(|(_, curve)| !curve.is_empty()));
+    let last = curves.iter().filter_map(|(_, curve)| curve.last()).map(|point| point.outputs).max()?;
+    let columns = Vec::from_iter((0..=last).step_by(last.div_ceil(CURVE_COLUMNS) as usize));
+    let line = |(name, curve): (&String, &Vec<ChanceWithin>)| {
+        (name.clone(), columns.iter().map_while(|&outputs| Some(interpolated(curve, outputs)? * 100.0)).collect())
+    };
+    Some(Panel::Chart {
+        title: format!("The chance of {}, by the number of {}", pattern.goal(), first.basis.noun.many),
+        series: curves.into_iter().map(line).collect(),
+        columns: columns.iter().map(u64::to_string).collect(),
+        unit: "%",
+        has_lines: true,
+    })
+}
+
+/// There is none past the end of the curve.
+fn interpolated(curve: &[ChanceWithin], outputs: u64) -> Option<f64> {
+    let place = curve.partition_point(|point| point.outputs < outputs);
+    let after = curve.get(place)?;
+    let before = place.checked_sub(1).map_or(ChanceWithin { outputs: 0, chance: 0.0 }, |place| curve[place]);
+    let share = (outputs - before.outputs) as f64 / (after.outputs - before.outputs) as f64;
+    Some(before.chance + share * (after.chance - before.chance))
+}
+
+/// The gaps of the first game's rarest output.
+fn gaps(games: &[(String, &Odds)]) -> Option<Panel<'static>> {
+    let (output, _) = games[0].1.rarest_gaps()?;
+    let title = format!("The wait from one {output} to the next");
+    histogram(title, games, |odds| odds.gaps.get(output).map(|gaps| points(&gaps.distribution)).unwrap_or_default())
 }
 
 /// The distributions of the droughts and of the total.
@@ -158,10 +204,14 @@ fn sums(games: &[(String, &Odds)]) -> Vec<Panel<'static>> {
         })
     });
     let total = histogram(format!("The total worth of {outputs}"), games, |odds| {
-        let chances = odds.total.iter().filter(|total| total.sd.value > 0.0).flat_map(|total| &total.distribution);
-        chances.filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value))).collect()
+        let total = odds.total.as_ref().filter(|total| total.sd.value > 0.0);
+        total.map(|total| points(&total.distribution)).unwrap_or_default()
     });
-    droughts.into_iter().chain(total).collect()
+    let longest = first.longest.as_ref().and_then(|longest| {
+        let title = format!("The longest drought without {}, in {outputs}", longest.output);
+        histogram(title, games, |odds| odds.longest.iter().flat_map(|longest| points(&longest.distribution)).collect())
+    });
+    droughts.into_iter().chain(longest).chain(total).collect()
 }
 
 fn histogram(

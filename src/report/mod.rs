@@ -27,8 +27,10 @@ pub use identify::{Identify, Ranked};
 use indexmap::IndexMap;
 use luck_lang::Message;
 pub(crate) use noun::Noun;
+pub(crate) use odds::points;
 pub use odds::{
-    Comparison, Droughts, Entropy, Gaps, GeneratorCheck, GeneratorFinding, Never, Odds, Pattern, Total, Worth,
+    ChanceWithin, Comparison, Droughts, Entropy, Gaps, GeneratorCheck, GeneratorFinding, LongestDrought, Never, Odds,
+    Pattern, Total, Worth,
 };
 pub use plan::{Plan, Plans, Step};
 use serde::Serialize;

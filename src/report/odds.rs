@@ -37,6 +37,8 @@ pub struct Odds {
     pub pattern: Option<Pattern>,
     /// The droughts that were asked about.
     pub droughts: Option<Droughts>,
+    /// The longest drought, if that was asked about.
+    pub longest: Option<Box<LongestDrought>>,
     /// In the long run, if up to 64 outputs come: how far each is from the next of its kind.
     pub gaps: IndexMap<String, Gaps>,
     /// In the long run, the bits in an output.
@@ -116,7 +118,7 @@ pub struct Total {
     pub mean: Quantity,
     /// Its standard deviation.
     pub sd: Quantity,
-    /// For `p1`, `p5`, `p25`, `p50`, `p75`, `p95` and `p99`: the total that this percentage of games stay at or below.
+    /// For `p1`, `p5`, `p10`, `p25`, `p50`, `p75`, `p90`, `p95` and `p99`: the total that this percentage of games stay at or below.
     pub quantiles: IndexMap<String, Integer>,
     /// The chance of each total that comes, in ascending order. It is empty if they are too many.
     pub distribution: IndexMap<String, Quantity>,
@@ -141,13 +143,45 @@ pub struct Droughts {
     pub distribution: Vec<Quantity>,
 }
 
+/// The length of the longest unbroken run without an output.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct LongestDrought {
+    /// The output, as it was written.
+    pub output: String,
+    /// The mean length.
+    pub mean: Quantity,
+    /// Its standard deviation.
+    pub sd: Quantity,
+    /// As for a [`Total`].
+    pub quantiles: IndexMap<String, Integer>,
+    /// The chance of each length, in ascending order. Those below 10^-13 are left out.
+    pub distribution: IndexMap<String, Quantity>,
+}
+
+/// A point of the chance of a match by the number of outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ChanceWithin {
+    /// The first outputs of a game.
+    pub outputs: u64,
+    /// The chance of a match within them.
+    pub chance: f64,
+}
+
 /// How a pattern comes. A match is counted at the output where it ends, so matches may overlap.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Pattern {
-    /// The pattern, as it was written.
+    /// The pattern or the collection, as it was written.
     pub text: String,
+    /// Whether it is a collection. That matches when it is complete, and then starts again.
+    pub is_collection: bool,
+    /// How many times it has to come. All those together count as one match in the figures.
+    pub times: u32,
     /// The outputs that the chance is for: `n`, or where sampled games were cut off. With none, it is for a whole game.
     pub within: Option<u64>,
     /// The chance of a match.
@@ -158,6 +192,14 @@ pub struct Pattern {
     pub ever: Option<Quantity>,
     /// The expected number of outputs up to the end of the first match, in the games that have one.
     pub wait: Option<Quantity>,
+    /// As for a [`Total`], in the games that have a match. One that was not cheap to get is left out.
+    pub wait_quantiles: IndexMap<String, u64>,
+    /// The chance of each wait up to 10,000, in ascending order, without the far tail.
+    pub wait_distribution: IndexMap<String, Quantity>,
+    /// Up to 200 points for a chart, as far as the last quantile.
+    pub wait_curve: Vec<ChanceWithin>,
+    /// The longest wait that can end in a match, if it is proved that there is one.
+    pub longest_wait: Option<u64>,
 }
 
 /// The distance from an output to the next of its kind, which is 1 if they are neighbours.
@@ -167,6 +209,8 @@ pub struct Pattern {
 pub struct Gaps {
     /// The mean.
     pub mean: Quantity,
+    /// The chance of each distance up to 1,000, in ascending order, without the far tail.
+    pub distribution: IndexMap<String, Quantity>,
     /// What 99% of waits stay at or below, if that was cheap to get.
     pub p99: Option<u64>,
     /// The longest that can come, or in a sample the longest that came.
@@ -224,7 +268,29 @@ pub struct Comparison {
     pub games: Vec<Odds>,
 }
 
+impl Pattern {
+    /// What has to come, in words.
+    pub(crate) fn goal(&self) -> String {
+        match (self.is_collection, self.times) {
+            (false, 1) => self.text.clone(),
+            (false, times) => format!("{}, {times} times", self.text),
+            (true, 1) => format!("each of {}", self.text),
+            (true, times) => format!("each of {}, {times} times", self.text),
+        }
+    }
+}
+
 impl Odds {
+    /// Whether it is about a pattern or droughts, and not a survey of the game.
+    pub(crate) fn is_asked(&self) -> bool {
+        self.pattern.is_some() || self.droughts.is_some() || self.longest.is_some()
+    }
+
+    /// The output with the longest mean gap, and its gaps. Of equals it is the last.
+    pub(crate) fn rarest_gaps(&self) -> Option<(&String, &Gaps)> {
+        self.gaps.iter().max_by(|(_, a), (_, b)| (a.mean.value as f32).total_cmp(&(b.mean.value as f32)))
+    }
+
     /// The pairs as a square: for each output that comes, the chance that each of those follows it.
     pub fn followers(&self) -> IndexMap<&str, Vec<f64>> {
         let comes = |(output, _): &(&String, _)| self.bias.contains_key(*output);
@@ -234,4 +300,9 @@ impl Odds {
         };
         self.pairs.iter().filter(comes).map(|(output, row)| (output.as_str(), chances(row))).collect()
     }
+}
+
+/// The points of a distribution whose keys are whole numbers.
+pub(crate) fn points(distribution: &IndexMap<String, Quantity>) -> Vec<(i128, f64)> {
+    distribution.iter().filter_map(|(value, chance)| Some((value.parse().ok()?, chance.value))).collect()
 }

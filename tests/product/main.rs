@@ -34,4 +34,5 @@ mod support;
 mod text_seeds;
 mod verdicts;
 mod verify;
+mod waits;
 mod weak_generators;

@@ -122,6 +122,29 @@ export function pairs(odds: Odds): Drawing | undefined {
 /** A value, and its chance. */
 export type Point = [number, number];
 
+/** Of a distribution whose keys are numbers. */
+export function points(chances: Record<string, Quantity> = {}): Point[] {
+  return ordered(chances).map(([key, { value }]): Point => [Number(key), value]);
+}
+
+/** A chance that grows with the number of outputs. */
+export function cumulative(curve: Point[]): Drawing {
+  const title = ([outputs, share]: Point): string => `Within ${grouped(outputs)}: ${percent(share)}`;
+  const whole = (value: number): string => (Number.isInteger(value) ? grouped(value) : "");
+  return (width, ink) => ({
+    height: 220,
+    marginLeft: 52,
+    marginBottom: 40,
+    x: { label: "Outputs", labelAnchor: "center", labelArrow: false, ticks: width / 110, tickFormat: whole },
+    y: { label: null, tickFormat: inPercent, grid: true, ticks: 4 },
+    marks: [
+      Plot.line([[0, 0], ...curve], { stroke: ink.main, strokeWidth: 2 }),
+      Plot.dot(curve, { r: 5, fill: "transparent", title }),
+      Plot.ruleY([0]),
+    ],
+  });
+}
+
 /** Neighbours are joined into at most `BARS` bars, each of which covers as many of the values that can come. */
 export function distribution(all: Point[], label: string, mean?: Quantity): Drawing {
   const tail = (points: Point[]): number => {

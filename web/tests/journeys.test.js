@@ -50,6 +50,21 @@ test("droughts, totals and games side by side have charts, which save", () =>
     }
   }));
 
+test("several matches, a full set and the longest drought are what the program says", () =>
+  visit("odds", async (page) => {
+    await pick(page, "mspacman-fruit");
+    const pattern = card(page, "The chance of a pattern");
+    await pattern.getByLabel("Pattern").fill("Banana");
+    await pattern.getByLabel("Times").fill("3");
+    await shows(pattern, /--pattern Banana --times 3/);
+    await shows(pattern, "The chance by each number of outputs");
+    await page.getByLabel("Outputs to collect").fill("Banana, Cherry");
+    const { wait } = report("odds", "mspacman-fruit", "--collect", "Banana, Cherry").pattern;
+    await shows(card(page, "A full set"), new RegExp(`^${Math.floor(wait.value)}\\b.* on average`));
+    await page.getByLabel("Lacking").fill("Banana");
+    await shows(card(page, "The longest dry streak"), "The longest run without Banana, in 500 outputs");
+  }));
+
 test("a seed is found by tapping, and a mistake is undone", () =>
   visit("find", async (page) => {
     await pick(page, "tetris-tap");

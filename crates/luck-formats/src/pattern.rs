@@ -41,6 +41,30 @@ pub fn read_sight(whole: &Location, output: &Type) -> Read<Sight> {
     }
 }
 
+/// Reads the items of a collection, each with the number of copies that is wanted: `Helm, Ring{2}`.
+pub fn read_collection(whole: &Location, output: &Type) -> Read<Vec<(Sight, u32)>> {
+    let parts = match read(whole, output)? {
+        Pattern::Sequence(parts) => parts,
+        only => vec![only],
+    };
+    let mut items = Vec::<(Sight, u32)>::new();
+    for part in parts {
+        let (part, copies) = match part {
+            Pattern::Repeat(part, least @ 1.., most) if most == Some(least) => (*part, least),
+            part => (part, 1),
+        };
+        let Pattern::One(sight) = part else {
+            let error = whole.clone().error("this is not a list of outputs");
+            return Err(error.help("write it as in `A, B, C`, with `A{2}` for two copies and `[A B]` for either"));
+        };
+        match items.iter_mut().find(|(item, _)| *item == sight) {
+            Some((_, wanted)) => *wanted += copies,
+            None => items.push((sight, copies)),
+        }
+    }
+    Ok(items)
+}
+
 /// A recursive-descent parser.
 struct Parser<'a> {
     reader: Reader<'a>,

@@ -19,6 +19,8 @@ pub enum Setting {
     Budget,
     /// The file in which a search is saved.
     Checkpoint,
+    /// The outputs that all have to come.
+    Collect,
     /// The column of a table that holds the outputs.
     Column,
     /// How often some outputs came.
@@ -67,6 +69,8 @@ pub enum Setting {
     Json,
     /// The most seeds or loops that are listed.
     Limit,
+    /// The output whose longest drought is asked for.
+    Longest,
     /// The number that a route raises.
     Maximize,
     /// The most steps for which a game is followed.
@@ -117,6 +121,8 @@ pub enum Setting {
     Stopped,
     /// How long a route is searched for.
     Time,
+    /// How many matches are waited for.
+    Times,
     /// The state that steps are counted to.
     To,
     /// The total worth of some outputs.

@@ -4,7 +4,20 @@
 from ._audit import Audit, AuditedRun, Correction, Family, Identify, Power, Ranked, Reproduction, Rival, Tail
 from ._code import Call, Counterexample, Drawn, Failure, Generator, Guess, Instruction, Verify
 from ._model import Check, Choice, Conflict, GameReport, Listing, Report, Run, Show, Slip, Test, Variable, Variant
-from ._odds import Comparison, Droughts, Entropy, Gaps, GeneratorCheck, Never, Odds, Pattern, Total, Worth
+from ._odds import (
+    ChanceWithin,
+    Comparison,
+    Droughts,
+    Entropy,
+    Gaps,
+    GeneratorCheck,
+    LongestDrought,
+    Never,
+    Odds,
+    Pattern,
+    Total,
+    Worth,
+)
 from ._seeds import (
     Bound,
     CertainOutput,
@@ -33,6 +46,7 @@ __all__ = [
     "Bound",
     "Call",
     "CertainOutput",
+    "ChanceWithin",
     "Check",
     "Choice",
     "Comparison",
@@ -62,6 +76,7 @@ __all__ = [
     "LeadIns",
     "Likeliest",
     "Listing",
+    "LongestDrought",
     "Loop",
     "Match",
     "Never",

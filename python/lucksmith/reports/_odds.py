@@ -43,10 +43,20 @@ class Total:
     sd: Number
     """Its standard deviation."""
     quantiles: dict[str, int]
-    """For `p1`, `p5`, `p25`, `p50`, `p75`, `p95` and `p99`: the total that this percentage of games stay at or
-    below."""
+    """For `p1`, `p5`, `p10`, `p25`, `p50`, `p75`, `p90`, `p95` and `p99`: the total that this percentage of games
+    stay at or below."""
     distribution: dict[Output, Number]
     """The chance of each total that comes, in ascending order. It is empty if they are too many."""
+
+
+@dataclass(frozen=True)
+class ChanceWithin:
+    """A point of the chance of a match by the number of outputs."""
+
+    outputs: int
+    """The first outputs of a game."""
+    chance: float
+    """The chance of a match within them."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,11 @@ class Pattern:
     """How a pattern comes. A match is counted at the output where it ends, so matches may overlap."""
 
     text: str
-    """The pattern, as it was written."""
+    """The pattern or the collection, as it was written."""
+    is_collection: bool
+    """Whether it is a collection. That matches when it is complete, and then starts again."""
+    times: int
+    """How many times it has to come. All those together count as one match in the figures."""
     within: int | None
     """The outputs that the chance is for: `n`, or where sampled games were cut off. With none, it is for a whole
     game."""
@@ -66,6 +80,14 @@ class Pattern:
     """The chance of a match within a whole game, if that is known."""
     wait: Number | None
     """The expected number of outputs up to the end of the first match, in the games that have one."""
+    wait_quantiles: dict[str, int]
+    """As for a `Total`, in the games that have a match. One that was not cheap to get is left out."""
+    wait_distribution: dict[str, Number]
+    """The chance of each wait up to 10,000, in ascending order, without the far tail."""
+    wait_curve: list[ChanceWithin]
+    """Up to 200 points for a chart, as far as the last quantile."""
+    longest_wait: int | None
+    """The longest wait that can end in a match, if it is proved that there is one."""
 
 
 @dataclass(frozen=True)
@@ -87,11 +109,29 @@ class Droughts:
 
 
 @dataclass(frozen=True)
+class LongestDrought:
+    """The length of the longest unbroken run without an output."""
+
+    output: str
+    """The output, as it was written."""
+    mean: Number
+    """The mean length."""
+    sd: Number
+    """Its standard deviation."""
+    quantiles: dict[str, int]
+    """As for a `Total`."""
+    distribution: dict[str, Number]
+    """The chance of each length, in ascending order. Those below 10^-13 are left out."""
+
+
+@dataclass(frozen=True)
 class Gaps:
     """The distance from an output to the next of its kind, which is 1 if they are neighbours."""
 
     mean: Number
     """The mean."""
+    distribution: dict[str, Number]
+    """The chance of each distance up to 1,000, in ascending order, without the far tail."""
     p99: int | None
     """What 99% of waits stay at or below, if that was cheap to get."""
     longest: int | None
@@ -154,6 +194,8 @@ class Odds(_tables.OddsTables, GameReport):
     """The pattern that was asked about."""
     droughts: Droughts | None
     """The droughts that were asked about."""
+    longest: LongestDrought | None
+    """The longest drought, if that was asked about."""
     gaps: dict[Output, Gaps]
     """In the long run, if up to 64 outputs come: how far each is from the next of its kind."""
     entropy: Entropy | None

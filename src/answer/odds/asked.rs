@@ -1,4 +1,6 @@
-//! The parts of `odds` that have to be asked for: a pattern, droughts and a total.
+//! The parts of `odds` that have to be asked for: a pattern, droughts and a total. The survey shares its histogram.
+
+use std::fmt::Display;
 
 use indexmap::IndexMap;
 
@@ -7,15 +9,20 @@ use crate::answer::figure::{figure, full_chance, one_in, spread};
 use crate::answer::page::Tone::{Bad, Quiet};
 use crate::answer::page::{Column, Topic, bar};
 use crate::report::wording::{decimal, grouped, percent};
-use crate::report::{Bins, Droughts, Integer, Noun, Pattern, Total};
+use crate::report::{Bins, Droughts, Integer, LongestDrought, Noun, Pattern, Total, points};
 
 /// The most rows of a histogram.
 const ROWS: u32 = 20;
+/// The percentiles that are printed under a histogram.
+const PRINTED: [&str; 7] = ["p1", "p5", "p25", "p50", "p75", "p95", "p99"];
+/// Those that are printed of a wait.
+const PRINTED_OF_WAIT: [&str; 6] = ["p10", "p25", "p50", "p75", "p90", "p99"];
 
 pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) {
-    let Pattern { text, within, chance, matches, ever, wait, .. } = pattern;
+    let Pattern { within, chance, matches, ever, wait, .. } = pattern;
+    let is_plain = !pattern.is_collection && pattern.times == 1;
     let within = within.map_or("in a whole game".to_owned(), |n| format!("within {}", noun.counted(n)));
-    page.paragraph((Quiet, "Pattern: "), text);
+    page.paragraph((Quiet, if pattern.is_collection { "Collect: " } else { "Pattern: " }), &pattern.goal());
     page.set_topic(Topic::Pattern);
     if chance.is_zero() {
         page.paragraph((Bad, "Chance:  "), &format!("impossible {within}"));
@@ -23,6 +30,8 @@ pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) 
         let is_worked_out = chance.low.unwrap_or(chance.value) > 0.0 && chance.value < 0.5;
         let odds = if is_worked_out { format!(", or 1 in {}", one_in(chance)) } else { String::new() };
         page.paragraph((Quiet, "Chance:  "), &format!("{} {within}{odds}", full_chance(chance)));
+    }
+    if is_plain && !chance.is_zero() {
         let per = if n.is_some() { "on average".to_owned() } else { format!("per {} in the long run", noun.one) };
         page.paragraph(
             (Quiet, "Matches: "),
@@ -36,14 +45,10 @@ pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) 
             } else {
                 format!(", in the {} of games that have one", crate::answer::figure::chance(ever))
             };
-            page.paragraph(
-                (Quiet, "Wait:    "),
-                &format!(
-                    "{} {} on average until the first match{games}",
-                    figure(wait, decimal),
-                    noun.after(&decimal(wait.value))
-                ),
-            );
+            let end = if is_plain { "the first match" } else { "all have come" };
+            let mean = format!("{} {}", figure(wait, decimal), noun.after(&decimal(wait.value)));
+            page.paragraph((Quiet, "Wait:    "), &format!("{mean} on average until {end}{games}"));
+            waits(page, pattern, noun);
         }
         (Some(ever), None) if ever.is_zero() && n.is_some() => {
             page.paragraph((Quiet, "Wait:    "), "it cannot come later either")
@@ -51,6 +56,27 @@ pub fn pattern(page: &mut Page, pattern: &Pattern, n: Option<u64>, noun: &Noun) 
         _ => {}
     }
     page.blank();
+}
+
+fn waits(page: &mut Page, Pattern { wait_quantiles, longest_wait, .. }: &Pattern, noun: &Noun) {
+    if let Some(longest) = longest_wait {
+        page.paragraph((Quiet, "Worst:   "), &noun.counted(longest));
+    }
+    if wait_quantiles.contains_key("p90") {
+        page.blank();
+        percentiles(page, "Wait", wait_quantiles, &PRINTED_OF_WAIT);
+        page.line(Quiet, format!("The 90% column is the number of {} that is enough for 90% of waits.", noun.many));
+    }
+}
+
+pub fn longest(
+    page: &mut Page,
+    LongestDrought { output, mean, sd, quantiles, distribution, .. }: &LongestDrought,
+    noun: &Noun,
+) {
+    page.paragraph((Quiet, "Drought: "), &format!("the most {} in a row without {output}", noun.many));
+    page.paragraph((Quiet, "Longest: "), &spread(mean, sd));
+    histogram(page, "Longest", "length", points(distribution), quantiles);
 }
 
 pub fn droughts(page: &mut Page, droughts: &Droughts, noun: &Noun) {
@@ -68,13 +94,12 @@ pub fn total(page: &mut Page, Total { mean, sd, quantiles, distribution, .. }: &
     page.blank();
     page.paragraph((Quiet, "Total:   "), &spread(mean, sd));
     page.set_topic(Topic::Total);
-    let chances = distribution.iter().filter_map(|(total, chance)| Some((total.parse().ok()?, chance.value)));
-    histogram(page, "Total", "total", chances.collect(), quantiles);
+    histogram(page, "Total", "total", points(distribution), quantiles);
     page.set_topic(Topic::Total);
 }
 
 /// `figure` is what the heading stands for, within a sentence.
-fn histogram(
+pub fn histogram(
     page: &mut Page,
     heading: &str,
     figure: &str,
@@ -87,28 +112,33 @@ fn histogram(
     let most = heights.iter().copied().fold(0.0, f64::max);
     let row = |(bin, &height): (usize, &f64)| {
         let [first, last] = bins.ends(bin);
-        let from_here = chances.iter().filter(|&&(value, _)| value >= first).map(|&(_, chance)| chance).sum::<f64>();
-        let is_all = chances.iter().all(|&(value, chance)| value >= first || chance == 0.0) && from_here > 1.0 - 1e-12;
+        let below: f64 = chances.iter().filter(|&&(value, _)| value < first).map(|&(_, chance)| chance).sum();
+        let from_here = 1.0 - below;
         let range = if first == last { grouped(first) } else { format!("{}..{}", grouped(first), grouped(last)) };
         let length = if height > 0.0 { bar(height / most) } else { String::new() };
         vec![
             range,
             percent(height, 3),
-            percent(if is_all { 1.0 } else { from_here.min(1.0 - f64::EPSILON) }, 3),
+            percent(if below == 0.0 { 1.0 } else { from_here.min(1.0 - f64::EPSILON) }, 3),
             length,
         ]
     };
     let columns = [&[heading, "Chance", "Or more"].map(Column::right)[..], &[Column::bars()]].concat();
     page.table(&columns, &heights.iter().enumerate().map(row).collect::<Vec<_>>());
     page.blank();
-    let names: Vec<_> = quantiles.keys().map(|name| format!("{}%", &name[1..])).collect();
-    let columns: Vec<_> = [Column::left("Percentile").toned(Quiet)]
-        .into_iter()
-        .chain(names.iter().map(|name| Column::right(name)))
-        .collect();
-    page.table(&columns, &[[heading.to_owned()].into_iter().chain(quantiles.values().map(grouped)).collect()]);
     if quantiles.contains_key("p95") {
+        percentiles(page, heading, quantiles, &PRINTED);
         page.line(Quiet, format!("The 95% column is the {figure} that 95% of games stay at or below."));
     }
     page.blank();
+}
+
+fn percentiles(page: &mut Page, heading: &str, quantiles: &IndexMap<String, impl Display>, printed: &[&str]) {
+    let mut columns = vec![Column::left("Percentile").toned(Quiet)];
+    let mut row = vec![heading.to_owned()];
+    for (name, value) in quantiles.iter().filter(|(name, _)| printed.contains(&name.as_str())) {
+        columns.push(Column::right(&format!("{}%", &name[1..])));
+        row.push(grouped(value));
+    }
+    page.table(&columns, &[row]);
 }

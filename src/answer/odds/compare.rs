@@ -8,7 +8,7 @@ use crate::answer::page::Tone::{Plain, Quiet};
 use crate::answer::page::{Column, Topic};
 use crate::answer::sheet::cell;
 use crate::answer::{Answer, Detail, Page, Sheet, Status};
-use crate::report::wording::{counted, decimal, percent};
+use crate::report::wording::{counted, decimal, grouped, percent};
 use crate::report::{Comparison, Method, Odds, Quantity};
 
 /// The most outputs that are printed as rows.
@@ -18,9 +18,35 @@ const MAX_OUTPUT_COLUMNS: usize = 8;
 /// The most games that are columns.
 const MAX_GAME_COLUMNS: usize = 5;
 
+/// A number of outputs that sums up a wait or a drought.
+struct Length {
+    /// Its column in a sheet, and its name in a table.
+    key: &'static str,
+    name: &'static str,
+    /// There is none if it has no limit.
+    value: Option<String>,
+}
+
+fn lengths_of(odds: &Odds) -> Vec<Length> {
+    let wait = |quantile| Some(odds.pattern.as_ref()?.wait_quantiles.get(quantile)?.to_string());
+    let longest = |quantile| Some(odds.longest.as_ref()?.quantiles.get(quantile)?.to_string());
+    let gaps = odds.rarest_gaps().map(|(_, gaps)| gaps);
+    let quantiles = [
+        ("pattern.wait_quantiles.p50", "Median", wait("p50")),
+        ("pattern.wait_quantiles.p90", "90% within", wait("p90")),
+        ("longest.quantiles.p50", "Median drought", longest("p50")),
+        ("longest.quantiles.p90", "90% at most", longest("p90")),
+        ("rarest.gap.p99", "Rarest: 99% within", gaps.and_then(|gaps| gaps.p99).map(|gap| gap.to_string())),
+    ];
+    let known = quantiles.into_iter().filter(|(_, _, value)| value.is_some());
+    let worst = gaps.filter(|_| odds.sample_seed.is_none()).map(|gaps| gaps.longest.map(|gap| gap.to_string()));
+    let worst = worst.map(|value| ("rarest.gap.longest", "Rarest: at worst", value));
+    known.chain(worst).map(|(key, name, value)| Length { key, name, value }).collect()
+}
+
 /// For each figure that is worth printing, its name and how each game has it.
 fn figures(games: &[&Odds], most_outputs: usize) -> (Vec<(String, Vec<String>)>, usize) {
-    let is_asked = games.iter().any(|odds| odds.pattern.is_some() || odds.droughts.is_some());
+    let is_asked = games.iter().any(|odds| odds.is_asked());
     let comes = |output: &&String| games.iter().any(|odds| odds.bias.contains_key(*output));
     let outputs: IndexSet<_> =
         games.iter().filter(|_| !is_asked).flat_map(|odds| odds.frequencies.keys()).filter(comes).collect();
@@ -44,6 +70,14 @@ fn figures(games: &[&Odds], most_outputs: usize) -> (Vec<(String, Vec<String>)>,
         let show = |quantity: &Quantity| if is_chance { chance(quantity) } else { brief(quantity, decimal) };
         figures.push((name.to_owned(), row.into_iter().map(|quantity| cell(quantity.map(show))).collect()));
     }
+    let mut lengths = IndexMap::<_, Vec<String>>::new();
+    for (game, odds) in games.iter().enumerate() {
+        for Length { name, value, .. } in lengths_of(odds) {
+            let row = lengths.entry(name.to_owned()).or_insert_with(|| vec![String::new(); games.len()]);
+            row[game] = value.map_or("no limit".to_owned(), grouped);
+        }
+    }
+    figures.extend(lengths);
     (figures, if outputs.len() > most_outputs { outputs.len() } else { 0 })
 }
 
@@ -154,6 +188,9 @@ impl Answer for Comparison {
                         put(format!("{key}.{end}"), value.to_string());
                     }
                 }
+            }
+            for Length { key, value, .. } in lengths_of(odds) {
+                put(key.to_owned(), cell(value));
             }
             rows.push(row);
         }

@@ -37,7 +37,10 @@ impl Answer for Odds {
         if let Some(droughts) = &self.droughts {
             asked::droughts(&mut page, droughts, &self.basis.noun);
         }
-        let is_survey = self.pattern.is_none() && self.droughts.is_none();
+        if let Some(longest) = &self.longest {
+            asked::longest(&mut page, longest, &self.basis.noun);
+        }
+        let is_survey = !self.is_asked();
         if is_survey && !detail.fields.is_empty() {
             survey::picked_fields(&mut page, self);
         } else if is_survey {
@@ -86,6 +89,12 @@ impl Answer for Odds {
         for (count, chance) in self.droughts.iter().flat_map(|droughts| droughts.distribution.iter().enumerate()) {
             add("droughts", &count.to_string(), chance, None);
         }
+        for (length, chance) in self.longest.iter().flat_map(|longest| &longest.distribution) {
+            add("longest", length, chance, None);
+        }
+        for (wait, chance) in self.pattern.iter().flat_map(|pattern| &pattern.wait_distribution) {
+            add("wait", wait, chance, None);
+        }
         for (total, chance) in self.total.iter().flat_map(|total| &total.distribution) {
             add("total", total, chance, None);
         }
@@ -101,6 +110,9 @@ impl Answer for Odds {
         }
         for (output, gaps) in &self.gaps {
             add("gap.mean", output, &gaps.mean, None);
+            for (gap, chance) in &gaps.distribution {
+                add(&format!("gap.{gap}"), output, chance, None);
+            }
         }
         let sheet = Sheet::new(["figure", "output", "value", "exact", "low", "high", "bias"], rows).close(&self.basis);
         sheet.fact("real", self.real).fact("check", cell(self.check.as_ref().map(|check| &check.text)))

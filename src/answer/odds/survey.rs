@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use luck_lang::{Setting, message};
 
+use super::asked::histogram;
 use crate::answer::Page;
 use crate::answer::figure::{brief, full_chance, spread};
 use crate::answer::page::Column;
@@ -10,7 +11,7 @@ use crate::answer::page::Tone::{Plain, Quiet};
 use crate::answer::shares::{self, ROWS};
 use crate::answer::sheet::cell;
 use crate::report::wording::{counted, decimal, either, grouped, percent};
-use crate::report::{Entropy, Gaps, Method, Never, Noun, Odds, Quantity, Value};
+use crate::report::{Entropy, Gaps, Method, Never, Noun, Odds, Quantity, Value, points};
 
 /// The most outputs whose pairs and waits are printed.
 const MAX_PAIRED_OUTPUTS: usize = 12;
@@ -141,6 +142,11 @@ pub fn waits(page: &mut Page, odds: &Odds) {
             [&[Column::left("Wait for next")], &["Mean", "99% within", longest].map(Column::right)[..]].concat();
         page.table(&columns, &odds.gaps.iter().map(row).collect::<Vec<_>>());
         page.line(Quiet, format!("Waits are counted in {}. Twice in a row is a wait of 1.", odds.basis.noun.many));
+        if let Some((output, gaps)) = odds.rarest_gaps()
+            && page.shows_extra("a histogram of waits")
+        {
+            histogram(page, &format!("Wait for {output}"), "wait", points(&gaps.distribution), &IndexMap::new());
+        }
     }
 }
 

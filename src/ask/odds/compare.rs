@@ -28,6 +28,9 @@ pub fn compare(games: &[Game], options: &OddsOptions, work: &Work) -> Result<Com
             .map_err(|error| error.about(&labels[game as usize]))?;
         if all.len() > MAX_DETAILED_GAMES {
             odds.pairs.clear();
+            for pattern in odds.pattern.iter_mut() {
+                pattern.wait_distribution = Default::default();
+            }
             for total in odds.total.iter_mut() {
                 total.distribution = Default::default();
             }

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use luck_analysis::odds::{Findings, Shares, Spread};
+use luck_analysis::odds::{Findings, Matches, PERCENTILES, Shares, Spread, Waits};
 use luck_analysis::{Amount, Output};
 use luck_lang::{Model, Type};
 
 use super::OddsOptions;
 use crate::ask::{every_output, output};
-use crate::report::{Basis, Droughts, Entropy, Gaps, Integer, Never, Odds, Pattern, Quantity, Total, Value, Worth};
+use crate::report::{
+    Basis, ChanceWithin, Droughts, Entropy, Gaps, Integer, LongestDrought, Never, Odds, Pattern, Quantity, Total,
+    Value, Worth,
+};
 
 /// The most values of an output type for which the pairs of those that never come are listed.
 const MAX_PAIRED_VALUES: usize = 64;
@@ -32,6 +35,7 @@ impl Odds {
             total: None,
             pattern: None,
             droughts: None,
+            longest: None,
             gaps: IndexMap::new(),
             entropy: None,
             never: Vec::new(),
@@ -46,35 +50,24 @@ impl Odds {
         if let Some(shares) = &findings.shares {
             self.fill_shares(model, shares);
         }
-        self.total = findings.total.as_ref().map(|spread| {
-            let distribution =
-                spread.chances.iter().map(|(total, chance)| (total.to_string(), Quantity::new(chance))).collect();
-            Total {
-                mean: Quantity::new(&spread.mean),
-                sd: Quantity::new(&spread.sd),
-                quantiles: quantiles(spread),
-                distribution,
-            }
+        self.total = findings.total.as_ref().map(|spread| Total {
+            mean: Quantity::new(&spread.mean),
+            sd: Quantity::new(&spread.sd),
+            quantiles: quantiles(spread),
+            distribution: distribution(&spread.chances),
         });
+        let longest = findings.droughts.as_ref().zip(options.longest.clone());
+        self.longest = longest.map(|(spread, output)| Box::new(longest_drought(spread, output)));
         self.droughts = findings
             .droughts
             .as_ref()
             .zip(options.drought.clone())
             .map(|(spread, (output, at_least))| droughts(spread, output, at_least));
-        self.pattern = findings.pattern.as_ref().zip(options.pattern.clone()).map(|(found, text)| {
-            let [ever, wait] = [&found.ever, &found.wait].map(|amount| amount.as_ref().map(Quantity::new));
-            Pattern {
-                text,
-                within: found.within,
-                chance: Quantity::new(&found.chance),
-                matches: Quantity::new(&found.count),
-                ever,
-                wait,
-            }
-        });
+        self.pattern = findings.pattern.as_ref().map(|found| pattern(found, options));
         for (cells, found) in &findings.gaps {
             let gaps = Gaps {
                 mean: Quantity::new(&found.mean),
+                distribution: distribution(&found.chances),
                 p99: found.p99,
                 longest: found.longest,
                 unbounded: found.longest.is_none(),
@@ -136,6 +129,40 @@ impl Odds {
     }
 }
 
+fn distribution(chances: &[(impl ToString, Amount)]) -> IndexMap<String, Quantity> {
+    chances.iter().map(|(value, chance)| (value.to_string(), Quantity::new(chance))).collect()
+}
+
+fn pattern(found: &Matches, options: &OddsOptions) -> Pattern {
+    let first = found.first.as_ref();
+    let unknown = Waits::default();
+    let waits = first.map_or(&unknown, |first| &first.waits);
+    Pattern {
+        text: options.pattern.clone().or(options.collect.clone()).unwrap_or_default(),
+        is_collection: options.collect.is_some(),
+        times: options.times.unwrap_or(1),
+        within: found.within,
+        chance: Quantity::new(&found.chance),
+        matches: Quantity::new(&found.count),
+        ever: first.map(|first| Quantity::new(&first.ever)),
+        wait: first.and_then(|first| first.wait.as_ref()).map(Quantity::new),
+        wait_quantiles: waits.percentiles.iter().map(|(percent, &wait)| (format!("p{percent}"), wait)).collect(),
+        wait_distribution: distribution(&waits.chances),
+        wait_curve: waits.curve.iter().map(|&(outputs, chance)| ChanceWithin { outputs, chance }).collect(),
+        longest_wait: waits.longest,
+    }
+}
+
+fn longest_drought(spread: &Spread, output: String) -> LongestDrought {
+    LongestDrought {
+        output,
+        mean: Quantity::new(&spread.mean),
+        sd: Quantity::new(&spread.sd),
+        quantiles: quantiles(spread),
+        distribution: distribution(&spread.chances),
+    }
+}
+
 fn droughts(spread: &Spread, output: String, at_least: u32) -> Droughts {
     let mut distribution = Vec::new();
     if let Some(&(most, _)) = spread.chances.last()
@@ -154,5 +181,5 @@ fn droughts(spread: &Spread, output: String, at_least: u32) -> Droughts {
 fn quantiles(spread: &Spread) -> IndexMap<String, Integer> {
     let quantile =
         |percent: u8| Some((format!("p{percent}"), Integer::of(spread.quantile(f64::from(percent) / 100.0)?)));
-    [1, 5, 25, 50, 75, 95, 99].into_iter().filter_map(quantile).collect()
+    PERCENTILES.into_iter().filter_map(quantile).collect()
 }

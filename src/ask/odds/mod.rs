@@ -3,25 +3,18 @@
 mod check;
 mod compare;
 mod figures;
+mod reading;
 mod words;
 
 pub use compare::compare;
-use luck_analysis::Automaton;
 use luck_analysis::odds::{self, Outcome, Question, Reason, Resolve};
-use luck_formats::{Recording, pattern};
-use luck_lang::{Diagnostic, Dice, Model, Setting, Source, message};
+use luck_lang::{Diagnostic, Dice, Setting, message};
+use reading::Reading;
 use serde::Deserialize;
 
 use super::views::view;
 use crate::report::{Method, Odds};
 use crate::{Error, Game, Text, Work};
-
-/// The most outputs in question.
-const MAX_OUTPUTS: u64 = 1_000_000_000;
-/// The most outputs in which droughts are counted.
-const MAX_OUTPUTS_FOR_DROUGHTS: u64 = 10_000_000;
-/// The longest drought, in outputs. Its automaton has a state for each.
-const MAX_DROUGHT_LENGTH: u32 = 1_000_000;
 
 /// The games of a table that each get a sample of the usual size. More share that many samples.
 const SAMPLED_IN_FULL: usize = 8;
@@ -37,6 +30,12 @@ pub struct OddsOptions {
     pub outputs: Option<u64>,
     /// Ask about a pattern, such as `[^I]{20}`.
     pub pattern: Option<String>,
+    /// In place of a pattern, outputs that all have to come, in any order: `Helm, Boots, Ring{2}`.
+    pub collect: Option<String>,
+    /// Ask about this many matches of the pattern, or this many of each output that is collected.
+    pub times: Option<u32>,
+    /// Ask about the longest run without this output. This needs `outputs`.
+    pub longest: Option<String>,
     /// An output and a length: count the runs without that output that are at least that long. This needs `outputs`.
     pub drought: Option<(String, u32)>,
     /// Ask about what follows a recording: one output, unless there is a number of them or a pattern.
@@ -54,53 +53,13 @@ pub struct OddsOptions {
     pub sample_seed: u64,
 }
 
-/// The options, read in a model's terms.
-struct Reading {
-    outputs: Option<u64>,
-    pattern: Option<Automaton>,
-    drought: Option<Automaton>,
-    after: Option<Recording>,
-}
-
-impl Reading {
-    fn new(options: &OddsOptions, model: &Model) -> Result<Self, Diagnostic> {
-        let outputs = options.outputs.or((options.after.is_some() && options.pattern.is_none()).then_some(1));
-        let most = if options.drought.is_some() { MAX_OUTPUTS_FOR_DROUGHTS } else { MAX_OUTPUTS };
-        if let Some(outputs) = outputs.filter(|outputs| !(1..=most).contains(outputs)) {
-            return Err(Diagnostic::new(message!(
-                "{} is {outputs}, and here it has to be in 1..{most}",
-                Setting::Outputs
-            )));
-        }
-        let read_pattern = |text: &String| super::read_pattern(text, model).map(|(_, automaton)| automaton);
-        let read_drought = |(output, length): &(String, u32)| match *length {
-            _ if options.outputs.is_none() => Err(Diagnostic::new("droughts are counted within a number of outputs")
-                .help(message!("give it, as in {}", Setting::Outputs.with(500)))),
-            1..=MAX_DROUGHT_LENGTH => Ok(Automaton::drought(
-                &pattern::read_sight(&Source::of_setting(Setting::Drought, output).whole(), &model.output)?,
-                *length,
-            )),
-            _ => Err(Diagnostic::new(message!(
-                "{} is {length}, and has to be in 1..{MAX_DROUGHT_LENGTH}",
-                Setting::AtLeast
-            ))),
-        };
-        Ok(Self {
-            outputs,
-            pattern: options.pattern.as_ref().map(read_pattern).transpose()?,
-            drought: options.drought.as_ref().map(read_drought).transpose()?,
-            after: options.after.as_ref().map(|text| super::short_recording(text, model, &model.output)).transpose()?,
-        })
-    }
-}
-
 impl Game {
     /// The odds when nobody manipulates the game: exact if they can be, and else sampled.
     pub fn odds(&self, options: &OddsOptions, work: &Work) -> Result<Odds, Error> {
         self.work_out(options, 1, work)
     }
 
-    /// For a game in a table of `games` rows. One that stands alone also gets the survey: pairs, gaps and what never comes.
+    /// For a game in a table of `games` rows. If those are few, it also gets the survey: gaps and what never comes.
     fn work_out(&self, options: &OddsOptions, games: usize, work: &Work) -> Result<Odds, Error> {
         let (model, play) = self.prepare()?;
         let view = view(options.real, options.ideal)?;
@@ -114,7 +73,8 @@ impl Game {
             is_anywhere: options.anywhere && reading.after.is_some(),
             pattern: reading.pattern.as_ref(),
             drought: reading.drought.as_ref(),
-            is_survey: games == 1 && reading.pattern.is_none(),
+            is_longest: options.longest.is_some(),
+            is_survey: games <= SAMPLED_IN_FULL && reading.pattern.is_none(),
             resolve: if options.exact { Resolve::Exact } else { Resolve::Usual },
             sample_size: (SAMPLED_IN_FULL as f64 / games as f64).min(1.0),
             sample_seed: options.sample_seed,

@@ -1,7 +1,7 @@
 //! What some odds average over, and what else their reader should know.
 
 use luck_analysis::Declined;
-use luck_analysis::odds::{Findings, Method, Odds, Outcome, Question, Resolve, Sample};
+use luck_analysis::odds::{Findings, Method, Odds, Outcome, PERCENTILES, Question, Resolve, Sample};
 use luck_lang::{Dice, Entry, Gap, Model, SeedChoice, Setting, Tap, message};
 
 use crate::Work;
@@ -167,9 +167,13 @@ fn caveats(
 ) -> Vec<String> {
     let stops = shares.as_ref().is_some_and(|shares| shares.stops);
     let is_long_run = question.outputs.is_none();
-    let is_wait_unknown = pattern.as_ref().is_some_and(|matches| matches.ever.is_none());
+    let is_wait_unknown = pattern.as_ref().is_some_and(|matches| matches.first.is_none());
+    let first = pattern.as_ref().and_then(|matches| matches.first.as_ref());
+    let has_wait = first.and_then(|first| first.wait.as_ref()).is_some_and(|wait| wait.value > 0.0);
+    let lacks_percentiles = has_wait && first.is_some_and(|first| first.waits.percentiles.len() < PERCENTILES.len());
     let sums = || total.iter().chain(droughts);
-    let is_rough = sums().any(|sum| sum.otherwise.interval.is_some() && sum.mean.interval.is_none());
+    let mut counts = total.iter().chain(droughts.iter().filter(|_| !question.is_longest));
+    let is_rough = counts.any(|sum| sum.otherwise.interval.is_some() && sum.mean.interval.is_none());
     let chances = shares.iter().flat_map(|shares| shares.frequencies.values().chain(shares.pairs.values()));
     let mut chances = chances.chain(pattern.iter().map(|matches| &matches.chance));
     let needs_short_gap =
@@ -200,6 +204,7 @@ fn caveats(
         ),
         (needs_short_gap, &short_gap),
         (is_rough, "Over so many outputs, the far tails of the distribution are too small to work out."),
+        (is_long_run && lacks_percentiles, "The wait is too long to work out all of its percentiles."),
         (!is_long_run && is_wait_unknown, &no_wait),
         (is_long_run && is_wait_unknown, "Some sampled games had no match yet, so the wait is not known."),
         (question.pattern.is_some_and(|pattern| pattern.is_hit(0)), "The pattern matches before any output has come."),

@@ -1,17 +1,19 @@
 /** Shares, pairs, patterns, droughts, totals, and games side by side. */
 
-import { blocks, isAbout, withTablesFolded } from "../blocks";
+import { isAbout, withTablesFolded } from "../blocks";
 import { Card } from "../card";
 import * as charts from "../charts";
-import { button, type Child, fill, h, prose } from "../dom";
+import { button, type Child, fill, h } from "../dom";
 import { Field, row } from "../fields";
 import { figure } from "../figure";
 import { chance, grouped, ordered } from "../format";
 import type { Labels, Options, Question } from "../question";
-import type { Block, Comparison, Odds } from "../reports";
+import type { Comparison, Odds } from "../reports";
 import type { Workspace } from "../workspace";
+import { news, withoutNews } from "./generator-check";
 import { sideBySide } from "./side-by-side";
 import { GENERATOR_LABELS, generatorMenu, inARow, outputNames, type View } from "./view";
+import { collection, longestDrought, waitFigure } from "./waits";
 
 export function oddsView(workspace: Workspace): View {
   const generator = generatorMenu(workspace, "odds:real", () => {
@@ -27,8 +29,8 @@ export function oddsView(workspace: Workspace): View {
   });
   const patterns = pattern(workspace, about);
   const [left, right] = [
-    [patterns, sideBySide(workspace, about)],
-    [droughts(workspace, about), total(workspace, about)],
+    [patterns, collection(workspace, about), sideBySide(workspace, about)],
+    [droughts(workspace, about), longestDrought(workspace, about), total(workspace, about)],
   ];
   const first = shares(workspace, about, generator.field, patterns.suggest);
   const parts = [first, ...left, ...right];
@@ -59,16 +61,6 @@ export interface Part {
   card: Card<Odds> | Card<Comparison>;
   fields: Field[];
   adapt?: () => void;
-}
-
-/** What the real generator makes of the odds, if a reader has to know that first. */
-function news({ check }: Odds): Child {
-  return check && check.finding !== "agrees" && h("p", { class: "news" }, prose(check.text));
-}
-
-/** It also leaves out the caption of the table of both views, which would stand apart from that table. */
-function withoutNews(all: Block[]): Block[] {
-  return all.filter((block) => !isAbout(block, "generator-check") && !isAbout(block, "other-view"));
 }
 
 function shares(workspace: Workspace, about: About, generator: Field, onAnswer: (odds: Odds) => void): Part {
@@ -113,19 +105,27 @@ function coming({ frequencies }: Odds): string[] {
 function pattern(workspace: Workspace, about: About): Part & { suggest: (odds: Odds) => void } {
   const text = Field.text(workspace, "pattern:text", { label: "Pattern", size: "wide" }, () => card.soon());
   const n = Field.text(workspace, "pattern:n", { label: "Within", usual: "100", size: "narrow" }, () => card.soon());
+  const times = Field.text(workspace, "pattern:times", { label: "Times", placeholder: "1", size: "narrow" }, () =>
+    card.soon(),
+  );
   const examples = h("p", { class: "examples" });
   const card: Card<Odds> = new Card<Odds>({
     title: "The chance of a pattern",
     question: () =>
-      text.text ? about({ pattern: text.text, n: n.number }, { pattern: text.label, n: n.label }) : { idle: null },
+      text.text
+        ? about(
+            { pattern: text.text, times: times.number, n: n.number },
+            { pattern: text.label, times: times.label, n: n.label },
+          )
+        : { idle: null },
     show: ({ report, blocks: all }) => {
       const own = report.pattern;
       const within = own?.within ? ` within ${grouped(own.within)} outputs` : " in a whole game";
-      const sentences = withoutNews(all).filter((block) => block.kind === "line" && !isAbout(block, "pattern"));
+      const sentences = withoutNews(all).filter((block) => !isAbout(block, "pattern"));
       const headline = own && h("p", { class: "headline" }, h("b", {}, chance(own.chance)), within);
-      return [news(report), headline, blocks(sentences)];
+      return [news(report), headline, waitFigure(report), withTablesFolded(sentences, "Table")];
     },
-  }).with(row(text, n), examples);
+  }).with(row(text, times, n), examples);
   workspace.on("opened", () => fill(examples));
   /** Examples, of outputs that do come. */
   const suggest = (odds: Odds): void => {
@@ -140,7 +140,7 @@ function pattern(workspace: Workspace, about: About): Part & { suggest: (odds: O
       offer(`opens with ${first} then ${last}`, `^${inARow([first, last])}`),
     ]);
   };
-  return { card, fields: [text, n], suggest };
+  return { card, fields: [text, times, n], suggest };
 }
 
 function droughts(workspace: Workspace, about: About): Part {
@@ -191,8 +191,7 @@ function total(workspace: Workspace, about: About): Part {
         ? about({ n: n.number }, { n: n.label })
         : { idle: "Give a number of outputs, to see what they add up to." },
     show: ({ report, blocks: all }) => {
-      const chances = ordered(report.total?.distribution ?? {});
-      const points = chances.map(([total, { value }]): charts.Point => [Number(total), value]);
+      const points = charts.points(report.total?.distribution);
       const chart = charts.distribution(points, "Total worth", report.total?.mean);
       const from = all.findIndex((block) => isAbout(block, "total"));
       const to = all.findLastIndex((block) => isAbout(block, "total"));

@@ -18,6 +18,9 @@ const MAX_COMPARISONS: usize = 1 << 24;
 /// The most bytes at each stage of building. That allows some tens of thousands of states.
 const MAX_BYTES: usize = 4 << 20;
 
+/// The most transitions of an automaton that counts matches, or the items of a collection.
+const MAX_COUNTING_TRANSITIONS: usize = 1 << 21;
+
 /// Reads outputs, and says where a match ends. It starts in state 0.
 #[derive(Clone, Debug)]
 pub struct Automaton {
@@ -47,6 +50,52 @@ impl Automaton {
                 .help("lower its counts, or pin it to the start with `^`")
         })?;
         Ok(Self { sights: sights.into_iter().collect(), kinds, next, is_hit })
+    }
+
+    /// The same, in which only every `times`th match counts.
+    pub fn every(self, times: u32) -> Result<Self, Diagnostic> {
+        if times > 1 && self.is_hit(0) {
+            return Err(Diagnostic::new(
+                "the pattern matches before any output has come, so its matches have no count",
+            ));
+        } else if self.next.len().saturating_mul(times as usize) > MAX_COUNTING_TRANSITIONS.max(self.next.len()) {
+            let most = (MAX_COUNTING_TRANSITIONS / self.next.len()).max(1);
+            return Err(Diagnostic::new(format!("the matches of this pattern can be counted only up to {most}")));
+        }
+        let states = self.is_hit.len() as u32;
+        let step = |count: u32, to: u32| (count + u32::from(self.is_hit(to))) % times * states + to;
+        let next = (0..times).flat_map(|count| self.next.iter().map(move |&to| step(count, to))).collect();
+        let is_hit = (0..times * states).map(|state| state < states && self.is_hit(state)).collect();
+        Ok(Self { next, is_hit, ..self })
+    }
+
+    /// A match ends once each item has come as often as it is wanted, and then the collection starts again.
+    /// An output counts for every item that it fits.
+    pub fn collection(items: &[(Sight, u32)], output: &Type) -> Result<Self, Diagnostic> {
+        let sights = Vec::from_iter(items.iter().map(|(sight, _)| sight));
+        let states = items.iter().fold(1usize, |states, &(_, wanted)| states.saturating_mul(wanted as usize + 1));
+        let kinds =
+            kinds(&sights, output).filter(|kinds| states.saturating_mul(kinds.len()) <= MAX_COUNTING_TRANSITIONS);
+        let kinds = kinds.ok_or_else(|| {
+            Diagnostic::new("the collection can be partly complete in too many ways")
+                .help("it may have up to 16 items, or fewer if several copies are wanted")
+        })?;
+        // A state has a digit for each item, which counts its copies.
+        let step = |state: u32, kind: &[bool]| {
+            let mut next = state;
+            let mut place = 1;
+            for (&(_, wanted), &fits) in items.iter().zip(kind) {
+                if fits && state / place % (wanted + 1) < wanted {
+                    next += place;
+                }
+                place *= wanted + 1;
+            }
+            next
+        };
+        let full = states as u32 - 1;
+        let next = (0..=full).flat_map(|state| kinds.iter().map(move |kind| step(state % full, kind))).collect();
+        let is_hit = (0..=full).map(|state| state == full).collect();
+        Ok(Self { sights: sights.into_iter().cloned().collect(), kinds, next, is_hit })
     }
 
     /// A match ends each time that a run of outputs without `wanted` grows to a length.

@@ -4,6 +4,7 @@
 //! figures by Bonferroni's bound.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use luck_lang::Int;
 
@@ -19,6 +20,8 @@ const FALSE_ALARM: f64 = 1e-4;
 const FALSE_SUSPICION: f64 = 0.1;
 /// The least chance of one total, or of one number of droughts, that is compared. Floats lose the far tails.
 const MIN_CHANCE_OF_SUM: f64 = 1e-9;
+/// The chances of a match by a milestone at which that is compared: the body of the wait's distribution.
+const COMPARED_MILESTONES: Range<f64> = 0.1..0.99;
 
 /// One figure of the odds. Those that tell a player the most come first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +32,12 @@ pub enum Figure {
     Matches,
     /// The mean wait for the first.
     Wait,
+    /// The chance that the first ends within this many outputs.
+    MatchedBy(u64),
     /// The mean number of droughts.
     Droughts,
+    /// The mean length of the longest.
+    Longest,
     /// The share of an output.
     Share(Output),
     /// The share of a value in a cell of a record.
@@ -45,10 +52,14 @@ pub enum Figure {
     TotalSd,
     /// The standard deviation of the number of droughts.
     DroughtsSd,
+    /// The standard deviation of the longest drought.
+    LongestSd,
     /// The chance of this total.
     Total(Int),
     /// The chance of this number of droughts.
     DroughtCount(Int),
+    /// The chance that the longest drought has this length.
+    LongestLength(Int),
     /// The share of outputs at which the pattern or the drought is this many outputs on its way to a match.
     Progress(usize),
 }
@@ -57,12 +68,13 @@ impl Figure {
     /// Whether it is a chance, and not a mean or a deviation.
     pub fn is_chance(&self) -> bool {
         use Figure::*;
-        !matches!(self, Matches | Wait | Droughts | Worth | TotalSd | DroughtsSd)
+        !matches!(self, Matches | Wait | Droughts | Longest | Worth | TotalSd | DroughtsSd | LongestSd)
     }
 
     /// Whether a report leads with it.
     fn is_headline(&self) -> bool {
-        matches!(self, Figure::Chance | Figure::Matches | Figure::Droughts | Figure::Share(_) | Figure::Cell(..))
+        use Figure::*;
+        matches!(self, Chance | Matches | Droughts | Longest | Share(_) | Cell(..))
     }
 }
 
@@ -102,7 +114,7 @@ pub(super) fn compare(real: &Odds, ideal: &Odds, question: Question, scope: Scop
     let findings = [real.findings()?, ideal.findings()?];
     let is_asked = question.pattern.or(question.drought).is_some();
     let figures = match scope {
-        Scope::Asked if is_asked => of_patterns(findings),
+        Scope::Asked if is_asked => [of_patterns(findings), of_droughts(findings, question)].concat(),
         Scope::Asked => [of_shares(findings), of_totals(findings)].concat(),
         Scope::Parts => [of_shares(findings), of_progress(findings)].concat(),
     };
@@ -202,15 +214,26 @@ fn of_totals(findings: [&Findings; 2]) -> Vec<Difference> {
 
 fn of_patterns(findings: [&Findings; 2]) -> Vec<Difference> {
     let patterns = findings.map(|view| view.pattern.as_ref());
-    let droughts = findings.map(|view| view.droughts.as_ref());
     let [real_span, ideal_span] = patterns.map(|view| view.map(|found| found.within));
     let chance = one(Figure::Chance, patterns.map(|view| view.map(|found| &found.chance)));
     let mut all = Vec::from_iter(chance.filter(|_| real_span == ideal_span));
     all.extend(one(Figure::Matches, patterns.map(|view| view.map(|found| &found.count))));
-    all.extend(one(Figure::Wait, patterns.map(|view| view.and_then(|found| found.wait.as_ref()))));
-    all.extend(one(Figure::Droughts, droughts.map(|view| view.map(|found| &found.mean))));
-    all.extend(of_spreads(Figure::DroughtsSd, Figure::DroughtCount, droughts));
+    all.extend(one(Figure::Wait, patterns.map(|view| view.and_then(|found| found.first.as_ref()?.wait.as_ref()))));
+    let milestones = patterns[1].into_iter().flat_map(|ideal| &ideal.milestones);
+    for (&wait, _) in milestones.filter(|(_, chance)| COMPARED_MILESTONES.contains(&chance.value)) {
+        all.extend(one(Figure::MatchedBy(wait), patterns.map(|view| view?.milestones.get(&wait))));
+    }
     all
+}
+
+fn of_droughts(findings: [&Findings; 2], question: Question) -> Vec<Difference> {
+    let droughts = findings.map(|view| view.droughts.as_ref());
+    let (mean, spread) = if question.is_longest {
+        (Figure::Longest, of_spreads(Figure::LongestSd, Figure::LongestLength, droughts))
+    } else {
+        (Figure::Droughts, of_spreads(Figure::DroughtsSd, Figure::DroughtCount, droughts))
+    };
+    one(mean, droughts.map(|view| view.map(|found| &found.mean))).into_iter().chain(spread).collect()
 }
 
 fn of_spreads(sd: Figure, chance: fn(Int) -> Figure, spreads: [Option<&Spread>; 2]) -> Vec<Difference> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use luck_lang::{Diagnostic, Int, Model};
 
-use super::{Question, Spread};
+use super::{Question, Spread, Waits};
 use crate::{Amount, Output};
 
 /// The most different outputs for which pairs, gaps and impossible sequences are worked out.
@@ -19,7 +19,7 @@ pub struct Findings {
     pub shares: Option<Shares>,
     /// With a number of outputs: their total worth, if they have one.
     pub total: Option<Spread>,
-    /// The number of droughts.
+    /// The number of droughts, or the length of the longest if that was asked for.
     pub droughts: Option<Spread>,
     /// The pattern.
     pub pattern: Option<Matches>,
@@ -40,8 +40,9 @@ impl Findings {
             && question.pattern.is_some_and(|pattern| pattern.is_hit(0))
         {
             matches.chance = Amount::exactly(1);
-            matches.ever = Some(Amount::exactly(1));
-            matches.wait = Some(Amount::exactly(0));
+            let wait = Some(Amount::exactly(0));
+            matches.first = Some(FirstMatch { ever: Amount::exactly(1), wait, waits: Waits::default() });
+            matches.milestones.clear();
         }
         if self.shares.is_none() && self.pattern.is_none() && self.droughts.is_none() && question.after.is_empty() {
             let name = &question.model.document().source().name;
@@ -105,10 +106,21 @@ pub struct Matches {
     pub chance: Amount,
     /// The expected number of outputs at which a match ends: within those in question, or else per output.
     pub count: Amount,
-    /// The chance of a match within a whole game, if that is known.
-    pub ever: Option<Amount>,
-    /// The expected number of outputs to the end of the first match, in the games that have one.
+    /// The first match of a whole game, if that is known.
+    pub first: Option<FirstMatch>,
+    /// In the long run, the chance of a match within some numbers of outputs.
+    pub milestones: BTreeMap<u64, Amount>,
+}
+
+/// The first match of a whole game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FirstMatch {
+    /// The chance that there is one.
+    pub ever: Amount,
+    /// The expected number of outputs to its end, in the games that have one.
     pub wait: Option<Amount>,
+    /// The distribution of that number.
+    pub waits: Waits,
 }
 
 /// The distance from an output to the next of its kind, which is 1 if they are neighbours.
@@ -116,6 +128,8 @@ pub struct Matches {
 pub struct Gaps {
     /// The mean.
     pub mean: Amount,
+    /// The chance of each that comes, in ascending order, without the far tail.
+    pub chances: Vec<(u64, Amount)>,
     /// What 99% of gaps do not pass, if that was cheap to get.
     pub p99: Option<u64>,
     /// The longest that can come, or if the game was sampled, that was seen. There is none if any length can.

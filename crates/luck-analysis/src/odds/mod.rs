@@ -13,6 +13,7 @@ mod play;
 mod short_gaps;
 mod solve;
 mod strategy;
+mod waits;
 
 use dashu_int::UBig;
 use luck_lang::{Dice, Model, Play, Sight};
@@ -23,11 +24,12 @@ use crate::tuning::odds::{EXACT_ODDS, OddsLimits, QUICK_ODDS, USUAL_ODDS};
 use crate::{Automaton, Declined};
 pub use choice::{Answer, Reason, answer};
 pub use comparison::{Difference, Figure};
-pub use findings::{Entropy, Findings, Gaps, Matches, Rule, Shares};
+pub use findings::{Entropy, Findings, FirstMatch, Gaps, Matches, Rule, Shares};
 pub use play::Sample;
 pub(crate) use play::{BATCHES, shares_in_batches};
 pub(crate) use solve::long_run;
 pub use strategy::odds;
+pub use waits::{PERCENTILES, Waits};
 
 /// What to work out.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +50,8 @@ pub struct Question<'a> {
     pub pattern: Option<&'a Automaton>,
     /// Droughts to count, if there is a number of outputs.
     pub drought: Option<&'a Automaton>,
+    /// Whether to give the length of the longest drought in place of their number. The automaton's own length is then unused.
+    pub is_longest: bool,
     /// Whether to add gaps, entropy and impossible sequences to the long run.
     pub is_survey: bool,
     /// How hard to try.

@@ -38,12 +38,14 @@ fn weaken_findings(findings: &mut Findings, wider: Findings) {
             weaken_spread(spread, wider.as_ref());
         }
     }
-    if let Some(Matches { chance, count, ever, .. }) = &mut findings.pattern {
+    if let Some(Matches { chance, count, first, .. }) = &mut findings.pattern {
         let wider = wider.pattern.as_ref();
         weaken(chance, wider.map(|wider| &wider.chance));
         weaken(count, wider.map(|wider| &wider.count));
-        if let Some(ever) = ever {
-            weaken(ever, wider.and_then(|wider| wider.ever.as_ref()));
+        if let Some(first) = first {
+            let wider = wider.and_then(|wider| wider.first.as_ref());
+            weaken(&mut first.ever, wider.map(|wider| &wider.ever));
+            first.waits.longest = wider.and_then(|wider| wider.waits.longest);
         }
     }
     findings.gaps.retain(|output, gaps| wider.gaps.get(output).map(|wider| gaps.longest = wider.longest).is_some());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use luck_analysis::odds::{Findings, Method, Outcome, Question, Resolve, Spread, odds};
+use luck_analysis::odds::{Findings, Method, Outcome, PERCENTILES, Question, Resolve, Spread, odds};
 use luck_analysis::{Amount, Automaton, Resources};
 use luck_engine::{Engine, Interpreter, Pause};
 use luck_lang::{Dice, Int, Model, Pattern, Play, Sight};
@@ -29,6 +29,7 @@ fn question<'a>(model: &'a Model, play: &'a Play) -> Question<'a> {
         is_anywhere: false,
         pattern,
         drought,
+        is_longest: false,
         is_survey: true,
         resolve,
         sample_size: 1.0,
@@ -135,6 +136,10 @@ fn the_long_run_is_the_limit_of_the_matrix() {
             assert_eq!(gaps.longest, waiting.is_empty().then_some(left.len() as u64 - 1));
             if left[left.len() - 1] < 1e-13 {
                 assert_near(gaps.mean.value, left.iter().sum());
+                for (gap, chance) in &gaps.chances {
+                    assert_near(chance.value, left[*gap as usize - 1] - left[*gap as usize]);
+                }
+                assert!(gaps.chances.iter().map(|(_, chance)| chance.value).sum::<f64>() > 0.95);
                 assert_eq!(gaps.p99, left.iter().position(|&left| left <= 0.01 + 1e-12).map(|gap| gap as u64));
             }
         }
@@ -157,6 +162,41 @@ fn assert_spread(spread: &Spread, games: &Games, sum: impl Fn(&[u8]) -> usize) {
     for value in 0..30u8 {
         let found = spread.chances.iter().find(|(own, _)| *own == Int::from(value)).map(|(_, chance)| chance);
         assert_chance(found.or(Some(&spread.otherwise)), mean(games, |game| usize::from(sum(game) == value.into())));
+    }
+}
+
+/// Checks the chance of several matches, that of a collection, and the longest drought.
+fn check_counted(writer: &mut Writer, question: Question, games: &Games, resources: &Resources) {
+    let ask = |question| match odds(question, resources).unwrap().outcome {
+        Outcome::Found(findings, _) => *findings,
+        outcome => panic!("{outcome:?}"),
+    };
+    let output = &question.model.output;
+    let pattern = random_pattern(writer, 1);
+    let times = writer.luck.usize(2..4);
+    let repeated = Automaton::pattern(&pattern, output).unwrap().every(times as u32);
+    let items = [1, writer.luck.u32(1..3)].map(|wanted| (random_sight(writer), wanted));
+    let collection = Automaton::collection(&items, output).unwrap();
+    let drought = Automaton::drought(&items[0].0, 1);
+
+    if let Ok(repeated) = &repeated {
+        let found = ask(Question { pattern: Some(repeated), ..question }).pattern.unwrap();
+        let hits = |game: &[u8]| ends(&pattern, game, (0..=game.len()).collect()).len();
+        assert_chance(Some(&found.chance), mean(games, |game| usize::from(hits(game) >= times)));
+        assert_chance(Some(&found.count), mean(games, |game| hits(game) / times));
+    }
+
+    let found = ask(Question { pattern: Some(&collection), drought: Some(&drought), is_longest: true, ..question });
+    let copies = |game: &[u8], sight: &Sight| game.iter().filter(|&&output| sight.allows(&cell(output))).count();
+    let is_complete = |game: &[u8]| items.iter().all(|(sight, wanted)| copies(game, sight) >= *wanted as usize);
+    assert_chance(Some(&found.pattern.unwrap().chance), mean(games, |game| usize::from(is_complete(game))));
+
+    let longest = |game: &[u8]| game.split(|&output| items[0].0.allows(&cell(output))).map(<[u8]>::len).max().unwrap();
+    let spread = found.droughts.unwrap();
+    assert_near(spread.mean.value, mean(games, longest));
+    assert_near(spread.chances.iter().map(|(_, chance)| chance.value).sum(), 1.0);
+    for (length, chance) in &spread.chances {
+        assert_near(chance.value, mean(games, |game| usize::from(longest(game) == length.as_usize())));
     }
 }
 
@@ -200,6 +240,7 @@ fn check_within(
     assert_spread(&droughts.unwrap(), &games, |game| {
         game.split(|&output| dry.allows(&cell(output))).filter(|run| run.len() >= least).count()
     });
+    check_counted(writer, Question { outputs, after: &after, ..question }, &games, resources);
     assert_eq!(shares.is_some(), mean(&games, <[u8]>::len) > 0.0);
     for (shares, first) in shares.iter().flat_map(|shares| (0..4).map(move |first| (shares, first))) {
         let count = |part: &[u8]| mean(&games, |game| game.windows(part.len()).filter(|own| *own == part).count());
@@ -289,9 +330,20 @@ fn shortcuts_over_many_outputs_change_nothing() {
         assert_near(found.count.value, matches);
         assert_near(spread.mean.value, total);
         if firsts[OUTPUTS - 100..].iter().all(|&first| first < 1e-15) {
-            assert_chance(found.ever.as_ref(), chance);
+            let first = found.first.unwrap();
+            assert_chance(Some(&first.ever), chance);
+            for (wait, listed) in &first.waits.chances {
+                assert_near(listed.value, firsts[*wait as usize - 1]);
+            }
+            for (&percent, &wait) in &first.waits.percentiles {
+                let by = |wait: u64| firsts[..wait as usize].iter().sum::<f64>() / chance * 100.0;
+                assert!(by(wait - 1) < f64::from(percent) && by(wait) > f64::from(percent) - 1e-8, "{percent}%");
+            }
+            assert_eq!(first.waits.percentiles.len(), if chance > 0.0 { PERCENTILES.len() } else { 0 });
+            let last = firsts.iter().rposition(|&first| first > 0.0).map(|last| last as u64 + 1);
+            assert_eq!(first.waits.longest, last.filter(|&last| last <= 2 * matrix.states.len() as u64 + 2));
             assert_near(
-                found.wait.map_or(0.0, |wait| wait.value * chance),
+                first.wait.map_or(0.0, |wait| wait.value * chance),
                 firsts.iter().zip(1..).map(|(first, at)| first * f64::from(at)).sum(),
             );
         }

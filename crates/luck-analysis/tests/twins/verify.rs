@@ -175,6 +175,7 @@ fn a_comparison_finds_what_trying_every_call_does() {
             is_anywhere: false,
             pattern: None,
             drought: None,
+            is_longest: false,
             is_survey: false,
             resolve: Resolve::Usual,
             sample_size: 1.0,

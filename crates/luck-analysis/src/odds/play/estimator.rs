@@ -13,8 +13,9 @@ use luck_lang::Interval;
 use super::tally::{BUCKETS, Key, LISTED, Sum, Tally};
 use crate::math::stats::{Z, student_t, wilson};
 use crate::math::sums::Spread;
-use crate::odds::Question;
 use crate::odds::findings::{Entropy, FEW, Findings, Gaps, Matches, Shares, quantile};
+use crate::odds::waits::{MAX_LISTED_GAP, MAX_LISTED_WAIT};
+use crate::odds::{FirstMatch, Question, Waits};
 use crate::{Amount, Output};
 
 /// The most batches of a sample, and the usual number.
@@ -253,7 +254,13 @@ impl Estimator {
         let lengths = || self.rows.range(&first..&last).filter_map(|(key, _)| share(key));
         let p99 = quantile(lengths(), 0.99);
         let longest = lengths().next_back().map(|(length, _)| length);
-        let mean = if self.is_sampled() && longest? > warm_up {
+        let has_missed_some = self.is_sampled() && longest? > warm_up;
+        let count = if has_missed_some { Key::Count(output.clone()) } else { all.clone() };
+        let most = if has_missed_some { warm_up.min(MAX_LISTED_GAP) } else { MAX_LISTED_GAP };
+        let listed = lengths().map(|(length, _)| length).take_while(|&length| length <= most);
+        let chances =
+            listed.filter_map(|length| Some((length, self.chance(&Key::Gap(output.clone(), length), &count)?)));
+        let mean = if has_missed_some {
             // By Kac's lemma, the mean gap is the inverse of the share.
             let share = self.chance(&Key::Count(output.clone()), &Key::Outputs)?;
             let [low, high] = share.interval.filter(|&[low, _]| low > 0.0)?;
@@ -261,12 +268,35 @@ impl Estimator {
         } else {
             self.ratio(&Key::Span(output.clone()), &all)?
         };
-        Some(Gaps { mean, p99: p99.filter(|&p99| !self.is_sampled() || p99 <= warm_up / 2), longest })
+        let p99 = p99.filter(|&p99| !self.is_sampled() || p99 <= warm_up / 2);
+        Some(Gaps { mean, chances: chances.collect(), p99, longest })
+    }
+
+    /// The waits for a first match, which `ever` of the games have.
+    fn waits(&self, ever: f64) -> Waits {
+        let games = self.total(&Key::Games);
+        let mut so_far = IBig::ZERO;
+        let mut sums = BTreeMap::new();
+        for (key, (count, _)) in &self.rows {
+            if let Key::Wait(wait) = *key {
+                so_far += count;
+                sums.insert(wait, RBig::from_parts_signed(so_far.clone(), games.clone()).to_f64().value());
+            }
+        }
+        let Some(&last) = sums.keys().next_back() else { return Waits::default() };
+        let cumulative = |wait| sums.range(..=wait).next_back().map_or(0.0, |(_, &sum)| sum);
+        let listed = sums.range(..=MAX_LISTED_WAIT).map(|(&wait, _)| wait);
+        Waits {
+            chances: listed.filter_map(|wait| Some((wait, self.chance(&Key::Wait(wait), &Key::Games)?))).collect(),
+            longest: (!self.is_sampled()).then_some(last),
+            ..Waits::summarised(cumulative, last, ever)
+        }
     }
 
     /// `worths` covers what an output can be worth, if it has a worth. `warm_up` is that of a sample.
     pub fn findings(&self, question: Question, worths: Option<Interval>, warm_up: u64) -> Findings {
-        let Question { outputs, pattern, drought, is_survey, .. } = question;
+        let Question { outputs, pattern, drought, is_longest, is_survey, .. } = question;
+        let drought_surprise = if is_longest { outputs.unwrap_or(1) as f64 } else { 1.0 };
         let matches = || {
             // The first matches that were seen are all there are only if no game was cut off without one.
             let is_whole = !self.rows.contains_key(&Key::Undecided);
@@ -276,13 +306,10 @@ impl Estimator {
                 Some(outputs) => self.rate(&Key::Matches, &Key::Games, outputs as f64)?,
                 None => self.chance(&Key::Matches, &Key::Outputs)?,
             };
-            Some(Matches {
-                within: outputs,
-                ever: is_whole.then(|| chance.clone()),
-                chance,
-                count,
-                wait: wait.filter(|_| is_whole),
-            })
+            let first = is_whole.then(|| FirstMatch { ever: chance.clone(), wait, waits: self.waits(chance.value) });
+            let milestone = |key: &Key| if let Key::MatchedBy(wait) = *key { Some(wait) } else { None };
+            let milestones = self.chances(&Key::Games, milestone).collect();
+            Some(Matches { within: outputs, chance, count, first, milestones })
         };
         let shares = self.shares(worths);
         let surveyed = shares.as_ref().filter(|_| is_survey && outputs.is_none());
@@ -295,7 +322,7 @@ impl Estimator {
                 let width = (worths.hi - worths.lo).as_f64();
                 self.spread(Sum::Total, [-width, width])
             }),
-            droughts: drought.and_then(|_| self.spread(Sum::Droughts, [-1.0, 1.0])),
+            droughts: drought.and_then(|_| self.spread(Sum::Droughts, [-drought_surprise, drought_surprise])),
             pattern: pattern.and_then(|_| matches()),
             gaps: few.filter_map(|output| Some((output.clone(), self.gaps(output, warm_up)?))).collect(),
             entropy: surveyed.and_then(Entropy::of),

@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
 
     pub(super) fn found(&self, estimator: &Estimator, obstacle: Declined, sample: Sample) -> Outcome {
         let mut findings = self.findings(estimator, sample.warm_up);
-        if let Some(matches) = findings.pattern.as_mut().filter(|matches| matches.ever.is_none()) {
+        if let Some(matches) = findings.pattern.as_mut().filter(|matches| matches.first.is_none()) {
             matches.within = Some(sample.horizon());
         }
         Outcome::Found(Box::new(findings), Method::Sampled(obstacle, sample))

@@ -54,6 +54,9 @@ struct Game {
     /// The states of the pattern and the drought.
     states: [u32; 2],
     is_matched: bool,
+    /// The outputs of the drought so far.
+    dry: u64,
+    /// The number of droughts, or the length of the longest.
     droughts: u64,
     total: Int,
 }
@@ -85,8 +88,10 @@ struct Counts {
     /// By first and second output, and by output and length.
     pairs: Vec<u64>,
     gaps: Vec<u64>,
-    plain: [u64; 8],
+    plain: [u64; 6],
     progress: Vec<u64>,
+    /// By the position of the first match.
+    waits: FxHashMap<u64, u64>,
     /// By half and bucket.
     halves: Vec<u64>,
     sums: [FxHashMap<Int, u64>; 2],
@@ -97,16 +102,13 @@ struct Counts {
 }
 
 /// What each of [`Counts::plain`] is.
-const PLAIN: [Key; 8] =
-    [Key::Games, Key::Neighbours, Key::Repeats, Key::Matches, Key::Matched, Key::Waits, Key::Unlisted, Key::Undecided];
+const PLAIN: [Key; 6] = [Key::Games, Key::Neighbours, Key::Repeats, Key::Matches, Key::Unlisted, Key::Undecided];
 const GAMES: usize = 0;
 const NEIGHBOURS: usize = 1;
 const REPEATS: usize = 2;
 const MATCHES: usize = 3;
-const MATCHED: usize = 4;
-const WAITS: usize = 5;
-const UNLISTED: usize = 6;
-const UNDECIDED: usize = 7;
+const UNLISTED: usize = 4;
+const UNDECIDED: usize = 5;
 
 /// The number of an output for which there was no room.
 const UNNUMBERED: usize = usize::MAX;
@@ -173,7 +175,7 @@ impl<'a> Scanner<'a> {
 
     /// Some more outputs of a game. Only those that are `COUNTED` add to the shares.
     pub fn read<const COUNTED: bool>(&mut self, words: &[u32]) {
-        let Question { pattern, drought, is_survey, outputs, .. } = self.question;
+        let Question { pattern, drought, is_longest, is_survey, outputs, .. } = self.question;
         for words in words.chunks_exact(self.packing.words()) {
             let info = match self.direct.get(words[0] as usize).or_else(|| self.hashed.get(words)) {
                 Some(&number @ 1..) => self.infos[number as usize - 1],
@@ -210,15 +212,20 @@ impl<'a> Scanner<'a> {
             if let Some(pattern) = pattern {
                 game.states[0] = pattern.next(game.states[0], info.kinds[0]);
                 let is_hit = pattern.is_hit(game.states[0]);
-                let is_first = is_hit & !game.is_matched & (game.position <= self.horizon);
                 counts.plain[MATCHES] += u64::from(is_hit & COUNTED);
-                counts.plain[MATCHED] += u64::from(is_first);
-                counts.plain[WAITS] += u64::from(is_first) * game.position;
-                game.is_matched |= is_first;
+                if is_hit & !game.is_matched & (game.position <= self.horizon) {
+                    *counts.waits.entry(game.position).or_default() += 1;
+                    game.is_matched = true;
+                }
             }
             if let Some(drought) = drought {
                 game.states[1] = drought.next(game.states[1], info.kinds[1]);
-                game.droughts += u64::from(drought.is_hit(game.states[1]));
+                if is_longest {
+                    game.dry = if game.states[1] == 0 { 0 } else { game.dry + 1 };
+                    game.droughts = game.droughts.max(game.dry);
+                } else {
+                    game.droughts += u64::from(drought.is_hit(game.states[1]));
+                }
             }
             if let Some(&progress) = self.progress.get(game.states[usize::from(pattern.is_none())] as usize) {
                 counts.progress[progress as usize] += u64::from(COUNTED);
@@ -271,6 +278,10 @@ impl<'a> Scanner<'a> {
         }
         for (gap, count) in nonzero(counts.gaps) {
             tally.add_gaps(&self.outputs[gap / SHORT], (gap % SHORT) as u64, count);
+        }
+        let horizon = if self.question.outputs.is_none() { self.horizon } else { 0 };
+        for (wait, count) in counts.waits {
+            tally.add_waits(wait, count, horizon);
         }
         for (progress, count) in nonzero(counts.progress) {
             tally.add(Key::Progress(progress), count);

@@ -6,6 +6,7 @@ use dashu_int::IBig;
 use luck_lang::Int;
 
 use crate::Output;
+use crate::odds::waits::milestones;
 
 /// The most cells of different outputs, and the most values of a sum, that are listed.
 pub(super) const LISTED: usize = 1 << 16;
@@ -48,6 +49,9 @@ pub(super) enum Key {
     Matches,
     Matched,
     Waits,
+    /// Games whose first match ends at a position, and those in which it ends by a milestone.
+    Wait(u64),
+    MatchedBy(u64),
     /// Games that were cut off before their first match.
     Undecided,
     /// Outputs at which the pattern or the drought was this many outputs nearer to a match than at its start.
@@ -74,6 +78,16 @@ impl Tally {
         self.add(Key::Gaps(output.clone()), count);
         self.add(Key::Span(output.clone()), IBig::from(count) * length);
         self.add(Key::Gap(output.clone(), length), count);
+    }
+
+    /// Games whose first match ends at one position. They count for the milestones up to a `horizon`.
+    pub fn add_waits(&mut self, wait: u64, count: u64, horizon: u64) {
+        self.add(Key::Matched, count);
+        self.add(Key::Waits, IBig::from(count) * wait);
+        self.add(Key::Wait(wait), count);
+        for milestone in milestones(horizon).filter(|&milestone| milestone >= wait) {
+            self.add(Key::MatchedBy(milestone), count);
+        }
     }
 
     pub fn get(&self, key: &Key) -> IBig {

@@ -1,11 +1,13 @@
 //! A pattern, on a chain that shows 1 where a match ends and else 0.
 
+use std::collections::BTreeMap;
+
 use crate::Amount;
 use crate::math::budget::{Budget, Exhausted};
 use crate::math::markov::{Chain, Label, Number, Step, Weights};
 use crate::odds::findings::Matches;
 
-const HIT: Label = Label::Output(1);
+pub(super) const HIT: Label = Label::Output(1);
 
 /// The chance of one of two things that exclude each other, given that either happens.
 fn chance<N: Number>(hit: Option<N>, miss: Option<N>) -> Amount {
@@ -15,19 +17,19 @@ fn chance<N: Number>(hit: Option<N>, miss: Option<N>) -> Amount {
     }
 }
 
-pub(super) fn within<N: Number>(chain: &Chain<N>, n: u64, budget: &mut Budget) -> Result<Matches, Exhausted> {
+/// The chance of a match within `n` outputs.
+pub(super) fn chance_within<N: Number>(chain: &Chain<N>, n: u64, budget: &mut Budget) -> Result<Amount, Exhausted> {
     let [unmatched, last] = chain.visits(n, |label| label != HIT, budget)?;
     let miss =
         last.into_iter().flatten().chain(chain.flow(&unmatched, |step| step.label == Label::End)).reduce(|a, b| a + b);
+    Ok(chance(chain.flow(&unmatched, |step| step.label == HIT), miss))
+}
+
+pub(super) fn within<N: Number>(chain: &Chain<N>, n: u64, budget: &mut Budget) -> Result<Matches, Exhausted> {
+    let chance = chance_within(chain, n, budget)?;
     let [visits, _] = chain.visits(n, |_| true, budget)?;
-    let [first, all] = [unmatched, visits].map(|visits| chain.flow(&visits, |step| step.label == HIT));
-    Ok(Matches {
-        within: Some(n),
-        chance: chance(first, miss),
-        count: N::share(all, &N::one()),
-        ever: None,
-        wait: None,
-    })
+    let count = N::share(chain.flow(&visits, |step| step.label == HIT), &N::one());
+    Ok(Matches { within: Some(n), chance, count, first: None, milestones: BTreeMap::new() })
 }
 
 /// The matches per output in the long run.

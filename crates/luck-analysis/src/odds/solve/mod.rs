@@ -6,8 +6,10 @@ mod after;
 mod effort;
 mod entropy;
 mod gaps;
+mod longest;
 mod matches;
 mod never;
+mod passage;
 mod table;
 mod view;
 
@@ -19,7 +21,7 @@ use indexmap::IndexSet;
 use luck_lang::{Int, Model};
 use view::{ChainView, Opening, both};
 
-use super::findings::{Entropy, Findings, Matches, Shares};
+use super::findings::{Entropy, Findings, FirstMatch, Matches, Shares};
 use super::{Method, Outcome, Question, Resolve};
 use crate::game::Abort;
 use crate::game::explore::{Explorer, PathFault};
@@ -71,27 +73,23 @@ impl Task<'_> {
         if let Outcome::Found(findings, _) = &mut outcome
             && let Some(matches) = &mut findings.pattern
             && !explorer.is_complete()
-            && let Some((ever, wait)) = self.aside(explorer, opening)
         {
-            matches.ever = Some(ever);
-            matches.wait = wait;
+            matches.first = self.aside(explorer, opening);
         }
         Ok(outcome)
     }
 
     /// The first match in a whole game, for a question that has explored only a part of one.
-    fn aside(self, explorer: &mut Explorer, opening: Opening) -> Option<(Amount, Option<Amount>)> {
+    fn aside(self, explorer: &mut Explorer, opening: Opening) -> Option<FirstMatch> {
         explorer.max_bytes /= 4;
         explorer.budget.work = explorer.budget.work.min(ASIDE_PLAYS);
         explorer.explore().ok()?;
-        ChainView::of_automaton(self.question.pattern?, explorer, &opening, self.effort.aside())
-            .ok()?
-            .first_match()
-            .ok()
+        let view = ChainView::of_automaton(self.question.pattern?, explorer, &opening, self.effort.aside()).ok()?;
+        Some(view.first_match().ok()?.0)
     }
 
     fn findings(self, explorer: &Explorer) -> Result<(Outcome, Opening), ChainError> {
-        let Question { outputs: n, after, is_anywhere, pattern, drought, is_survey, .. } = self.question;
+        let Question { outputs: n, after, is_anywhere, pattern, drought, is_longest, is_survey, .. } = self.question;
         let outputs: Vec<_> = explorer.outputs.iter().collect();
         // The table is not what a question about a pattern or a drought is after.
         let effort = if after.is_empty() && pattern.or(drought).is_some() {
@@ -141,10 +139,14 @@ impl Task<'_> {
             }
         }
         if let Some((drought, n)) = drought.zip(n) {
-            findings.droughts = Some(
-                ChainView::of_automaton(drought, explorer, &whole.opening, self.effort)?
-                    .sum(&[Int::ZERO, Int::ONE], n)?,
-            );
+            findings.droughts = Some(if is_longest {
+                let kinds = Vec::from_iter(outputs.iter().map(|output| drought.kind(output)));
+                let view = ChainView::of_kinds(&explorer.graph, &whole.opening, &kinds, None, self.effort)?;
+                longest::spread(&view.floats, &drought.sights[0], n, &mut self.effort.floats())?
+            } else {
+                let view = ChainView::of_automaton(drought, explorer, &whole.opening, self.effort)?;
+                view.sum(&[Int::ZERO, Int::ONE], n)?
+            });
         }
         if let Some(pattern) = pattern {
             let view = ChainView::of_automaton(pattern, explorer, &whole.opening, self.effort)?;
@@ -153,12 +155,12 @@ impl Task<'_> {
                     let within = view.best(n, both!(|chain, budget| matches::within(chain, n, budget)))?;
                     let first =
                         explorer.is_complete().then(|| view.with(self.effort.aside()).first_match().ok()).flatten();
-                    first.map_or(within.clone(), |(ever, wait)| Matches { ever: Some(ever), wait, ..within })
+                    Matches { first: first.map(|(first, _)| first), ..within }
                 }
                 None => {
-                    let (ever, wait) = view.first_match()?;
+                    let (first, milestones) = view.first_match()?;
                     let count = view.best(0, both!(|chain, budget| matches::rate(chain, budget)))?;
-                    Matches { within: None, chance: ever.clone(), count, ever: Some(ever), wait }
+                    Matches { within: None, chance: first.ever.clone(), count, first: Some(first), milestones }
                 }
             });
         }

@@ -2,19 +2,23 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use dashu_ratio::RBig;
 use luck_lang::Int;
 
+use super::passage::Passage;
 use super::{Effort, matches};
 use crate::game::explore::Explorer;
 use crate::math::budget::{Budget, Exhausted};
 use crate::math::markov::{Chain, ChainError, Graph, Lumped, Number, lump};
 use crate::math::sums::{self, Spread};
+use crate::odds::FirstMatch;
+use crate::odds::waits::{MAX_LISTED_WAIT, milestones};
 use crate::{Amount, Automaton};
 
 /// The memory for a step of the product of a chain and an automaton.
-const STEP_BYTES: usize = 200;
+pub(super) const STEP_BYTES: usize = 200;
 
 /// The nodes that a question starts from, with their chances.
 pub(super) type Opening = Vec<(u32, Amount)>;
@@ -141,8 +145,15 @@ impl<'a> ChainView<'a> {
         Ok(spread)
     }
 
-    /// The chance that a match ever comes, and the wait for it.
-    pub fn first_match(&self) -> Result<(Amount, Option<Amount>), Exhausted> {
-        self.best(0, both!(|chain, budget| matches::first(chain, budget)))
+    /// The first match of a whole game, and its chance by each milestone.
+    pub fn first_match(&self) -> Result<(FirstMatch, BTreeMap<u64, Amount>), Exhausted> {
+        let (ever, wait) = self.best(0, both!(|chain, budget| matches::first(chain, budget)))?;
+        let start = (0..self.floats.0.len()).map(|state| f64::from(state == 0)).collect();
+        let passage = |_| Passage::new(&self.floats, matches::HIT, start, ever.value, &mut self.effort.floats()).ok();
+        let Some(passage) = wait.as_ref().and_then(passage) else {
+            return Ok((FirstMatch { ever, wait, waits: Default::default() }, BTreeMap::new()));
+        };
+        let milestones = milestones(passage.horizon()).map(|wait| (wait, Amount::float(passage.cumulative(wait))));
+        Ok((FirstMatch { ever, wait, waits: passage.waits(MAX_LISTED_WAIT) }, milestones.collect()))
     }
 }
