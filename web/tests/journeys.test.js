@@ -184,7 +184,8 @@ test("names from models and recordings stay text", () =>
 // No machine sweeps 2^40 seeds of this before the click, and few are so slow that the sweep is given up as hopeless.
 test("long work shows its progress, and stops with what is known", () =>
   visit("find", async (page) => {
-    const step = "x = (x ^ (x >> 17)) * 0x5DEECE66D + 11;";
+    // No solver can undo this step, so the seeds are swept.
+    const step = "x = (x ^ (x >> 17)) * 0x5DEECE66D + (x * x >> 9) + 11;";
     await drop(page, "wide.luck", `game "Wide"; output u8; seed x: u40; event go { ${step} emit x >> 32; }`);
     await shows(page, "It compiles");
     await page.getByLabel("Type what you saw").fill("1 2 3 4 5 6 7 8 9 10");
