@@ -131,7 +131,12 @@ def main(folder: Path) -> None:
     race("PCG32 from three outputs", "C", lambda: in_c("pcg", *words), lambda: seeds("pcg32", " ".join(words)))
 
     slime = [str(EXAMPLES / name) for name in ("slime.luck", "slime.csv")]
-    race("24 slime chunks", "C", lambda: sorted(in_c("slime", *numbers("slime.csv"))), lambda: seeds(*slime, "--limit", "1000"))
+    race(
+        "24 slime chunks",
+        "C",
+        lambda: sorted(in_c("slime", *numbers("slime.csv"))),
+        lambda: seeds(*slime, "--limit", "1000"),
+    )
 
     floats = ask("run", "spidermonkey", "--seed", f"[{KEY}, 0xD1B54A32D192ED03]", "-n", "4")["outputs"]
     text = " ".join(map(repr, floats))

@@ -266,8 +266,8 @@ def test_floats_outputs_and_text_seeds_are_python_values():
 def test_a_wide_state_is_solved_for():
     twister = random.Random(2**100)
     seen = [twister.random() for _ in range(700)]
-    found = lucksmith.load("python").find(seen, anywhere=True, predict=2, limit=1)
-    assert (found.solver, found.shortfall) == ("binary", "cases-left-out")
+    found = lucksmith.load("python", event="unit").find(seen, anywhere=True, predict=2, limit=1)
+    assert (found.solver, found.shortfall) == ("states", "cases-left-out")
     assert found.next == [twister.random(), twister.random()]
 
 
@@ -283,5 +283,5 @@ def test_rows_bring_arguments_and_waits_are_reported():
 def test_waits_have_their_whole_distribution():
     die = lucksmith.load("output 1..6; random fn die() -> 1..6; event roll { emit die(); }")
     assert die.odds(collect=range(1, 7)).pattern.wait_quantiles["p50"] == 13
-    assert die.odds(pattern="6", times=3).pattern.wait.exact == 18
-    assert die.odds(2, longest=6).longest.distribution["2"].value == pytest.approx(25 / 36)
+    assert die.odds(pattern="6", times=3).pattern.wait == 18
+    assert die.odds(2, longest=6).longest.distribution["2"] == pytest.approx(25 / 36)
